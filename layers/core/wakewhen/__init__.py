@@ -1,0 +1,3 @@
+"""Durable watches for AI agents."""
+
+__version__ = "0.1.0"

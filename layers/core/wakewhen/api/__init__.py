@@ -1,0 +1,1 @@
+"""The HTTP routes, the MCP server and the console."""

@@ -1,0 +1,1 @@
+"""Adapters and wiring for one local process."""

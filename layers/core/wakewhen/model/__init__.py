@@ -1,0 +1,1 @@
+"""The product's nouns: watches, readings, events, errors and limits."""

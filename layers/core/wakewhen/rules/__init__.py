@@ -1,0 +1,1 @@
+"""Pure decisions: firing, the timetable and the policy chain."""

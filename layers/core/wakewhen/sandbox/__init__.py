@@ -1,0 +1,1 @@
+"""The limited worker processes in which pages are read and scripts run."""
