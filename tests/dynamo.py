@@ -1,0 +1,87 @@
+"""The DynamoDB store on moto, with the table that template.yaml defines."""
+
+import os
+import threading
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from unittest import mock
+
+import yaml
+from moto import mock_aws
+
+from wakewhen.aws.clients import client
+from wakewhen.aws.dynamo import DynamoStore
+from wakewhen.model.items import PENDING, Put
+
+ROOT = Path(__file__).parent.parent
+TABLE = "wakewhen"
+NO_ACCOUNT = {
+    "AWS_ACCESS_KEY_ID": "test",
+    "AWS_SECRET_ACCESS_KEY": "test",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+}
+
+
+class TemplateLoader(yaml.SafeLoader):
+    """Reads `!Ref x` as {"Ref": "x"}, and the other intrinsic functions likewise."""
+
+    def intrinsic(self, name, node):
+        untagged = type(node)(self.resolve(type(node), "", (False, False)), node.value)
+        return {name: self.construct_object(untagged, deep=True)}
+
+
+TemplateLoader.add_multi_constructor("!", TemplateLoader.intrinsic)
+
+
+@cache
+def template():
+    return yaml.load((ROOT / "template.yaml").read_text(), TemplateLoader)
+
+
+def create_table(dynamodb, name=TABLE):
+    table = template()["Resources"]["Table"]["Properties"]
+    shape = ("BillingMode", "AttributeDefinitions", "KeySchema", "GlobalSecondaryIndexes")
+    dynamodb.create_table(TableName=name, **{part: table[part] for part in shape})
+
+
+@contextmanager
+def mocked_aws():
+    """Inside this, `client` gives fresh clients of an empty account."""
+    client.cache_clear()
+    with mock.patch.dict(os.environ, NO_ACCOUNT), mock_aws(config={"core": {"reset_boto3_session": False}}):
+        yield
+    client.cache_clear()
+
+
+class MotoStore(DynamoStore):
+    """Adds the event feed that SqliteStore has, and takes one call at a time, since moto's are not atomic."""
+
+    def __init__(self, feed):
+        self.client = client("dynamodb")
+        super().__init__(self.client, TABLE)
+        self._feed = feed
+        call, turn = self.client._make_api_call, threading.Lock()
+
+        def in_turn(*arguments):
+            with turn:
+                return call(*arguments)
+
+        self.client._make_api_call = in_turn
+
+    def write(self, *changes, sync=True):
+        super().write(*changes, sync=sync)
+        for change in changes:
+            if isinstance(change, Put) and change.item.due and change.item.due.lane == PENDING:
+                self._feed(change.item)
+
+
+@contextmanager
+def dynamo_store(feed=lambda item: None):
+    """An empty store. `feed` is told of each pending item once it is committed."""
+    with mocked_aws():
+        create_table(client("dynamodb"))
+        yield MotoStore(feed)
