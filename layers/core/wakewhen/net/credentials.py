@@ -1,0 +1,25 @@
+"""Where a credential may be sent."""
+
+from wakewhen.model.errors import CheckFailed
+from wakewhen.model.pages import Secret
+from wakewhen.net.addresses import SETTING, AddressRule
+from wakewhen.net.targets import Target
+from wakewhen.rules.prefix import covers
+
+
+def may_carry(secret: Secret, target: Target, rule: AddressRule) -> bool:
+    private = target.origin.scheme == "https" or rule.exempts(target.origin.host)
+    return private and covers(secret.url_prefix, target.url)
+
+
+def require_carriage(secret: Secret, target: Target, rule: AddressRule) -> None:
+    """For the URL that was asked for: without its credential, a login page could be taken for a change."""
+    if not covers(secret.url_prefix, target.url):
+        problem = "The credential's urlPrefix does not cover this URL. Use a credential whose prefix does."
+    elif not may_carry(secret, target, rule):
+        problem = f"A credential is sent only over https, or to a host that the operator names in {SETTING}."
+    elif not secret.value.isprintable():
+        problem = "The credential holds a line break or a control character. Replace it."
+    else:
+        return
+    raise CheckFailed("credential_unavailable", problem)

@@ -1,0 +1,65 @@
+"""Name lookups that can be given up on. The system's own cannot be interrupted, so they run on spare threads."""
+
+import socket
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from queue import SimpleQueue
+from time import monotonic
+from typing import TypeAlias
+
+from wakewhen.model.errors import CheckFailed
+from wakewhen.net.deadline import Deadline
+
+Resolve: TypeAlias = Callable[[str], Sequence[str]]
+"""From a name to its addresses, best first. Raises OSError if it has none."""
+
+_KEPT_SECONDS = 20
+_KEPT_NAMES = 1024
+
+
+def ask_system(host: str) -> list[str]:
+    return [str(answer[4][0]) for answer in socket.getaddrinfo(host.encode(), None, type=socket.SOCK_STREAM)]
+
+
+class Resolver:
+    """Callers that want the same name share one lookup, so a name that hangs holds few threads."""
+
+    def __init__(self, resolve: Resolve) -> None:
+        self._resolve = resolve
+        self._lock = threading.Lock()
+        self._lookups: dict[str, tuple[float, Future[Sequence[str]]]] = {}
+        self._queue: SimpleQueue[tuple[str, Future[Sequence[str]]]] = SimpleQueue()
+        self._spare = threading.Semaphore(0)
+
+    def addresses(self, host: str, deadline: Deadline) -> Sequence[str]:
+        lookup = self._lookup(host)
+        if not lookup.done() and not wait([lookup], deadline.left()).done:
+            raise deadline.missed(f"The name {host} did not resolve")
+        if lookup.exception() or not lookup.result():
+            raise CheckFailed("unreachable", f"The name {host} does not resolve. Check its spelling.")
+        return lookup.result()
+
+    def _lookup(self, host: str) -> Future[Sequence[str]]:
+        now = monotonic()
+        with self._lock:
+            until, lookup = self._lookups.pop(host, (now, None))
+            if lookup is None or until <= now or (lookup.done() and lookup.exception()):
+                until, lookup = now + _KEPT_SECONDS, Future()
+                if not self._spare.acquire(blocking=False):
+                    # Not an executor's thread: the process would wait for a hung lookup before it could exit.
+                    threading.Thread(target=self._work, name="resolver", daemon=True).start()
+                self._queue.put((host, lookup))
+            self._lookups[host] = until, lookup
+            if len(self._lookups) > _KEPT_NAMES:
+                del self._lookups[next(iter(self._lookups))]
+        return lookup
+
+    def _work(self) -> None:
+        while True:
+            host, lookup = self._queue.get()
+            try:
+                lookup.set_result(self._resolve(host))
+            except OSError as error:
+                lookup.set_exception(error)
+            self._spare.release()

@@ -1,0 +1,111 @@
+"""Sockets, plain and TLS, on which no read outlasts the deadline or exceeds the bytes allowed."""
+
+import os
+import socket
+import ssl
+import threading
+from functools import cache
+from typing import Any
+
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
+
+from wakewhen.model.errors import CheckFailed
+from wakewhen.model.limits import KB
+from wakewhen.net.addresses import AddressRule
+from wakewhen.net.deadline import Deadline
+from wakewhen.net.targets import Origin
+
+_HEAD_BYTES = 256 * KB
+_loading = threading.Lock()
+
+
+class Allowance:
+    """What the exchange now on a connection may still spend. It starts with the reply's head."""
+
+    def start(self, deadline: Deadline) -> None:
+        self.deadline = deadline
+        self.size = _HEAD_BYTES
+        self.received = 0
+        self.in_head = True
+
+    def start_body(self, size: int) -> None:
+        self.size = self.received + size
+        self.in_head = False
+
+    def spend(self, count: int) -> None:
+        self.received += count
+        if self.received > self.size:
+            part = "headers are" if self.in_head else "framing is"
+            raise CheckFailed("too_large", f"The reply's {part} too large to read.")
+        # http.client would take a head that is cut short for a whole one with an empty body.
+        if self.in_head and self.received and not count:
+            raise CheckFailed("incomplete", "The connection closed in the middle of the reply's headers.")
+
+
+class _Socket(socket.socket):
+    allowance: Allowance
+
+    def recv_into(self, *arguments: Any, **options: Any) -> int:
+        allowance = self.allowance
+        self.settimeout(allowance.deadline.left())
+        try:
+            count = super().recv_into(*arguments, **options)
+        except TimeoutError:
+            raise allowance.deadline.missed() from None
+        allowance.spend(count)
+        return count
+
+    def sendall(self, *arguments: Any) -> None:
+        self.settimeout(self.allowance.deadline.left())
+        try:
+            super().sendall(*arguments)
+        except TimeoutError:
+            raise self.allowance.deadline.missed() from None
+
+
+class _TlsSocket(_Socket, ssl.SSLSocket):
+    pass
+
+
+def open_socket(rule: AddressRule, origin: Origin, allowance: Allowance, ca_file: str | None) -> socket.socket:
+    opened = rule.dial(origin.host, origin.port, allowance.deadline)
+    with opened:
+        opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if origin.scheme == "https":
+            limited = _shake_hands(opened, origin.host, allowance.deadline, ca_file)
+        else:
+            limited = _Socket(opened.family, opened.type, opened.proto, opened.detach())
+    limited.allowance = allowance
+    return limited
+
+
+def _shake_hands(opened: socket.socket, host: str, deadline: Deadline, ca_file: str | None) -> _Socket:
+    with _loading:
+        context = _context(ca_file)
+    opened.settimeout(deadline.left())
+    try:
+        secured = context.wrap_socket(opened, server_hostname=host.removesuffix("."))
+    except TimeoutError:
+        raise deadline.missed(f"{host} did not finish the TLS handshake") from None
+    except ssl.SSLCertVerificationError as error:
+        reason = error.verify_message.rstrip(".")
+        raise CheckFailed("unreachable", f"The TLS certificate of {host} was refused: {reason}.") from None
+    except (OSError, ValueError):
+        raise CheckFailed("unreachable", f"The TLS handshake with {host} failed. Does it serve https?") from None
+    assert isinstance(secured, _Socket)
+    return secured
+
+
+@cache
+def _context(ca_file: str | None) -> ssl.SSLContext:
+    """Loading the authorities costs as much as ten handshakes, so it is done once, and only when needed."""
+    ca_file = ca_file or os.getenv("REQUESTS_CA_BUNDLE") or os.getenv("SSL_CERT_FILE") or DEFAULT_CA_BUNDLE_PATH
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.sslsocket_class = _TlsSocket
+    context.set_alpn_protocols(["http/1.1"])
+    try:
+        context.load_verify_locations(ca_file)
+    except OSError:
+        message = "The certificate authorities could not be loaded. Check REQUESTS_CA_BUNDLE and SSL_CERT_FILE."
+        raise CheckFailed("unreachable", message) from None
+    return context
