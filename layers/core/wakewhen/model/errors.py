@@ -7,7 +7,6 @@ from msgspec import Struct
 RefusalCode: TypeAlias = Literal[
     "invalid_request",
     "unauthenticated",
-    "forbidden",
     "ACTIVATION_DENIED",
     "url_forbidden",
     "not_found",
@@ -21,7 +20,6 @@ RefusalCode: TypeAlias = Literal[
 HTTP_STATUS: dict[RefusalCode, int] = {
     "invalid_request": 400,
     "unauthenticated": 401,
-    "forbidden": 403,
     "ACTIVATION_DENIED": 403,
     "url_forbidden": 403,
     "not_found": 404,
@@ -72,6 +70,10 @@ class Refusal(Exception):
 
 def invalid(field: str, message: str) -> Refusal:
     return Refusal("invalid_request", f"{field}: {message}", field)
+
+
+def too_many_waiters(most: int) -> Refusal:
+    return Refusal("limit_reached", f"This watch already has its {most} waiters. Close one, or use a webhook.")
 
 
 class Failure(Struct, frozen=True, array_like=True):

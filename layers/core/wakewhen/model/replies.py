@@ -59,14 +59,14 @@ class Waited(TypedDict):
 
 
 class Ending(TypedDict):
-    status: Status | Literal["unknown"]
+    status: Status
     reason: str | None
 
 
 class WaitedMany(TypedDict):
     events: list[Event]
     after: dict[str, int]
-    """The cursors of the watches that have not ended: pass it back as it is."""
+    """Every watch's cursor: pass it back as it is."""
     ended: dict[str, Ending]
     missed: NotRequired[int]
 

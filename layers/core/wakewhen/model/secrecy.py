@@ -1,0 +1,42 @@
+"""How secrets are made, hashed and recognised."""
+
+import hashlib
+import re
+import secrets
+
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|passphrase|session|credential|signature|cookie|bearer|jwt|csrf|xsrf|authori[sz]ation"
+    r"|authenticat|(api|access|app|auth|private|subscription|license)key|sessid"
+    r"|(^|[^a-z])(key|auth|sig|pass|pwd|sid|hmac|otp)($|[^a-z])"
+)
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WATCH_SECRET = re.compile(r"mon_([0-9a-f]{8})[0-9a-f]{32}")
+REF = re.compile(r"m-[0-9a-f]{8}")
+
+
+def names_a_secret(name: str) -> bool:
+    """For the names of headers and of query parameters."""
+    return _SECRET_NAME.search(_WORD_BREAK.sub("-", name).lower()) is not None
+
+
+def hash_secret(secret: str) -> str:
+    """Secrets are long and random, so a fast hash is enough."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()[:32]
+
+
+def new_ref() -> str:
+    return f"m-{secrets.token_hex(4)}"
+
+
+def new_watch_secret(ref: str) -> str:
+    """128 random bits after the ref's digits, which save a waiter a look-up."""
+    return f"mon_{ref[2:]}{secrets.token_hex(16)}"
+
+
+def ref_in(secret: str) -> str | None:
+    match = _WATCH_SECRET.fullmatch(secret)
+    return f"m-{match[1]}" if match else None
+
+
+def new_key() -> str:
+    return f"wk_{secrets.token_hex(24)}"
