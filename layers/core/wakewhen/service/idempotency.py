@@ -1,0 +1,76 @@
+"""Starts that can be repeated: the first reply is kept, encrypted, and given again."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from wakewhen.model.errors import Refusal
+from wakewhen.model.items import ABSENT, Conflict, Delete, Item, Put
+from wakewhen.model.limits import CHECK_SECONDS, IDEMPOTENCY_KEPT
+from wakewhen.model.replies import Started
+from wakewhen.model.secrecy import hash_secret
+from wakewhen.model.values import Json, encode
+from wakewhen.model.watch import Owner
+from wakewhen.ports import Clock, Store, Vault
+from wakewhen.service import layout
+
+CLAIM_SECONDS = 3 * CHECK_SECONDS
+POLL_SECONDS = 0.1
+
+Keep = Callable[[Started], Put]
+"""The change that keeps a reply, to be committed with the watch."""
+
+
+class Kept(Struct, frozen=True):
+    body_hash: str
+    sealed_reply: bytes | None = None
+    """None while the first request is still being served."""
+
+
+class Idempotency:
+    def __init__(self, store: Store, clock: Clock, vault: Vault) -> None:
+        self._store = store
+        self._clock = clock
+        self._vault = vault
+
+    def once(self, owner: Owner, key: str, body: Json, start: Callable[[Keep], Started]) -> Started:
+        address = layout.idempotent_reply(owner, hash_secret(key))
+        body_hash = hash_secret(msgspec.json.encode(body, order="sorted").decode())
+        context = {"org": owner.org, "reply": f"{owner.key_id}/{address.name}"}
+
+        # The key is claimed before the first check, so that an impatient repeat does not run a script a second time.
+        for _ in range(int(CHECK_SECONDS / POLL_SECONDS)):
+            now = self._clock()
+            item = self._store.get(address)
+            if item is None or not layout.is_kept(item, now):
+                claim = layout.pack(address, Kept(body_hash), now + CLAIM_SECONDS)
+                try:
+                    self._store.write(Put(claim, item.stamp if item else ABSENT), sync=False)
+                except Conflict:
+                    continue
+                return self._first(claim, body_hash, context, start)
+            kept = layout.unpack(item, Kept)
+            if kept.body_hash != body_hash:
+                message = "This idempotency key was used for another request within the last day. Use a new key."
+                raise Refusal("conflict", message, "idempotencyKey")
+            if kept.sealed_reply:
+                reply: Started = msgspec.json.decode(self._vault.open(kept.sealed_reply, context))
+                return reply
+            time.sleep(POLL_SECONDS)
+        raise Refusal("unavailable", "The first request with this idempotency key is still running. Send it again.")
+
+    def _first(self, claim: Item, body_hash: str, context: dict[str, str], start: Callable[[Keep], Started]) -> Started:
+        def keep(reply: Started) -> Put:
+            kept = Kept(body_hash, self._vault.seal(encode(reply), context))
+            return Put(layout.pack(claim.address, kept, self._clock() + IDEMPOTENCY_KEPT), claim.stamp)
+
+        try:
+            return start(keep)
+        except BaseException:
+            # If the start did commit, the claim has been replaced, and this deletes nothing.
+            with suppress(Conflict):
+                self._store.write(Delete(claim.address, claim.stamp), sync=False)
+            raise
