@@ -1,0 +1,13 @@
+"""The HTTP API and the console."""
+
+from typing import Any
+
+from wakewhen.api.routes import create_api
+from wakewhen.aws.proxy import Event, routed
+from wakewhen.aws.wiring import Wiring
+
+api = create_api(Wiring().service())
+
+
+def handler(event: Event, context: Any) -> dict[str, Any]:
+    return api.resolve(routed(event), context)

@@ -1,0 +1,21 @@
+"""Acts on each notice that the table's stream brings."""
+
+import base64
+
+from aws_lambda_powertools.utilities.batch import EventType
+from aws_lambda_powertools.utilities.data_classes.dynamo_db_stream_event import DynamoDBRecord
+
+from wakewhen.aws.records import for_each_record
+from wakewhen.aws.rows import item_of
+from wakewhen.aws.wiring import Wiring
+
+dispatching = Wiring().dispatching()
+
+
+def dispatch(record: DynamoDBRecord) -> None:
+    row = record["dynamodb"]["NewImage"]
+    # A stream's record is JSON, with its bytes still in base64.
+    dispatching.dispatch(item_of({**row, "b": {"B": base64.b64decode(row["b"]["B"])}}))
+
+
+handler = for_each_record(EventType.DynamoDBStreams, dispatch)
