@@ -1,0 +1,149 @@
+"""The real use cases behind the real HTTP app, with a clock that a test moves and a timer that follows it."""
+
+import asyncio
+
+import httpx2
+
+from wakewhen.local.bell import LocalBell
+from wakewhen.local.server import LocalApp
+from wakewhen.local.vault import FileVault
+from wakewhen.local.wiring import LogMeter
+from wakewhen.model.settings import Settings
+from wakewhen.net.addresses import AddressRule
+from wakewhen.net.apps import McpApps
+from wakewhen.net.web import RequestsWeb
+from wakewhen.service.assembly import Service
+from wakewhen.service.check import Checking
+from wakewhen.service.deliver import Delivering
+from wakewhen.service.dispatch import Dispatching
+from wakewhen.service.sweep import Sweeping
+from wakewhen.service.watches import Watches
+
+MIDNIGHT = 1_798_848_000.0
+"""2027-01-02T00:00:00Z"""
+BASE = "http://wakewhen.test"
+
+
+class World:
+    """It is its own Timer, Bus and WebhookQueue."""
+
+    def __init__(self, store, notices, folder, sandbox, site, **settings):
+        self.store, self.notices, self.site = store, notices, site
+        self.now = MIDNIGHT
+        self.schedules, self.published, self.queued = {}, [], []
+        self.settings = Settings(**{"allow_hosts": "127.0.0.1", "min_interval_seconds": 0, **settings})
+        rule, self.bell = AddressRule(self.settings.allow_hosts), LocalBell()
+        shared = {"web": RequestsWeb(rule), "apps": McpApps(rule), "vault": FileVault(folder / "vault.key")}
+        self.watches = Watches(store, lambda: self.now)
+        self.checking = Checking(self.watches, self.settings, sandbox=sandbox, meter=LogMeter(), **shared)
+        self.service = Service(
+            self.watches, self.settings, examiner=self.checking, bell=self.bell, is_allowed_host=rule.exempts, **shared
+        )
+        self.dispatching = Dispatching(self.watches, self.bell, self, self, self, LogMeter())
+        self.sweeping = Sweeping(self.watches, self.dispatching)
+        self.delivering = Delivering(self.watches, shared["web"], shared["vault"])
+        self.app = LocalApp(self.service)
+        self.admin = self.service.organisations.create("acme")["key"]
+
+    def set(self, ref, timetable, due):
+        self.schedules[ref] = (timetable, due)
+
+    def clear(self, ref):
+        self.schedules.pop(ref, None)
+
+    def publish(self, events):
+        self.published += events
+
+    def add(self, ref, seqs):
+        self.queued += [(ref, seq) for seq in seqs]
+
+    def dispatch(self):
+        while self.notices:
+            self.dispatching.dispatch(self.notices.pop(0))
+
+    def advance(self, seconds):
+        """Move the clock, ticking every slot on the way."""
+        end = self.now + seconds
+        while self.schedules:
+            ref, (timetable, due) = min(self.schedules.items(), key=lambda entry: entry[1][1])
+            if due > end:
+                break
+            self.now = max(self.now, due)
+            self.schedules[ref] = (timetable, due + timetable.interval)
+            self.checking.tick(ref, due)
+            self.dispatch()
+        self.now = end
+
+    async def request(self, method, path, body=None, key=..., headers=None, **options):
+        key = self.admin if key is ... else key
+        headers = {**({"Authorization": f"Bearer {key}"} if key else {}), **(headers or {})}
+        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(self.app), base_url=BASE) as client:
+            reply = await client.request(method, path, json=body, headers=headers, **options)
+        self.dispatch()
+        return reply
+
+    def call(self, *arguments, **options):
+        return asyncio.run(self.request(*arguments, **options))
+
+    def ok(self, *arguments, **options):
+        reply = self.call(*arguments, **options)
+        assert reply.is_success, reply.text
+        return reply.json()
+
+    def refused(self, status, *arguments, **options):
+        reply = self.call(*arguments, **options)
+        assert reply.status_code == status, reply.text
+        return reply.json()["error"]
+
+    def key(self, user, **fields):
+        return self.ok("POST", "/v1/keys", {"user": user, **fields})["key"]
+
+    def page_body(self, *conditions, **fields):
+        """By default, a watch for every change of the site's /page."""
+        conditions = [{"id": f"c{n}", **each} for n, each in enumerate(conditions or [{"type": "content_changed"}])]
+        usual = {"intervalSeconds": 60, "ttlSeconds": 30 * 86400, "firePolicy": "every_change"}
+        return {"url": self.site.url("/page"), "conditions": conditions, **usual, **fields}
+
+    def watch(self, *conditions, key=..., **fields):
+        return Handle(self, self.ok("POST", "/v1/watches", self.page_body(*conditions, **fields), key=key), key)
+
+    def monitor(self, script, key=..., **fields):
+        body = {"name": "monitor", "script": script.replace("$PAGE", self.site.url("/page")), **fields}
+        return Handle(self, self.ok("POST", "/v1/monitors", body, key=key), key)
+
+    def show(self, body, **options):
+        self.site.serve("/page", body, **options)
+
+
+class Handle:
+    """A started watch, as its owner deals with it."""
+
+    def __init__(self, world, started, key):
+        self.world, self.started, self.key = world, started, key
+        self.ref, self.secret, self.first = started["ref"], started["monitor"], started["firstCheck"]
+        self.path = f"/v1/watches/{self.ref}"
+        self.cursor = 0
+
+    def do(self, action, body=None):
+        return self.world.ok("POST", f"{self.path}/{action}", body, key=self.key)
+
+    def summary(self):
+        return self.world.ok("GET", self.path, key=self.key)
+
+    def peek(self, after=0):
+        return self.world.ok("GET", f"/m/{self.secret}?timeout=0&format=json&after={after}", key=None)
+
+    def news(self):
+        """The events since this was last called."""
+        waited = self.peek(self.cursor)
+        self.cursor = waited["cursor"]
+        return waited["events"]
+
+    def kinds(self):
+        return [event["kind"] for event in self.news()]
+
+    def sees(self, body, **options):
+        """Change the page, check now, and return the events' data."""
+        self.world.show(body, **options)
+        self.report = self.do("check")
+        return [event["data"] for event in self.news()]
