@@ -1,1 +1,7 @@
 """The wakewhen command."""
+
+import click
+
+from wakewhen.cli.serve import serve
+
+main = click.Group("wakewhen", [serve])

@@ -1,0 +1,5 @@
+"""`python -m wakewhen` is the wakewhen command."""
+
+from wakewhen.cli import main
+
+main()
