@@ -9,16 +9,16 @@ from urllib3.exceptions import HTTPError
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import KB, MB
 from wakewhen.net.connections import Line
-from wakewhen.net.deadline import Deadline
 
 ACCEPT_ENCODING = "gzip, deflate, br"
 
 _PIECE_BYTES = 256 * KB
 _GLIMPSE_BYTES = 256 * KB
-_GLIMPSE_SECONDS = 1.0
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_MEMBERS = 256
 _CODINGS = 3
+# A negative or enormous chunk size gets past http.client as one of the last two.
+_BROKEN = (HTTPError, ValueError, OverflowError)
 
 
 def read_body(reply: HTTPResponse, limit: int) -> bytes:
@@ -32,19 +32,32 @@ def read_body(reply: HTTPResponse, limit: int) -> bytes:
             size += len(pieces[-1])
             if size > limit:
                 raise too_large(limit)
-    except (HTTPError, ValueError, OverflowError):
-        raise cut_short() from None
+    except _BROKEN:
+        raise _cut_short() from None
     if reply.length_remaining:
-        raise cut_short()
+        raise _cut_short()
     body = b"".join(pieces)
     pieces.clear()
     return _inflate(body, reply.headers.get("Content-Encoding", ""), limit) if body else body
 
 
-def glimpse(line: Line) -> bytes:
-    """A body that is not needed, if it is small and prompt. Reading it lets the connection be used again."""
+def read_lines(reply: HTTPResponse, limit: int) -> bytes:
+    """As much of a stream as has come, up to the end of a line. Empty at the stream's end."""
+    lines = bytearray()
     try:
-        line.allowance.deadline = Deadline(min(_GLIMPSE_SECONDS, line.allowance.deadline.left() / 4))
+        while not lines.endswith((b"\n", b"\r")) and (piece := reply.read1(_PIECE_BYTES, decode_content=False)):
+            lines += piece
+            if len(lines) > limit:
+                raise too_large(limit)
+    except _BROKEN:
+        raise _cut_short() from None
+    return bytes(lines)
+
+
+def glimpse(line: Line, seconds: float = 1.0) -> bytes:
+    """A body that is not needed, if it is small and prompt. Reading it lets the connection be used again."""
+    line.allowance.deadline = line.allowance.deadline.within(seconds)
+    try:
         return read_body(line.reply, _GLIMPSE_BYTES)
     except CheckFailed:
         return b""
@@ -54,7 +67,7 @@ def too_large(limit: int) -> CheckFailed:
     return CheckFailed("too_large", f"The reply is over the limit of {limit / MB:g} MB. Ask for a smaller one.")
 
 
-def cut_short() -> CheckFailed:
+def _cut_short() -> CheckFailed:
     return CheckFailed("incomplete", "The reply was cut short before its end.")
 
 
@@ -95,7 +108,7 @@ def _unzip(data: bytes, window: int, room: int, limit: int) -> tuple[bytes, byte
     if len(body) > room:
         raise too_large(limit)
     if not stream.eof:
-        raise cut_short()
+        raise _cut_short()
     return body, stream.unused_data
 
 
@@ -109,5 +122,5 @@ def _unbrotli(data: bytes, limit: int) -> bytes:
         if size > limit:
             raise too_large(limit)
         if not pieces[-1] and not stream.is_finished():
-            raise cut_short()
+            raise _cut_short()
     return b"".join(pieces)

@@ -79,7 +79,10 @@ class Line(HTTPAdapter):
         """Send a request, and read the head of its `reply`."""
         request = requests.PreparedRequest()
         request.method, request.url, request.body = method, path, body
-        fields = {**self._standing, **headers}
+        fields: dict[str, str | bytes] = {**self._standing}
+        fields |= {
+            name: value if value.isascii() else value.encode(errors="replace") for name, value in headers.items()
+        }
         if body is not None:
             fields["Content-Length"] = str(len(body))
         request.headers = cast(Any, fields)

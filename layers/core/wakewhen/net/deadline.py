@@ -17,5 +17,9 @@ class Deadline:
             raise self.missed()
         return left
 
+    def within(self, seconds: float) -> "Deadline":
+        """For a step that can be given up: no more than `seconds`, nor than a quarter of what remains."""
+        return Deadline(min(seconds, (self._end - monotonic()) / 4))
+
     def missed(self, what: str = "No complete reply came") -> CheckFailed:
         return CheckFailed("timeout", f"{what} within {self._seconds:.3g} s. The server is slow or down.")

@@ -20,11 +20,10 @@ _FULLY_ESCAPED_CHARS = 128
 def blank(secret: Secret | None, data: bytes) -> bytes:
     if secret is None or not data or not (pattern := _pattern(secret)):
         return data
-    blanked: bytes
     blanked, count = pattern.subn(_replacement, data, _ECHOES)
     if count == _ECHOES:
         raise CheckFailed("too_complex", f"The reply repeats the credential {_ECHOES:,} times or more.")
-    return blanked
+    return bytes(blanked)
 
 
 def blank_text(secret: Secret | None, text: str) -> str:

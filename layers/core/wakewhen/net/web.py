@@ -1,13 +1,13 @@
 """Fetching pages and posting webhooks."""
 
-from collections.abc import Mapping
 from datetime import UTC, datetime
+from http.cookiejar import CookieJar
+from typing import Any, cast
+from urllib.request import Request
 
-from requests import PreparedRequest
-from requests.cookies import RequestsCookieJar, extract_cookies_to_jar, get_cookie_header
 from requests.structures import CaseInsensitiveDict
 
-from wakewhen.model.errors import CheckFailed
+from wakewhen.model.errors import CheckFailed, FailureCode
 from wakewhen.model.limits import PAGE_BYTES, REDIRECTS, WEBHOOK_SECONDS
 from wakewhen.model.pages import Fetch, Page, Secret
 from wakewhen.model.values import digest
@@ -15,7 +15,7 @@ from wakewhen.net.addresses import AddressRule
 from wakewhen.net.bodies import ACCEPT_ENCODING, glimpse, read_body
 from wakewhen.net.challenges import challenger
 from wakewhen.net.connections import USER_AGENT, Connections, Line
-from wakewhen.net.credentials import may_carry, require_carriage
+from wakewhen.net.credentials import require_carriage, with_credential
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.echoes import blank, blank_text
 from wakewhen.net.freshness import conditions_of, retry_after, validators_of
@@ -63,7 +63,7 @@ class RequestsWeb:
             status, wait = line.reply.status, retry_after(line.reply.headers)
         if not 200 <= status < 300:
             advice = " Redirects are not followed: give the final URL." if 300 <= status < 400 else ""
-            code = "rate_limited" if status == 429 else "http_status"
+            code: FailureCode = "rate_limited" if status == 429 else "http_status"
             raise CheckFailed(code, f"The webhook's receiver answered HTTP {status}.{advice}", wait)
 
     def close(self) -> None:
@@ -83,28 +83,25 @@ class RequestsWeb:
                 if not location:
                     return _page(request, target, line)
                 if "Set-Cookie" in line.reply.headers:
-                    cookies = cookies or RequestsCookieJar()
-                    extract_cookies_to_jar(cookies, _cookie_scope(target), line.reply)
+                    cookies = cookies or CookieJar()
+                    cookies.extract_cookies(cast(Any, line.reply), Request(target.url))
                 glimpse(line)
             target = redirected(target, location)
         raise CheckFailed("too_many_redirects", f"The site redirected more than {REDIRECTS} times. Use the final URL.")
 
-    def _headers(self, request: Fetch, target: Target, cookies: RequestsCookieJar | None) -> Mapping[str, str]:
-        secret, validators = request.secret, request.validators
-        extra = {}
+    def _headers(self, request: Fetch, target: Target, cookies: CookieJar | None) -> dict[str, str]:
+        headers = dict(_HEADERS)
         if request.headers and target.origin == target_of(request.url).origin:
-            extra = {**request.headers, "Accept-Encoding": ACCEPT_ENCODING}
-        if cookies and (cookie := get_cookie_header(cookies, _cookie_scope(target))):
-            extra["Cookie"] = cookie
-        if secret and may_carry(secret, target, self._rule):
-            beside = f"; {extra['Cookie']}" if secret.header.lower() == "cookie" and "Cookie" in extra else ""
-            extra[secret.header] = secret.value + beside
-        elif secret and "Cookie" in extra:
-            extra["Cookie"] = blank_text(secret, extra["Cookie"])
-        headers = CaseInsensitiveDict({**_HEADERS, **extra}) if extra else _HEADERS
-        if validators and validators.url_digest == _url_digest(secret, target):
-            return {**headers, **conditions_of(validators)}
-        return headers
+            merged = CaseInsensitiveDict({**headers, **request.headers})
+            merged["Accept-Encoding"] = ACCEPT_ENCODING
+            headers = dict(merged)
+        if cookies:
+            scope = Request(target.url)
+            cookies.add_cookie_header(scope)
+            headers.update(scope.unredirected_hdrs)
+        if request.validators and request.validators.url_digest == _url_digest(request.secret, target):
+            headers |= conditions_of(request.validators)
+        return with_credential(headers, request.secret, target, self._rule)
 
 
 def _page(request: Fetch, target: Target, line: Line) -> Page:
@@ -136,9 +133,3 @@ def _page(request: Fetch, target: Target, line: Line) -> Page:
 
 def _url_digest(secret: Secret | None, target: Target) -> str:
     return digest(blank(secret, target.url.encode()))
-
-
-def _cookie_scope(target: Target) -> PreparedRequest:
-    scope = PreparedRequest()
-    scope.url, scope.headers = target.url, CaseInsensitiveDict()
-    return scope
