@@ -1,0 +1,142 @@
+"""What a worker and its parent say to each other, and how it is framed.
+
+A frame is two sizes, a message and a payload. The message is JSON, since values hold integers of any size.
+The payload is for bulk (a page, a baseline, a tool's result), which crosses as it is.
+"""
+
+import struct
+from collections.abc import Callable
+from typing import TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from wakewhen.model.errors import Failure
+from wakewhen.model.limits import MB
+from wakewhen.model.pages import Page
+from wakewhen.model.readings import Readings
+from wakewhen.model.values import encode
+from wakewhen.model.watch import PageSpec, ScriptSpec
+
+SIZES = struct.Struct("!II")
+REPORT_BYTES = 16 * MB
+"""Room for twenty baselines in base64."""
+
+
+class Message(Struct, frozen=True, tag=True):
+    pass
+
+
+class Vet(Message, frozen=True):
+    spec: PageSpec | ScriptSpec
+
+
+class Read(Message, frozen=True):
+    """The page's body is the payload, as for Extract."""
+
+    page: Page
+    spec: PageSpec
+    marks: list[str | None]
+
+
+class Extract(Message, frozen=True):
+    page: Page
+    selector: str | None
+
+
+class Execute(Message, frozen=True):
+    """The state is the payload."""
+
+    script: str
+    emits: int
+
+
+class Answer(Message, frozen=True):
+    """To Load or Call, in the payload."""
+
+    error: str | None = None
+
+
+Order: TypeAlias = Vet | Read | Extract | Execute | Answer
+
+
+class Ready(Message, frozen=True):
+    pass
+
+
+class Load(Message, frozen=True):
+    index: int
+
+
+class Call(Message, frozen=True):
+    """The arguments are the payload."""
+
+    app: str
+    tool: str
+
+
+class Log(Message, frozen=True):
+    """Sent as it happens, so that it outlives a script that is killed."""
+
+    line: str
+
+
+class Done(Message, frozen=True):
+    """Vet found nothing wrong, or Extract's result is the payload."""
+
+
+class Refused(Message, frozen=True):
+    message: str
+    field: str | None
+
+
+class Failed(Message, frozen=True):
+    failure: Failure
+
+
+class Ended(Message, frozen=True):
+    """A script ran to its end. What it emitted, and its state if that changed, are JSON that nobody has checked."""
+
+    emitted: list[str]
+    state: str | None
+    stop: str | None
+
+
+Report: TypeAlias = Ready | Load | Call | Log | Done | Refused | Failed | Ended | Readings
+
+_reports: msgspec.json.Decoder[Report] = msgspec.json.Decoder(Report)
+_orders: msgspec.json.Decoder[Order] = msgspec.json.Decoder(Order)
+
+
+class Garbled(Exception):
+    """A worker said something that no sound worker says."""
+
+
+def head(message: Order | Report, payload: bytes = b"") -> bytes:
+    """All of a frame but its payload, which is written after it rather than copied into it."""
+    data = encode(message)
+    return SIZES.pack(len(data), len(payload)) + data
+
+
+def read_report(read: Callable[[int], bytes]) -> tuple[Report, bytes]:
+    """The next frame from a worker. Whatever its bytes, this raises only Garbled, or EOFError if they run out."""
+    size, payload_size = SIZES.unpack(_exactly(read, SIZES.size))
+    if size + payload_size > REPORT_BYTES:
+        raise Garbled("a message is too large")
+    try:
+        report = _reports.decode(_exactly(read, size))
+    except (ValueError, RecursionError):
+        raise Garbled("a message is malformed") from None
+    return report, _exactly(read, payload_size)
+
+
+def read_order(read: Callable[[int], bytes]) -> tuple[Order, bytes]:
+    size, payload_size = SIZES.unpack(_exactly(read, SIZES.size))
+    return _orders.decode(_exactly(read, size)), _exactly(read, payload_size)
+
+
+def _exactly(read: Callable[[int], bytes], size: int) -> bytes:
+    data = read(size)
+    if len(data) < size:
+        raise EOFError
+    return data

@@ -1,0 +1,67 @@
+"""The program of a page worker."""
+
+import os
+from functools import cache, partial
+
+from msgspec.structs import replace
+
+from wakewhen.model import limits
+from wakewhen.model.errors import CheckFailed, Failure, Refusal
+from wakewhen.model.limits import MB
+from wakewhen.model.watch import PageSpec
+from wakewhen.pages.extract import extract
+from wakewhen.pages.read import read
+from wakewhen.pages.vet import vet
+from wakewhen.sandbox.confined import Confined, allow_cpu
+from wakewhen.sandbox.messages import Done, Extract, Failed, Load, Order, Read, Refused, Report, Vet
+
+GROWTH_BYTES = 80 * MB
+TOO_COMPLEX = Failure(
+    "too_complex", "The page is too large or too deeply nested to read. Watch a smaller page, a feed or an API."
+)
+
+
+def main() -> None:
+    confined = Confined(limits.READ_MEMORY_BYTES, GROWTH_BYTES, opens_files=True)
+    confined.serve(partial(_report, confined))
+
+
+def _report(confined: Confined, job: Order, body: bytes) -> tuple[Report, bytes]:
+    allow_cpu(limits.READ_CPU_SECONDS)
+    try:
+        return _work(confined, job, body)
+    except Refusal as refusal:
+        return Refused(refusal.message, refusal.field), b""
+    except CheckFailed as failed:
+        return Failed(failed.failure), b""
+    except (MemoryError, RecursionError):
+        return Failed(TOO_COMPLEX), b""
+    except Exception as error:  # noqa: BLE001 - the process's boundary
+        return Failed(Failure("unreadable", f"The page could not be read ({_fault(error)}). Please report this.")), b""
+
+
+def _work(confined: Confined, job: Order, body: bytes) -> tuple[Report, bytes]:
+    match job:
+        case Read(page, spec, marks):
+            load = cache(lambda index: confined.ask(Load(index))[1])
+            return read(replace(page, body=body), spec, marks, load), b""
+        case Extract(page, selector):
+            result = extract(replace(page, body=body), selector)
+            if len(result) > limits.TOOL_RESULT_BYTES:
+                raise CheckFailed(
+                    "too_large", f"The result is over {limits.TOOL_RESULT_BYTES // MB} MB. Narrow it with a selector."
+                )
+            return Done(), result
+        case Vet(PageSpec() as spec):
+            vet(spec)
+            return Done(), b""
+    raise TypeError(type(job))
+
+
+def _fault(error: Exception) -> str:
+    """What was raised and where. Its own message is left out, since that may quote the page."""
+    trace = error.__traceback__
+    assert trace is not None
+    while trace.tb_next:
+        trace = trace.tb_next
+    return f"{type(error).__name__} at {os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}"

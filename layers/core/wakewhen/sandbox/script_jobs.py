@@ -1,0 +1,81 @@
+"""The program of a script worker.
+
+The process is reused, because a fork costs several times what a run does. Each run has an engine of its own.
+"""
+
+import os
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from wakewhen.model import limits
+from wakewhen.model.errors import CheckFailed, Failure, ToolError, invalid
+from wakewhen.model.limits import MB
+from wakewhen.model.watch import ScriptSpec
+from wakewhen.sandbox.confined import Confined, allow_cpu
+from wakewhen.sandbox.messages import Call, Done, Ended, Execute, Failed, Log, Order, Refused, Report, Vet
+from wakewhen.scripts.runtime import run
+from wakewhen.scripts.source import compiled
+
+MEMORY_BYTES = 256 * MB
+GROWTH_BYTES = limits.SCRIPT_MEMORY_BYTES * 3 // 4
+HANDOVER_CPU_SECONDS = 2.0
+
+
+def main() -> None:
+    confined = Confined(MEMORY_BYTES, GROWTH_BYTES, opens_files=False)
+    confined.serve(lambda job, state: (_report(_Host(confined), job, state), b""))
+
+
+class _Host:
+    """One job's line to the parent, and its CPU limit."""
+
+    def __init__(self, confined: Confined) -> None:
+        self._confined = confined
+        self._cpu_until = time.thread_time() + limits.SCRIPT_CPU_SECONDS
+        allow_cpu(limits.SCRIPT_CPU_SECONDS)
+
+    def log(self, line: str) -> None:
+        self._confined.tell(Log(line))
+
+    @contextmanager
+    def calling(self, app: str, tool: str, arguments: bytes) -> Iterator[bytes]:
+        # The timer's own remainder is rounded up to a tick, which twenty calls would add up.
+        left = self._cpu_until - time.thread_time()
+        if left <= 0:
+            signal.raise_signal(signal.SIGPROF)
+        allow_cpu(HANDOVER_CPU_SECONDS)
+        try:
+            answer, result = self._confined.ask(Call(app, tool), arguments)
+            if answer.error is not None:
+                raise ToolError(answer.error)
+            yield result
+        finally:
+            self._cpu_until = time.thread_time() + left
+            allow_cpu(left)
+
+    def has_grown(self) -> bool:
+        return self._confined.has_grown()
+
+    def abort(self, failure: Failure) -> NoReturn:
+        self._confined.tell(Failed(failure))
+        os._exit(0)
+
+
+def _report(host: _Host, job: Order, state: bytes) -> Report:
+    match job:
+        case Execute(script, emits):
+            try:
+                return Ended(*run(script, state, emits, host))
+            except CheckFailed as failed:
+                return Failed(failed.failure)
+        case Vet(ScriptSpec(script)):
+            try:
+                compiled(script)
+            except CheckFailed as failed:
+                refusal = invalid("script", failed.failure.message)
+                return Refused(refusal.message, refusal.field)
+            return Done()
+    raise TypeError(type(job))
