@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/uv/bin/uv
 
-.PHONY: install run demo lint test lock
+.PHONY: install run demo lint test test-stack lock
 
 install: .venv/installed
 
@@ -22,9 +22,16 @@ lint: install
 test: lint
 	$(BIN)/pytest -n 2 -rs
 
+# Builds the template and deploys it to an emulator. Linux only, and it needs Python 3.13, as `sam build` does.
+test-stack: install .tools/sam/installed .tools/ministack/installed
+	$(BIN)/pytest tests/stack --timeout 420
+
 lock: $(UV)
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements/runtime.txt
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --group dev -c requirements/runtime.txt -o requirements/dev.txt
+	for tool in sam ministack; do \
+		$(UV) pip compile -q --universal --python-version 3.13 --no-header --no-annotate requirements/$$tool.in -o requirements/$$tool.txt || exit; \
+	done
 
 $(UV):
 	$(PYTHON) -m venv .tools/uv
@@ -33,4 +40,10 @@ $(UV):
 .venv/installed: pyproject.toml requirements/dev.txt | $(UV)
 	$(UV) venv -q --allow-existing --python .tools/uv/bin/python .venv
 	$(UV) pip install -q --compile-bytecode --python .venv -r requirements/dev.txt -e .
+	@touch $@
+
+# PYENV_VERSION lets pyenv offer a 3.13 that is installed but not selected. Without one, uv fetches it.
+.tools/%/installed: requirements/%.txt | $(UV)
+	PYENV_VERSION=3.13 $(UV) venv -q --allow-existing --seed --python 3.13 .tools/$*
+	$(UV) pip install -q --compile-bytecode --python .tools/$* -r $<
 	@touch $@

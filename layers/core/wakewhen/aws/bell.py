@@ -10,7 +10,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from wakewhen.model.errors import Refusal
+from wakewhen.model.errors import too_many_waiters
 from wakewhen.model.items import Address, Delete, Item, Put, StoreUnavailable
 from wakewhen.ports import Clock, Listener, Store
 
@@ -66,11 +66,7 @@ class RowBell:
                 self._store.write(*[Put(Item(entry, b"", waiter, until)) for entry in entries])
             for ref in refs:
                 if sum(entry.address.name != waiter for entry in self._signed_in(ref)) >= most:
-                    raise Refusal(
-                        "limit_reached",
-                        f"Watch {ref} already has {most} waiters. One that hung up counts until its wait ends. "
-                        "Try again later, or use a webhook.",
-                    )
+                    raise too_many_waiters(most)
             yield RowListener(self._store, _row_of(waiter))
         finally:
             # What cannot be deleted now stops counting at its TTL.
