@@ -13,6 +13,7 @@ import msgspec
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import Client, MCPError
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import ConnectionClosedError
 from mcp_types import PARSE_ERROR, CallToolResult, Implementation, TextContent, TextResourceContents, Tool
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
@@ -125,7 +126,9 @@ def _explain(error: Exception, transport: AppTransport) -> CheckFailed:
         return transport.failure
     if isinstance(error, TimeoutError):
         return transport.deadline.missed()
-    if not isinstance(error, MCPError) or error.code == PARSE_ERROR:
+    if isinstance(error, ConnectionClosedError):
+        return CheckFailed("incomplete", "The app closed its stream without a reply.")
+    if not isinstance(error, MCPError) or error.code == PARSE_ERROR or "Unexpected content type" in error.message:
         return CheckFailed("unreadable", "The app's reply is not valid MCP. Check that its URL is an MCP endpoint.")
     refusal = _refusal(error.message)
     if transport.status < 300 or refusal.failure.code == "rate_limited":

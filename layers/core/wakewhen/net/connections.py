@@ -89,15 +89,23 @@ class Line(HTTPAdapter):
         self.allowance.start(deadline)
         try:
             self.reply = cast(HTTPResponse, self.send(request, stream=True))
-        except (requests.RequestException, HTTPError):
-            problem = "sent a reply that is not valid HTTP" if self.allowance.received else "hung up without a reply"
-            raise CheckFailed("unreachable", f"{self.origin.host} {problem}.") from None
+        except (requests.RequestException, HTTPError) as error:
+            raise self._explain(error) from None
         except ValueError:
             raise CheckFailed("unreachable", "A header holds a character that HTTP cannot carry.") from None
         self.allowance.start_body(_WIRE_BYTES)
 
     def close(self) -> None:
         self._pool.close()
+
+    def _explain(self, error: BaseException) -> CheckFailed:
+        while error.__context__ and not isinstance(error, http.client.HTTPException):
+            error = error.__context__
+        # http.client raises the base class for more than 100 headers.
+        if type(error) in (http.client.HTTPException, http.client.LineTooLong):
+            return CheckFailed("too_large", "The reply has too many headers, or one that is too long.")
+        problem = "sent a reply that is not valid HTTP" if self.allowance.received else "hung up without a reply"
+        return CheckFailed("unreachable", f"{self.origin.host} {problem}.")
 
     # The adapter's hooks, without the work of choosing a pool, a proxy and a TLS set-up for every request.
 

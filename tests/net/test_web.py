@@ -1,0 +1,150 @@
+import subprocess
+import sys
+import time
+
+import pytest
+from standardwebhooks import Webhook
+
+from tests.net.loopback import failure_of
+from wakewhen.model.pages import Fetch, Page
+from wakewhen.net import web as web_module
+
+WEBHOOK_SECRET = "whsec_c2l4dGVlbiBieXRlIGtleQ=="
+
+
+def redirect(site, path, location, status=302, **headers):
+    return site.serve(path, "Moved", status, headers={"Location": location, **headers})
+
+
+def test_a_page_comes_back_whole(web, any_site):
+    url = any_site.serve("/a?b=c", "né" * 200_000, type="text/plain")
+    assert web.fetch(Fetch(url + "#part")) == Page(url, 200, "text/plain", "né".encode() * 200_000)
+    (request,) = any_site.requests
+    assert (request.method, request.path) == ("GET", "/a?b=c")
+    assert request.headers["User-Agent"].startswith("wakewhen/")
+
+
+@pytest.mark.parametrize("status", [204, 300, 302, 401, 404, 500])
+def test_a_status_without_content_is_a_page_without_a_body(web, site, status):
+    page = web.fetch(Fetch(site.serve("/", "" if status == 204 else "oops", status)))
+    assert (page.status, page.body, page.validators) == (status, b"", None)
+
+
+def test_a_callers_headers_replace_the_usual_ones_but_not_the_encodings(web, site):
+    headers = {"user-agent": "mine", "X-City": "Łódź", "accept-encoding": "zstd"}
+    web.fetch(Fetch(site.url(), headers))
+    sent = site.requests[0].headers
+    assert (sent.get_all("User-Agent"), sent.get_all("Accept-Encoding")) == (["mine"], ["gzip, deflate, br"])
+    assert sent["X-City"].encode("latin-1").decode() == "Łódź"
+
+
+def test_a_header_cannot_start_another(web, site):
+    failure = failure_of(web.fetch, Fetch(site.url(), {"X-A": "private\r\nX-B: b"}))
+    assert "private" not in failure.message
+    assert site.requests == []
+
+
+def test_proxies_and_netrc_play_no_part(web, site, other_site, monkeypatch, tmp_path):
+    (tmp_path / "netrc").write_text("default login me password mine")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    monkeypatch.setenv("http_proxy", other_site.url())
+    monkeypatch.setenv("no_proxy", "")
+    web.fetch(Fetch(site.url()))
+    assert (site.requests[0].headers["Authorization"], other_site.requests) == (None, [])
+
+
+def test_a_url_beyond_ascii_is_encoded(web, site):
+    web.fetch(Fetch(site.url("/価格 x?q=é", "Bücher.example")))
+    assert site.requests[0].path == "/%E4%BE%A1%E6%A0%BC%20x?q=%C3%A9"
+    assert site.requests[0].headers["Host"] == f"xn--bcher-kva.example:{site.port}"
+
+
+@pytest.mark.parametrize(
+    ("location", "path"),
+    [
+        (b"next", "/a/next"),
+        (b"../up?x=1#part", "/up?x=1"),
+        (b"?page=2", "/a/start?page=2"),
+        (b"/a b", "/a%20b"),
+        ("/café".encode(), "/caf%C3%A9"),
+        ("/à".encode(), "/%C3%A0"),
+        (b"/caf\xe9", "/caf%E9"),
+        (b"/caf%C3%A9%2F", "/caf%C3%A9%2F"),
+    ],
+)
+def test_a_location_is_read_as_a_browser_reads_it(web, site, location, path):
+    url = site.handle("/a/start", lambda to: to.write(b"HTTP/1.1 301 Moved\r\nLocation: %s\r\n\r\n" % location))
+    final = site.serve(path, "there")
+    assert web.fetch(Fetch(url)).url == final
+
+
+def test_a_login_in_a_location_is_dropped(web, site):
+    final = site.serve("/end")
+    assert web.fetch(Fetch(redirect(site, "/", final.replace("//", "//me:mine@")))).url == final
+    assert site.requests[1].headers["Authorization"] is None
+
+
+@pytest.mark.parametrize("location", ["file:///x", "ftp://a.example/", "javascript:x", "http://[", "http://a:0x/"])
+def test_a_redirect_out_of_http_is_forbidden(web, site, location):
+    assert failure_of(web.fetch, Fetch(redirect(site, "/", location))).code == "url_forbidden"
+
+
+def test_five_redirects_are_followed_and_no_more(web, site):
+    for hop, status in enumerate([301, 302, 303, 307, 308, 302]):
+        redirect(site, f"/{hop}", f"/{hop + 1}", status)
+    site.serve("/6", "there")
+    assert web.fetch(Fetch(site.url("/1"))).body == b"there"
+    assert failure_of(web.fetch, Fetch(site.url("/0"))).code == "too_many_redirects"
+
+
+def test_a_callers_headers_stay_with_their_origin(web, site, other_site):
+    redirect(site, "/b", other_site.serve("/c"))
+    web.fetch(Fetch(redirect(site, "/a", "/b"), {"X-Team": "blue"}))
+    assert [request.headers["X-Team"] for request in site.requests + other_site.requests] == ["blue", "blue", None]
+
+
+def test_cookies_last_one_check_and_stay_with_their_host(web, site):
+    redirect(site, "/a", "/b", **{"Set-Cookie": "consent=yes"})
+    redirect(site, "/b", site.url("/c", "b.example"))
+    for _ in range(2):
+        web.fetch(Fetch(site.url("/a", "a.example")))
+    assert [request.headers["Cookie"] for request in site.requests] == [None, "consent=yes", None] * 2
+
+
+def test_a_webhook_is_signed(web, any_site):
+    web.post(any_site.serve("/hook", status=204), WEBHOOK_SECRET, "m-1:3", '{"é":1}'.encode(), time.time())
+    (request,) = any_site.requests
+    assert Webhook(WEBHOOK_SECRET).verify(request.body, dict(request.headers)) == {"é": 1}
+    assert (request.method, request.headers["webhook-id"]) == ("POST", "m-1:3")
+    assert request.headers["Content-Type"] == "application/json"
+
+
+@pytest.mark.parametrize(("status", "code"), [(307, "http_status"), (503, "http_status"), (429, "rate_limited")])
+def test_a_webhook_fails_on_anything_but_success_and_follows_no_redirect(web, site, status, code):
+    url = redirect(site, "/hook?token=private", "/elsewhere", status, **{"Retry-After": "9"})
+    failure = failure_of(web.post, url, WEBHOOK_SECRET, "m-1:1", b"{}", 0)
+    assert (failure.code, failure.retry_after, len(site.requests)) == (code, 9, 1)
+    assert str(status) in failure.message
+    assert "private" not in failure.message
+
+
+def test_a_receiver_that_hangs_times_out(web, site, monkeypatch):
+    monkeypatch.setattr(web_module, "WEBHOOK_SECONDS", 0.1)
+    url = site.handle("/hook", lambda exchange: exchange.pause())
+    assert failure_of(web.post, url, WEBHOOK_SECRET, "m-1:1", b"{}", 0).code == "timeout"
+
+
+def test_a_receivers_endless_reply_is_not_read(web, site):
+    def flood(exchange):
+        exchange.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        while exchange.pause(0):
+            exchange.write(b"x" * 65536)
+
+    web.post(site.handle("/hook", flood), WEBHOOK_SECRET, "m-1:1", b"{}", 0)
+    assert len(site.requests) == 1
+
+
+def test_nothing_heavy_is_imported_until_it_is_needed():
+    heavy = {"mcp", "pydantic", "httpx2", "anyio", "re2", "standardwebhooks"}
+    code = f"import sys, wakewhen.net.web, wakewhen.net.apps; print({heavy} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
