@@ -1,0 +1,162 @@
+"""An HTML page, and the text that a reader sees on it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from wakewhen.pages.markup import Markup, ancestors, resolve
+from wakewhen.pages.numbers import CENTS
+from wakewhen.pages.text import BREAK, GAP, normalised
+
+_BLOCKS = """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol optgroup option p
+    search section summary table tr ul"""
+_CELLS = "button select td th"
+_PREFORMATTED = "listing plaintext pre textarea xmp"
+_UNSHOWN = "audio datalist desc head iframe noembed noframes noscript rp script style template title video"
+_TEXT, _SKIP, _PRE = "text", "skip", "pre"
+
+
+def _roles() -> dict[int, str]:
+    """By lexbor's tag ids, which are the same in every document for the tags it knows, and quicker than names."""
+    sample = LexborHTMLParser("text")
+    roles = {node.tag_id: _TEXT for node in sample.css("body")[0].iter(include_text=True)}
+    for names, role in ((_BLOCKS, BREAK), (_CELLS, GAP), (_PREFORMATTED, _PRE), (_UNSHOWN, _SKIP)):
+        roles |= {sample.create_node(name).tag_id: role for name in names.split()}
+    return roles
+
+
+_ROLES = _roles()
+_MAYBE_HIDDEN = "[hidden], [style*=none i], dialog"
+_DISPLAY = re.compile(r"(?:^|;)\s*display\s*:\s*([\w-]+)\s*(!\s*important)?", re.IGNORECASE)
+_MAYBE_NO_PRICE = "del, s, strike, [style*=line-through i], sup"
+_RUNNING_SCRIPT = "script:is(:not([type]), [type=''], [type*=script i], [type=module i])"
+_MOUNT_POINTS = "main, #root, #app, #__next"
+_LITTLE_TEXT = 64
+_NEARBY_CHARS = 400
+_PIN = "\0"
+"""The parser lets no NUL into text."""
+
+
+class Html(Markup):
+    def __init__(self, data: bytes, url: str, read_noscript: bool = False) -> None:
+        tree = LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS, scripting=not read_noscript)
+        assert tree.root is not None, "the parser always makes an html element"
+        super().__init__(tree.root, url)
+        self._tree = tree
+        # Judged now, before anything ignored is removed.
+        opening = _opening(tree.body, _LITTLE_TEXT)
+        self.blank = not opening
+        self._sparse = len(opening) < _LITTLE_TEXT
+
+    def is_shell(self) -> bool:
+        """Whether scripts seem to draw the content."""
+        empty = self._sparse or any(not _opening(node, 1) for node in self._mount_points())
+        return empty and self.first(_RUNNING_SCRIPT) is not None
+
+    def whole_text(self) -> str:
+        body = self._tree.body
+        return "" if body is None else self.text(body)
+
+    def text(self, node: LexborNode) -> str:
+        return _text(node, _hidden_in(node))
+
+    def number_text(self, node: LexborNode) -> str:
+        instead: dict[int, str] = {}
+        for part in node.css(_MAYBE_NO_PRICE):
+            if part.tag != "sup":
+                instead[part.mem_id] = GAP
+            elif (digits := normalised(part.text())).isdecimal():
+                # Any other raised number is a footnote or a power.
+                instead[part.mem_id] = CENTS + digits if len(digits) == 2 else GAP
+        return _text(node, instead | _hidden_in(node))
+
+    def surroundings(self, node: LexborNode) -> tuple[str, str]:
+        scope, enough = node, len(node.text()) + _NEARBY_CHARS
+        for scope in ancestors(node):
+            if scope.tag == "body" or len(scope.text(strip=True)) > enough:
+                break
+        edge = " " if node.tag_id in _ROLES else ""
+        before, found, after = _text(scope, _hidden_in(scope) | {node.mem_id: _PIN}).partition(_PIN)
+        return (before[-4 * _NEARBY_CHARS :] + edge, edge + after[: 4 * _NEARBY_CHARS]) if found else ("", "")
+
+    def conceals(self, node: LexborNode) -> bool:
+        return _ROLES.get(node.tag_id) is _SKIP or _is_hidden(node)
+
+    def absolute(self, node: LexborNode, link: str) -> str:
+        return resolve(self._base, link)
+
+    @cached_property
+    def _base(self) -> str:
+        base = self.first("base[href]")
+        return self.url if base is None else resolve(self.url, base.attrs.get("href") or "")
+
+    def _mount_points(self) -> list[LexborNode]:
+        body = self._tree.body
+        return [] if body is None else body.css(_MOUNT_POINTS)
+
+
+def _is_hidden(node: LexborNode) -> bool:
+    attributes = node.attrs
+    displays = _DISPLAY.findall(attributes.get("style") or "")
+    # The last declaration wins, unless an earlier one is !important.
+    styled_out = bool(displays) and max(reversed(displays), key=lambda found: bool(found[1]))[0].lower() == "none"
+    if styled_out or "hidden" in attributes:
+        # React streams content in hidden elements, and wraps rows in a hidden table.
+        streamed = node.css_first("[id^='S:']") if node.tag == "table" else node
+        return streamed is None or not (streamed.id or "").startswith("S:")
+    return node.tag == "dialog" and "open" not in attributes
+
+
+def _hidden_in(node: LexborNode) -> dict[int, str]:
+    return {part.mem_id: "" for part in node.css(_MAYBE_HIDDEN) if _is_hidden(part)}
+
+
+def _text(root: LexborNode, instead: dict[int, str]) -> str:
+    """The raw text inside `root`, with the given text in place of some elements. This is a check's hottest loop."""
+    parts: list[str] = []
+    add, role_of = parts.append, _ROLES.get
+    if root.tag == "template":
+        root = root.template_fragments()[0]
+    stack: list[tuple[Iterator[LexborNode], str | None, int]] = []
+    children, closing, start = root.iter(True), role_of(root.tag_id), 0
+    while True:
+        for node in children:
+            role = role_of(node.tag_id)
+            if role is _TEXT:
+                add(node.text_content)  # type: ignore[arg-type]
+            elif instead and node.mem_id in instead:
+                add(instead[node.mem_id])
+            elif role is not _SKIP:
+                stack.append((children, closing, start))
+                children, closing = node.iter(True), role
+                if role is _PRE:
+                    start = len(parts)
+                elif role:
+                    add(role)
+                break
+        else:
+            if closing is _PRE:
+                parts[start:] = [BREAK, "".join(parts[start:]).replace("\n", BREAK), BREAK]
+            elif closing and stack:
+                add(closing)
+            if not stack:
+                return "".join(parts)
+            children, closing, start = stack.pop()
+
+
+def _opening(root: LexborNode | None, chars: int) -> str:
+    """About the first `chars` characters that a reader sees in `root`, without walking the rest."""
+    seen = ""
+    stack = [] if root is None else [root.iter(True, True)]
+    while stack and len(seen) < chars:
+        node = next(stack[-1], None)
+        if node is None:
+            stack.pop()
+        elif node.is_text_node:
+            seen += normalised(node.text_content or "")
+        elif node.is_element_node and _ROLES.get(node.tag_id) is not _SKIP and not _is_hidden(node):
+            stack.append(node.iter(True, True))
+    return seen

@@ -1,0 +1,84 @@
+"""What a baseline keeps of a text or a JSON value so that a later change can be described, within the size cap."""
+
+import zlib
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from xxhash import xxh3_64_intdigest
+
+from wakewhen.model.limits import BASELINE_BYTES
+
+TEXT, JSON, SKETCH = b"t", b"j", b"s"
+"""A body's first byte."""
+
+_BUCKETS = 1 << 15
+_SKETCH_BYTES = 4 * _BUCKETS
+_MASK = 0xFFFF_FFFF
+_CHUNK = 1 << 15
+
+
+def pack(tag: bytes, data: bytes) -> bytes | None:
+    """None if it is over the cap even when compressed."""
+    packed, whole = _deflated(data, BASELINE_BYTES - 1)
+    return tag + packed if whole else None
+
+
+def unpack(body: bytes) -> bytes:
+    return zlib.decompressobj().decompress(body[1:])
+
+
+def sketch(entries: Sequence[str]) -> bytes:
+    """For content over the cap: the sums of its entries' hashes in a fixed number of buckets, then its first entries.
+
+    However many entries there are, a bucket in which one came or went differs by just that entry's hash.
+    """
+    head, _ = _deflated("\n".join(entries).encode(), BASELINE_BYTES - 1 - _SKETCH_BYTES)
+    return SKETCH + array("I", _sums(_hashes(entries))).tobytes() + head
+
+
+class Estimate(NamedTuple):
+    added: list[int]
+    """Positions among the new entries."""
+    removed: list[str]
+    """Those that were among the first entries: the sketch has the words of no others."""
+
+
+def estimate(body: bytes, entries: Sequence[str]) -> Estimate:
+    old_sums = array("I", body[1 : 1 + _SKETCH_BYTES])
+    hashes = _hashes(entries)
+    gains = [(new - old) & _MASK for new, old in zip(_sums(hashes), old_sums, strict=True)]
+    head = zlib.decompressobj().decompress(body[1 + _SKETCH_BYTES :]).decode(errors="ignore").split("\n")[:-1]
+    present = set(entries)
+    removed = [entry for entry in head if entry not in present]
+    for lost in _hashes(removed):
+        gains[lost % _BUCKETS] = (gains[lost % _BUCKETS] + (lost >> 32)) & _MASK
+    added = [index for index, one in enumerate(hashes) if gains[one % _BUCKETS] == one >> 32]
+    if sum(map(bool, gains)) > _BUCKETS * 0.98:
+        # Nearly all of it was rewritten, so buckets single nothing out.
+        known = set(head)
+        added = [index for index, entry in enumerate(entries) if entry not in known]
+    return Estimate(added, removed)
+
+
+def _hashes(entries: Sequence[str]) -> list[int]:
+    return [xxh3_64_intdigest(entry.encode()) for entry in entries]
+
+
+def _sums(hashes: Sequence[int]) -> list[int]:
+    sums = [0] * _BUCKETS
+    for one in hashes:
+        sums[one % _BUCKETS] += one >> 32
+    return [total & _MASK for total in sums]
+
+
+def _deflated(data: bytes, room: int) -> tuple[bytes, bool]:
+    """As much as fits, and whether that is all. A deflate stream can be read as far as it goes."""
+    compressor, packed = zlib.compressobj(), bytearray()
+    for start in range(0, len(data), _CHUNK):
+        packed += compressor.compress(data[start : start + _CHUNK])
+        if len(packed) > room:
+            break
+    else:
+        packed += compressor.flush()
+    return bytes(packed[:room]), len(packed) <= room

@@ -1,0 +1,133 @@
+"""Cuts values down to the room that an event has: long strings first, around their difference, and members last."""
+
+import json
+from collections.abc import Sequence
+
+from wakewhen.model.values import Json
+
+DEEPEST = 24
+STRING_LIMITS = (2000, 1000, 500, 250, 120)
+LINK_CHARS = 600
+
+
+def measure(value: Json) -> int:
+    """The size of the roomiest ordinary spelling: a space after each separator, and all but ASCII escaped."""
+    return len(json.dumps(value))
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many leading characters two strings have in common."""
+    low, high = 0, min(len(one), len(other))
+    while low < high:
+        middle = (low + high + 1) // 2
+        if one[low:middle] == other[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def window(text: str, chars: int, focus: int = 0) -> str:
+    """At most `chars` characters from a little before `focus`, with an ellipsis at each cut."""
+    if len(text) <= chars:
+        return text
+    start = max(focus - chars // 4, 0)
+    part = "…" + text[start + 1 : start + chars + 1] if start else text[: chars + 1]
+    return part if len(part) <= chars else part[: chars - 1] + "…"
+
+
+def shares(sizes: Sequence[int], room: int) -> list[int]:
+    """Divide `room` evenly, passing on what the small do not need."""
+    given = [0] * len(sizes)
+    for done, index in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
+        given[index] = min(sizes[index], room // (len(sizes) - done))
+        room -= given[index]
+    return given
+
+
+def fit(fields: dict[str, Json], room: int) -> tuple[dict[str, Json], bool]:
+    """`fields`, with every key kept, in at most `room` bytes by `measure`; and whether anything was cut."""
+    room -= measure(dict.fromkeys(fields))
+    rivals = _rivals(fields)
+    for chars in (room, *(limit for limit in STRING_LIMITS if limit < room)):
+        copies = {key: _Copy(value, rivals.get(key), chars, room) for key, value in fields.items()}
+        if sum(copy.size for copy in copies.values()) <= room and not any(copy.dropped for copy in copies.values()):
+            break
+    else:
+        rooms = shares([room if copy.dropped else copy.size for copy in copies.values()], room)
+        copies = {key: _Copy(fields[key], rivals.get(key), chars, own) for key, own in zip(fields, rooms, strict=True)}
+    return {key: copy.value for key, copy in copies.items()}, any(c.dropped or c.shortened for c in copies.values())
+
+
+def _rivals(fields: dict[str, Json]) -> dict[str, Json]:
+    """For each side of a before-and-after pair, the other side."""
+    pairs = [pair for pair in (("value", "previous"), ("added", "removed")) if pair[0] in fields and pair[1] in fields]
+    return {key: fields[other] for pair in pairs for key, other in (pair, pair[::-1])}
+
+
+class _Copy:
+    """As much of a value as fits `room`, with no string over `chars`. The work is bounded by the room."""
+
+    def __init__(self, value: Json, rival: Json, chars: int, room: int) -> None:
+        self._chars, self._room = chars, room
+        self.size = 0
+        self.shortened = self.dropped = False
+        self.value = self._take(value, rival, 0)
+        if self.size > room:
+            self.value = self._last_resort(value, rival)
+
+    def _take(self, value: Json, rival: Json, depth: int) -> Json:
+        if isinstance(value, str):
+            value = self._string(value, rival, self._chars)
+        elif isinstance(value, list | dict):
+            if depth < DEEPEST:
+                self.size += 2
+                return self._list(value, rival, depth) if isinstance(value, list) else self._object(value, depth)
+            self.shortened, value = True, "…"
+        self.size += measure(value)
+        return value
+
+    def _string(self, text: str, rival: Json, chars: int) -> str:
+        if text.startswith(("https://", "http://")) and chars == self._chars:
+            chars = max(chars, LINK_CHARS)
+        if len(text) <= chars:
+            return text
+        self.shortened = True
+        return window(text, chars, shared_start(text, rival) if isinstance(rival, str) and rival != text else 0)
+
+    def _list(self, members: list[Json], rival: Json, depth: int) -> list[Json]:
+        kept: list[Json] = []
+        rivals = iter(rival if isinstance(rival, list) else ())
+        for member in members:
+            before, was_whole = self.size, not self.dropped
+            self.size += 2
+            copy = self._take(member, next(rivals, None), depth + 1)
+            if self.size > self._room or (kept and was_whole and self.dropped):
+                self.size, self.dropped = before, True
+                break
+            kept.append(copy)
+            if was_whole and self.dropped:
+                break
+        return kept
+
+    def _object(self, members: dict[str, Json], depth: int) -> dict[str, Json]:
+        kept: dict[str, Json] = {}
+        rivals = _rivals(members)
+        # Plain members first: an item's id and title matter more than the lists nested in it.
+        for key in sorted(members, key=lambda name: isinstance(members[name], list | dict)):
+            before = self.size
+            self.size += measure(key) + 4
+            copy = self._take(members[key], rivals.get(key), depth + 1)
+            if self.size > self._room:
+                self.size, self.dropped = before, True
+                break
+            kept[key] = copy
+        return kept if self.dropped else {key: kept[key] for key in members}
+
+    def _last_resort(self, value: Json, rival: Json) -> Json:
+        self.dropped = True
+        chars = min(self._chars, self._room)
+        while isinstance(value, str) and (chars := chars * 3 // 4):
+            if measure(text := self._string(value, rival, chars)) <= self._room:
+                return text
+        return None
