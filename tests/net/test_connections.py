@@ -139,9 +139,10 @@ def test_a_connection_closed_while_idle_is_replaced(web, any_site):
     assert web.fetch(request).body == b"here"
 
 
-def test_a_connection_closed_just_as_it_is_reused_is_replaced(web, any_site):
+@pytest.mark.parametrize("stray", [b"", b"the end of the last page\r\n"])
+def test_a_connection_that_breaks_just_as_it_is_reused_is_replaced(web, any_site, stray):
     def hang_up_on_the_second(exchange):
-        return exchange.write(b"") if len(any_site.requests) == 2 else exchange.reply("here")
+        return exchange.write(stray) if len(any_site.requests) == 2 else exchange.reply("here")
 
     request = Fetch(any_site.handle("/", hang_up_on_the_second))
     assert [web.fetch(request).body for _ in range(2)] == [b"here", b"here"]

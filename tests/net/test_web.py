@@ -67,7 +67,8 @@ def test_a_url_beyond_ascii_is_encoded(web, site):
         (b"?page=2", "/a/start?page=2"),
         (b"/a b", "/a%20b"),
         ("/café".encode(), "/caf%C3%A9"),
-        ("/à".encode(), "/%C3%A0"),
+        ("/Åà".encode(), "/%C3%85%C3%A0"),
+        (b"/twice\r\nLocation: /twice", "/twice"),
         (b"/caf\xe9", "/caf%E9"),
         (b"/caf%C3%A9%2F", "/caf%C3%A9%2F"),
     ],
@@ -104,11 +105,11 @@ def test_a_callers_headers_stay_with_their_origin(web, site, other_site):
 
 
 def test_cookies_last_one_check_and_stay_with_their_host(web, site):
-    redirect(site, "/a", "/b", **{"Set-Cookie": "consent=yes"})
+    redirect(site, "/a", "/b", **{"Set-Cookie": "consent=sì"})
     redirect(site, "/b", site.url("/c", "b.example"))
     for _ in range(2):
         web.fetch(Fetch(site.url("/a", "a.example")))
-    assert [request.headers["Cookie"] for request in site.requests] == [None, "consent=yes", None] * 2
+    assert [request.headers["Cookie"] for request in site.requests] == [None, "consent=sÃ¬", None] * 2
 
 
 def test_a_webhook_is_signed(web, any_site):

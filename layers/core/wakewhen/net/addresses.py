@@ -8,11 +8,10 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 from itertools import zip_longest
 from typing import TypeAlias
 
-import idna
-
 from wakewhen.model.errors import CheckFailed
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.resolver import Resolve, Resolver, ask_system
+from wakewhen.rules.prefix import ascii_host
 
 Connect: TypeAlias = Callable[[tuple[str, int], float], socket.socket]
 """From an address and port, and the seconds it may take, to a connected socket. Raises OSError."""
@@ -96,8 +95,8 @@ def _entry(text: str) -> str | IPv4Network | IPv6Network:
 def _name(host: str) -> str:
     """One spelling for each name; empty for what is none."""
     try:
-        return (host.lower() if host.isascii() else idna.encode(host, uts46=True).decode()).removesuffix(".")
-    except idna.IDNAError:
+        return ascii_host(host).removesuffix(".")
+    except ValueError:
         return ""
 
 

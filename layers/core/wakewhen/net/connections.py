@@ -71,7 +71,6 @@ class Line(HTTPAdapter):
         self.origin = origin
         self.allowance = Allowance()
         self.idle_since = 0.0
-        self._standing = {"Host": origin.authority}
         opener = partial(open_socket, rule, origin, self.allowance, ca_file)
         self._pool = _Pool(origin.host, origin.port, opener=opener)
 
@@ -79,10 +78,7 @@ class Line(HTTPAdapter):
         """Send a request, and read the head of its `reply`."""
         request = requests.PreparedRequest()
         request.method, request.url, request.body = method, path, body
-        fields: dict[str, str | bytes] = {**self._standing}
-        fields |= {
-            name: value if value.isascii() else value.encode(errors="replace") for name, value in headers.items()
-        }
+        fields = {name: _field(value) for name, value in {"Host": self.origin.authority, **headers}.items()}
         if body is not None:
             fields["Content-Length"] = str(len(body))
         request.headers = cast(Any, fields)
@@ -125,7 +121,14 @@ class Line(HTTPAdapter):
         return resp
 
 
+def _field(value: str) -> str | bytes:
+    """http.client sends Latin-1, which returns a site's own bytes to it unchanged. Any other text goes as UTF-8."""
+    return value if value.isascii() or max(value) <= "\xff" else value.encode(errors="replace")
+
+
 class Connections:
+    """The lines that are idle, oldest first."""
+
     def __init__(self, rule: AddressRule, ca_file: str | None = None) -> None:
         self._rule = rule
         self._ca_file = ca_file
@@ -148,8 +151,8 @@ class Connections:
             try:
                 line.ask(method, target.path, headers, body, deadline)
             except CheckFailed as error:
-                # The server may close an idle connection just as it is used again.
-                if not repeatable or line.allowance.received or error.failure.code != "unreachable":
+                # The server may close an idle connection just as it is used again, or have left stray bytes on it.
+                if not repeatable or error.failure.code != "unreachable":
                     raise
                 line = None
         if not line:

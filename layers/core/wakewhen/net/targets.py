@@ -7,8 +7,8 @@ from urllib.parse import quote, urljoin, urlsplit
 from requests import PreparedRequest
 
 from wakewhen.model.errors import CheckFailed
+from wakewhen.rules.prefix import PORTS
 
-_PORTS = {"http": 80, "https": 443}
 _LOCATION_CHARS = 8192
 
 
@@ -20,7 +20,7 @@ class Origin(NamedTuple):
     @property
     def authority(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
-        return host if self.port == _PORTS[self.scheme] else f"{host}:{self.port}"
+        return host if self.port == PORTS[self.scheme] else f"{host}:{self.port}"
 
 
 class Target(NamedTuple):
@@ -35,8 +35,8 @@ def _read(url: str) -> Target:
     try:
         prepared.prepare_url(url, None)
         parts = urlsplit(prepared.url or "")
-        if parts.scheme in _PORTS and parts.hostname and len(parts.hostname) < 255 and parts.port != 0:
-            origin = Origin(parts.scheme, parts.hostname, parts.port or _PORTS[parts.scheme])
+        if parts.scheme in PORTS and parts.hostname and len(parts.hostname) < 255 and parts.port != 0:
+            origin = Origin(parts.scheme, parts.hostname, parts.port or PORTS[parts.scheme])
             path = prepared.path_url
             return Target(origin, path, f"{origin.scheme}://{origin.authority}{path}")
     except ValueError:

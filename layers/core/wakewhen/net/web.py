@@ -79,14 +79,13 @@ class RequestsWeb:
         for _ in range(REDIRECTS + 1):
             headers = self._headers(request, target, cookies)
             with self._connections.exchange("GET", target, headers, deadline) as line:
-                location = line.reply.get_redirect_location()
-                if not location:
+                if not line.reply.get_redirect_location():
                     return _page(request, target, line)
                 if "Set-Cookie" in line.reply.headers:
                     cookies = cookies or CookieJar()
                     cookies.extract_cookies(cast(Any, line.reply), Request(target.url))
                 glimpse(line)
-            target = redirected(target, location)
+            target = redirected(target, line.reply.headers.getlist("Location")[0])
         raise CheckFailed("too_many_redirects", f"The site redirected more than {REDIRECTS} times. Use the final URL.")
 
     def _headers(self, request: Fetch, target: Target, cookies: CookieJar | None) -> dict[str, str]:

@@ -6,7 +6,7 @@ from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 import idna
 
-_PORTS = {"http": 80, "https": 443}
+PORTS = {"http": 80, "https": 443}
 _DECODINGS = 4
 # A segment that some server reads as "..": with a backslash, a ;parameter, padding, or a NUL that ends the path.
 _CLIMB = re.compile(r"[/\\][\s\0]*\.[\s\0]*\.[\s.]*(?:[/\\;?#\0]|$)")
@@ -28,14 +28,17 @@ def covers(prefix: str, url: str) -> bool:
         return False
 
 
+def ascii_host(host: str) -> str:
+    """A host as it is looked up. Raises ValueError if it cannot be."""
+    return host.lower() if host.isascii() else idna.encode(host, uts46=True).decode()
+
+
 def _split(url: str) -> tuple[tuple[str, str, int], str]:
     parts = urlsplit(url)
     host = parts.hostname
-    if parts.scheme not in _PORTS or not host or "@" in parts.netloc or "\\" in parts.netloc:
+    if parts.scheme not in PORTS or not host or "@" in parts.netloc or "\\" in parts.netloc:
         raise ValueError("not a plain http(s) URL")
-    if not host.isascii():
-        host = idna.encode(host, uts46=True).decode()
-    return (parts.scheme, host, _PORTS[parts.scheme] if parts.port is None else parts.port), parts.path
+    return (parts.scheme, ascii_host(host), PORTS[parts.scheme] if parts.port is None else parts.port), parts.path
 
 
 def _segments(path: str) -> list[bytes]:
