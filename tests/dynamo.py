@@ -9,6 +9,7 @@ from unittest import mock
 
 import yaml
 from moto import mock_aws
+from moto.core.models import responses_mock
 
 from wakewhen.aws.clients import client
 from wakewhen.aws.dynamo import DynamoStore
@@ -53,6 +54,8 @@ def mocked_aws():
     """Inside this, `client` gives fresh clients of an empty account."""
     client.cache_clear()
     with mock.patch.dict(os.environ, NO_ACCOUNT), mock_aws(config={"core": {"reset_boto3_session": False}}):
+        # moto also takes over requests, with which the product fetches from the tests' own sites.
+        responses_mock.stop()
         yield
     client.cache_clear()
 

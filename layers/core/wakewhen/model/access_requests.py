@@ -13,7 +13,7 @@ from wakewhen.model.watch_requests import Urn, check_header
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._@+-]{0,127}$"
 AccountName = Annotated[str, Field(pattern=NAME_PATTERN)]
 Patterns = Annotated[list[Annotated[Line, Field(max_length=200)]], Field(max_length=200)]
-SecretText = Annotated[str, Field(max_length=7000, repr=False)]
+SecretText = Annotated[str, Field(max_length=7000)]
 
 SECRET_FIELDS: dict[CredentialType, tuple[str, ...]] = {
     "bearer": ("token",),

@@ -17,6 +17,9 @@ from wakewhen.ports import Clock, Store
 from wakewhen.rules.policy import tool_denial
 from wakewhen.service import layout
 
+_order = itertools.count()
+"""Keeps records of the same instant in order."""
+
 
 class Audit:
     """Also the gate through which a request is refused by policy, so that no denial goes unrecorded."""
@@ -25,7 +28,6 @@ class Audit:
         self._store = store
         self._clock = clock
         self._kept = settings.audit_retention_days * DAY
-        self._order = itertools.count()
 
     def record(
         self, who: Owner, action: str, target: str | None = None, monitor: str | None = None, denial: str | None = None
@@ -43,7 +45,7 @@ class Audit:
             "outcome": "denied" if denial else "allowed",
             "detail": denial,
         }
-        newest_first = f"{10**16 - int(now * 1e6):016d}{0xFFFF - next(self._order) % 0x10000:04x}"
+        newest_first = f"{10**16 - int(now * 1e6):016d}{0xFFFF - next(_order) % 0x10000:04x}"
         address = layout.audit(who.org, f"{newest_first}{random.getrandbits(32):08x}")
         return Put(layout.pack(address, record, now + self._kept))
 

@@ -3,10 +3,11 @@
 from wakewhen.model.replies import WaitCommands
 
 # `read` drops a line that a broken connection cut short, and the cursor moves only past lines that were printed.
+# Of the tool's own messages only a 404 gets through, since any other could be taken for the rest of such a line.
 _SHELL = (
-    '(n=0; while n=$({fetch} "{url}/stream?after=$n" 2>&1 | {{ while IFS= read -r l; do case $l in '
-    '([0-9]*) printf "%s\\n" "$l" >&3; n=${{l%% *}};; (next*) n=${{l#* }};; '
-    '(stopped:*|{gone}) printf "%s\\n" "$l" >&3; exit 1;; esac; done; echo $n; }}); do sleep 1; done) 3>&1'
+    '(n=0; while n=$({{ {fetch} "{url}/stream?after=$n" 2>&1 >&4 | grep "{gone} 404"; }} 4>&1 | '
+    '{{ while IFS= read -r l; do case $l in ([0-9]*) printf "%s\\n" "$l" >&3; n=${{l%% *}};; (next*) n=${{l#* }};; '
+    '(stopped:*|*404*) printf "%s\\n" "$l" >&3; exit 1;; esac; done; echo $n; }}); do sleep 1; done) 3>&1'
 )
 _POWERSHELL = (
     '$n=0; while($true){{ try{{ $r=Invoke-WebRequest -UseBasicParsing "{url}?after=$n" -TimeoutSec 90 }} '
@@ -18,7 +19,7 @@ _POWERSHELL = (
 
 def wait_commands(url: str) -> WaitCommands:
     return {
-        "curl": _SHELL.format(fetch="curl -fsSNg", url=url, gone="curl*error:\\ 404*"),
-        "wget": _SHELL.format(fetch="wget -qSO- -t1 -T60", url=url, gone="*HTTP/*\\ 404*"),
+        "curl": _SHELL.format(fetch="curl -fsSNg", url=url, gone="error:"),
+        "wget": _SHELL.format(fetch="wget -qSO- -t1 -T60", url=url, gone="HTTP/[0-9.]*"),
         "powershell": _POWERSHELL.format(url=url),
     }
