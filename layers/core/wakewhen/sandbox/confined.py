@@ -24,7 +24,7 @@ class Confined:
         self._reader = os.fdopen(0, "rb")
         self._writer = os.fdopen(0, "wb", closefd=False)
         self._statm = os.open("/proc/self/statm", os.O_RDONLY) if sys.platform == "linux" else None
-        self._large = self._resident() + growth
+        self._large = self._size() + growth
 
         # What libraries and tracebacks print could quote a page.
         os.dup2(1, 2)
@@ -40,11 +40,11 @@ class Confined:
             resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         gc.freeze()
 
-    def serve(self, work: Callable[[Order, bytes], tuple[Report, bytes]]) -> NoReturn:
+    def serve(self, work: Callable[[Order, bytes], None]) -> NoReturn:
         """Work until the parent goes, or until a job leaves the process large: the parent then starts another."""
         self.tell(Ready())
         while True:
-            self.tell(*work(*self._receive()))
+            work(*self._receive())
             allow_cpu(0)
             if self.has_grown():
                 os._exit(0)
@@ -64,7 +64,7 @@ class Confined:
         return answer, payload
 
     def has_grown(self) -> bool:
-        return self._resident() > self._large
+        return self._size() > self._large
 
     def _receive(self) -> tuple[Order, bytes]:
         try:
@@ -72,8 +72,8 @@ class Confined:
         except (EOFError, OSError):
             os._exit(0)
 
-    def _resident(self) -> int:
+    def _size(self) -> int:
         # Linux's ru_maxrss starts at the parent's size, so it says nothing about a worker.
         if self._statm is None:
             return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        return int(os.pread(self._statm, 64, 0).split()[1]) * resource.getpagesize()
+        return int(os.pread(self._statm, 64, 0).split()[0]) * resource.getpagesize()

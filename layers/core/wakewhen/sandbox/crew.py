@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wakewhen.model.errors import Refusal
-from wakewhen.sandbox.worker import Worker
+from wakewhen.sandbox.worker import Overdue, Worker
 
 SPARE_KEPT_SECONDS = 90
 
@@ -31,7 +31,7 @@ class Crew:
 
     @contextmanager
     def lend(self, seconds: float = threading.TIMEOUT_MAX) -> Iterator[Worker]:
-        """Raises TimeoutError if none is free within `seconds`. A worker left in mid-job is ended."""
+        """Raises Overdue if none is free within `seconds`. A worker left in mid-job is ended."""
         worker = self._take(seconds)
         try:
             yield worker
@@ -58,12 +58,12 @@ class Crew:
     def _take(self, seconds: float) -> Worker:
         deadline = time.monotonic() + seconds
         if not self._head.acquire(timeout=max(seconds, 0)):
-            raise TimeoutError
+            raise Overdue
         try:
             with self._changed:
                 while not (worker := self._free_worker()):
                     if time.monotonic() >= deadline:
-                        raise TimeoutError
+                        raise Overdue
                     self._changed.wait(self._patience / 2)
                 self._busy[worker] = time.monotonic()
                 return worker

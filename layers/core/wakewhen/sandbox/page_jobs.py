@@ -4,6 +4,7 @@ import os
 from functools import cache, partial
 
 from msgspec.structs import replace
+from selectolax.lexbor import SelectolaxError
 
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, Refusal
@@ -26,18 +27,20 @@ def main() -> None:
     confined.serve(partial(_report, confined))
 
 
-def _report(confined: Confined, job: Order, body: bytes) -> tuple[Report, bytes]:
+def _report(confined: Confined, job: Order, body: bytes) -> None:
     allow_cpu(limits.READ_CPU_SECONDS)
     try:
-        return _work(confined, job, body)
+        confined.tell(*_work(confined, job, body))
     except Refusal as refusal:
-        return Refused(refusal.message, refusal.field), b""
+        confined.tell(Refused(refusal.message, refusal.field))
     except CheckFailed as failed:
-        return Failed(failed.failure), b""
-    except (MemoryError, RecursionError):
-        return Failed(TOO_COMPLEX), b""
+        confined.tell(Failed(failed.failure))
+    except (MemoryError, RecursionError, SelectolaxError):
+        # Any bytes are HTML and selectors have been vetted, so the parser fails only for lack of memory.
+        confined.tell(Failed(TOO_COMPLEX))
     except Exception as error:  # noqa: BLE001 - the process's boundary
-        return Failed(Failure("unreadable", f"The page could not be read ({_fault(error)}). Please report this.")), b""
+        message = f"The page could not be read ({_fault(error)}). Please report this."
+        confined.tell(Failed(Failure("unreadable", message)))
 
 
 def _work(confined: Confined, job: Order, body: bytes) -> tuple[Report, bytes]:

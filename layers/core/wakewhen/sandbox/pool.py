@@ -27,8 +27,10 @@ from wakewhen.sandbox.messages import (
     Vet,
 )
 from wakewhen.sandbox.supervision import Supervision, one_line, well_formed
-from wakewhen.sandbox.worker import Died, Worker
+from wakewhen.sandbox.worker import Died, Overdue, Worker
 
+PAGE_PROGRAM = "wakewhen.sandbox.page_jobs"
+SCRIPT_PROGRAM = "wakewhen.sandbox.script_jobs"
 SPARE_PAGE_WORKERS = 8
 SPARE_SCRIPT_WORKERS = 64
 BACKSTOP_SECONDS = 40
@@ -44,8 +46,8 @@ class Workers:
     def __init__(self, size: int) -> None:
         if size < 1:
             raise ValueError(f"the sandbox needs at least one worker, not {size}")
-        self._pages = Crew("wakewhen.sandbox.page_jobs", size, size + SPARE_PAGE_WORKERS, patience=0.2)
-        self._scripts = Crew("wakewhen.sandbox.script_jobs", size, size + SPARE_SCRIPT_WORKERS, patience=0.02)
+        self._pages = Crew(PAGE_PROGRAM, size, size + SPARE_PAGE_WORKERS, patience=0.2)
+        self._scripts = Crew(SCRIPT_PROGRAM, size, size + SPARE_SCRIPT_WORKERS, patience=0.02)
 
     def warm(self) -> None:
         """Start a page worker without waiting for it."""
@@ -79,7 +81,7 @@ class Workers:
         try:
             with self._scripts.lend(seconds) as worker:
                 return supervision.follow(worker, Execute(well_formed(script), emits), state)
-        except (CheckFailed, Died, Garbled, TimeoutError) as cause:
+        except (CheckFailed, Died, Garbled, Overdue) as cause:
             self._scripts.check_open()
             return supervision.cut_short(cause)
 
@@ -93,7 +95,7 @@ def _work(crew: Crew, job: Order, payload: bytes, load: LoadBaseline | None = No
                 report = _serve_baselines(worker, report, len(job.spec.conditions), load)
             if not _answers(report, job):
                 raise Garbled("its reply does not fit the job")
-    except (Died, TimeoutError) as cause:
+    except (Died, Overdue) as cause:
         crew.check_open()
         raise CheckFailed("too_complex", _too_complex(cause)) from None
     except Garbled as cause:
@@ -131,8 +133,8 @@ def _answers(report: Report, job: Order) -> bool:
     )
 
 
-def _too_complex(cause: Died | TimeoutError) -> str:
-    if isinstance(cause, TimeoutError):
+def _too_complex(cause: Died | Overdue) -> str:
+    if isinstance(cause, Overdue):
         what = f"took over {BACKSTOP_SECONDS} s"
     elif cause.out_of_cpu:
         what = f"took over {limits.READ_CPU_SECONDS:g} s of CPU"

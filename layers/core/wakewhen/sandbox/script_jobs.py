@@ -26,7 +26,7 @@ HANDOVER_CPU_SECONDS = 2.0
 
 def main() -> None:
     confined = Confined(MEMORY_BYTES, GROWTH_BYTES, opens_files=False)
-    confined.serve(lambda job, state: (_report(_Host(confined), job, state), b""))
+    confined.serve(lambda job, state: confined.tell(_report(_Host(confined), job, state)))
 
 
 class _Host:

@@ -12,7 +12,7 @@ from wakewhen.model.readings import Run
 from wakewhen.model.values import Json, encode, shorten
 from wakewhen.ports import CallTool
 from wakewhen.sandbox.messages import Answer, Call, Ended, Execute, Failed, Garbled, Log
-from wakewhen.sandbox.worker import Died, Worker
+from wakewhen.sandbox.worker import Died, Overdue, Worker
 
 MESSAGE_BYTES = 400
 NAME_CHARS = 128
@@ -57,11 +57,11 @@ class Supervision:
                 case _:
                     raise Garbled("its reply does not fit the job")
 
-    def cut_short(self, cause: CheckFailed | Died | Garbled | TimeoutError) -> Run:
+    def cut_short(self, cause: CheckFailed | Died | Garbled | Overdue) -> Run:
         match cause:
             case CheckFailed():
                 failure = cause.failure
-            case TimeoutError():
+            case Overdue():
                 failure = Failure(
                     "timeout", f"The run took over {self._seconds:.3g} s, with its tools. Make fewer or faster calls."
                 )

@@ -27,8 +27,12 @@ class Died(Exception):
         self.crashed = -status in (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT)
 
 
+class Overdue(Exception):
+    """Not a TimeoutError, which a callback may raise for reasons of its own."""
+
+
 class Worker:
-    """One thread uses it at a time, though any may `kill` it. A deadline that passes raises TimeoutError."""
+    """One thread uses it at a time, though any may `kill` it. A deadline that passes raises Overdue."""
 
     def __init__(self, program: str) -> None:
         self._program = program
@@ -84,8 +88,8 @@ class Worker:
     def ask(self, order: Order, payload: bytes, deadline: float) -> tuple[Report, bytes]:
         start = head(order, payload)
         self._allow_until(deadline)
-        # A process that has died shows when its reply is read.
-        with contextlib.suppress(ConnectionError):
+        # That the process has died, or the deadline has passed, shows when its reply is read.
+        with contextlib.suppress(ConnectionError, TimeoutError):
             sent = self._socket.sendmsg([start, payload])
             for rest in (start[sent:], memoryview(payload)[max(sent - len(start), 0) :]):
                 if rest:
@@ -96,17 +100,19 @@ class Worker:
         self._allow_until(deadline)
         try:
             return read_report(self._read.read)
+        except TimeoutError:
+            raise Overdue from None
         except (EOFError, ConnectionError):
-            started = self.ready_at is not None
+            was_ready = self.ready_at is not None
             status = self.end()
-            if status > 0 and not started:
+            if status > 0 and not was_ready:
                 raise RuntimeError(f"{self._program} could not start; its error is on standard error") from None
             raise Died(status) from None
 
     def _allow_until(self, deadline: float) -> None:
         seconds = deadline - time.monotonic()
         if seconds <= 0:
-            raise TimeoutError
+            raise Overdue
         self._socket.settimeout(seconds)
 
     def end(self) -> int:

@@ -1,7 +1,7 @@
-// Gives a fresh engine the names that a script may use, takes away the rest, and starts the script.
+// Gives a fresh engine the names that a script may use, takes away the rest, and sees the run through.
 // No limit rests on this file: a script that tampers with the built-ins used here spoils only its own run.
 "use strict";
-(script, savedState, hostLog, hostEmit, hostCall, hostStop, hostFail, hostExhausted) => {
+(savedState, hostLog, hostEmit, hostCall, hostStop, hostFail, hostCheckMemory) => {
   const { parse, stringify } = JSON;
   const { defineProperty, getPrototypeOf } = Object;
   const { isError } = Error;
@@ -12,7 +12,7 @@
   const kindOf = (value) => Object.prototype.toString.call(value).slice(8, -1);
   const quote = (text) => stringify(text.slice(0, TEXT_CHARS));
 
-  // Nothing compiles text.
+  // Nothing compiles text, and what the engine adds to the language goes, but for base64.
   for (const sample of [function () {}, async function () {}, function* () {}, async function* () {}]) {
     const prototype = getPrototypeOf(sample);
     const refuse = function () {
@@ -22,25 +22,30 @@
     defineProperty(prototype, "constructor", { value: refuse });
   }
   globalThis.Function = Function.prototype.constructor;
-  for (const name of ["eval", "performance", "queueMicrotask"]) delete globalThis[name];
+  for (const name of ["eval", "performance", "queueMicrotask", "InternalError"]) delete globalThis[name];
 
-  // The engine calls this for whatever is thrown, before any catch does. Its first lines must not allocate.
+  // This must not allocate.
+  const checkMemory = (error) => {
+    if (error === null) hostCheckMemory(null);
+    else if (isError(error) && getPrototypeOf(error) === engineError) hostCheckMemory(error.message);
+  };
+
+  // The engine calls this for whatever is thrown, before any catch sees it.
   let thrown, thrownAt;
   Error.prepareStackTrace = (error, sites) => {
-    if (error === null) hostExhausted(false);
-    else if (isError(error) && getPrototypeOf(error) === engineError) hostExhausted(isMemoryError(error.message));
+    checkMemory(error);
     let stack = "";
     for (const site of sites) {
-      if (site.getFileName() !== "script") continue;
+      const makesTheError = site.getFunction()?.prototype instanceof Error;
+      if (site.getFileName() !== "script" || makesTheError) continue;
       stack += `    at ${site.getFunctionName() || "<anonymous>"} (script:${site.getLineNumber()})\n`;
     }
     thrown = error;
     return (thrownAt = stack);
   };
-  const isMemoryError = (message) =>
-    message === "out of memory" || message === "out of memory in regexp execution" || message === "string too long";
-  hide(Error, "prepareStackTrace", undefined);
   Error.stackTraceLimit = 32;
+  // Plain properties take the place of the engine's setters, so a script cannot unhook it.
+  hide(Error, "prepareStackTrace", undefined);
   hide(Error, "stackTraceLimit", 32);
 
   // JSON would turn these into {}.
@@ -71,11 +76,11 @@
   // first use, since a promise cannot be fulfilled with something that has a `then`.
   const chain = (method) =>
     function (...handlers) {
-      if (typeof this === "object") for (const name in chains) if (this[name] === chains[name]) delete this[name];
-      return Promise.resolve(typeof this === "object" && kindOf(this) in boxes ? this.valueOf() : this)[method](...handlers);
+      const result = kindOf(this) === "Object" ? this : this.valueOf();
+      if (typeof result === "object") for (const name in chains) if (result[name] === chains[name]) delete result[name];
+      return Promise.resolve(result)[method](...handlers);
     };
   const chains = { __proto__: null, then: chain("then"), catch: chain("catch"), finally: chain("finally") };
-  const boxes = { __proto__: null, String, Number, Boolean };
   const chainable = (result) => {
     if (result === null) return result;
     const holder = typeof result === "object" ? result : getPrototypeOf(result);
@@ -90,9 +95,9 @@
     if (Object.hasOwn(answer, "error")) throw new ToolError(answer.error);
     return chainable(answer.result);
   };
-  // `await` and JSON ask every object for these two, which must not be taken for calls.
-  const anyName = (find) =>
-    new Proxy({}, { get: (_, name) => (typeof name === "symbol" || name === "then" || name === "toJSON" ? undefined : find(name)) });
+  // `await` asks every object for `then`, and JSON for `toJSON`: neither is a tool.
+  const isName = (key) => typeof key === "string" && key !== "then" && key !== "toJSON";
+  const anyName = (find) => new Proxy({}, { get: (_, key) => (isName(key) ? find(key) : undefined) });
 
   let logging = true;
   const log = (...values) => {
@@ -108,45 +113,64 @@
     ToolError,
   });
 
+  let source;
   const fail = (error) => {
-    if (error === null) hostExhausted(false);
+    checkMemory(error);
     let stack = Object.is(error, thrown) ? thrownAt : "";
     try {
       stack = error.stack ?? stack;
     } catch {}
     const line = /\(script:(\d+)\)/.exec(typeof stack === "string" ? stack : "")?.[1];
     const message = isError(error) ? show(error) : `Uncaught ${show(error)}`;
-    hostFail(quote((line ? `line ${line}: ` : "") + message));
+    const chained = error instanceof ToolError && /\.(catch|allSettled)\(/.test(source);
+    const hint = chained ? " (A failed call throws at once: handle it with try and catch.)" : "";
+    hostFail(quote((line ? `line ${line}: ` : "") + message + hint));
   };
 
   // What JSON would silently lose or change is refused, or the next run would wake someone for old news.
   const onlyJson = (key, value) => {
     const kind = typeof value === "number" && !isFinite(value) ? String(value) : kindOf(value);
     if (/^(Object|Array|String|Number|Boolean|Null|Undefined)$/.test(kind)) return value;
-    throw new TypeError(`${key ? stringify(key) : "it"} is of the kind ${kind}`);
+    throw new TypeError(key ? `${kind} at ${stringify(key)}` : kind);
   };
 
   const before = stringify(state);
+  const unhandled = new Map();
   let settled = false;
-  (async () => {
-    try {
-      await script();
-    } catch (error) {
-      fail(error);
-    }
-    settled = true;
-  })();
 
-  // Once no job is left: the state's JSON, if it has changed.
-  return () => {
-    if (!settled) hostFail(quote("The script awaits a promise that never settles. There are no timers to settle one."));
-    try {
-      const after = stringify(globalThis.state, onlyJson);
-      if (after?.[0] !== "{") throw new TypeError("it is not an object");
-      return after === before ? null : after;
-    } catch (error) {
-      hostFail(quote(`state must be a JSON object, but ${show(error?.message)}. Keep only plain objects, arrays, text and numbers.`));
-      return null;
-    }
+  const parts = {
+    __proto__: null,
+
+    rejected(promise, reason, handled) {
+      if (handled) unhandled.delete(promise);
+      else unhandled.set(promise, reason);
+    },
+
+    async start(script) {
+      source = script;
+      try {
+        await script();
+      } catch (error) {
+        fail(error);
+      }
+      settled = true;
+    },
+
+    // Once no job is left: the state's JSON, if it has changed. Of several failures, the first counts.
+    finish() {
+      if (unhandled.size) fail(unhandled.values().next().value);
+      if (!settled) hostFail(quote("The script awaits a promise that never settles. It has no timers to settle one."));
+      try {
+        const after = stringify(globalThis.state, onlyJson);
+        if (after?.[0] !== "{") throw new TypeError(kindOf(globalThis.state));
+        return after === before ? null : after;
+      } catch (error) {
+        const remedy = "Keep only plain objects, arrays, text and numbers in it.";
+        hostFail(quote(`state is not a JSON object (${show(error?.message)}). ${remedy}`));
+        return null;
+      }
+    },
   };
+  // The binding can call a function but not read a property.
+  return (name) => parts[name];
 };

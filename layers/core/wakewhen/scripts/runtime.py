@@ -12,6 +12,7 @@ from _quickjs import Context, JSException, Object
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, ToolError
 from wakewhen.model.values import encode
+from wakewhen.scripts.rejections import track_rejections
 from wakewhen.scripts.source import compiled, new_engine
 
 with open(path.join(path.dirname(__file__), "prelude.js"), encoding="utf-8") as _file:
@@ -22,6 +23,7 @@ OUT_OF_MEMORY = Failure(
     f"The script needed over {limits.SCRIPT_MEMORY_BYTES // limits.MB} MB of memory. "
     "Keep less at once, or ask its tools for less.",
 )
+NO_MEMORY = re.compile("out of memory|string too long")
 # JSON.stringify escapes a surrogate only if it is alone.
 ESCAPE = re.compile(r"(\\\\)|\\ud[89a-f][0-9a-f]{2}")
 
@@ -74,15 +76,17 @@ class _Bridge:
 
     def run(self, bytecode: bytes, state: bytes) -> Ending:
         engine = self.engine
-        functions = self._expose(self.log, self.emit, self.call, self.stop, self.fail, self.exhausted)
+        functions = self._expose(self.log, self.emit, self.call, self.stop, self.fail, self.check_memory)
         try:
-            finish = engine.eval_bytecode(PRELUDE)(engine.eval_bytecode(bytecode), state.decode(), *functions)
+            part = engine.eval_bytecode(PRELUDE)(state.decode(), *functions)
+            listener = part("rejected")
+            track_rejections(engine, listener)
+            part("start")(engine.eval_bytecode(bytecode))
             while self._error is None and engine.execute_pending_job():
                 pass
-            changed = finish()
+            changed = part("finish")()
         except JSException as error:
-            self.exhausted(False)
-            raise CheckFailed("script_error", str(error).partition("\n")[0]) from None
+            self._give_up(error, Failure("script_error", str(error).partition("\n")[0]))
         if self._error is not None and self._stop is None:
             raise CheckFailed("script_error", self._error)
         return Ending(self._emitted, changed and _mended(changed)[: limits.SCRIPT_STATE_BYTES + 1], self._stop)
@@ -116,9 +120,8 @@ class _Bridge:
     def _parse(self, data: bytes) -> Object:
         try:
             return self.engine.parse_json(data.decode(errors="replace"))
-        except JSException:
-            self.exhausted(False)
-            self._host.abort(Failure("script_limit", "A tool's result is nested too deeply for a script to read."))
+        except JSException as error:
+            self._give_up(error, Failure("script_limit", "A tool's result is too large or nested too deeply to read."))
 
     def stop(self, reason: str) -> None:
         if self._stop is None:
@@ -128,14 +131,21 @@ class _Bridge:
         if self._error is None:
             self._error = _text(message)
 
-    def exhausted(self, certain: bool) -> None:
-        """With no room left even for an error the engine throws null, which a script may throw too."""
-        if certain or self._host.has_grown() or self._room() < limits.MB:
+    def check_memory(self, message: str | None) -> None:
+        """Takes the message of an error of the engine's own. With no room even for that, the engine throws null.
+
+        A script could catch that null, or throw one itself, so what tells is how much memory has been used.
+        """
+        if (
+            (message and NO_MEMORY.search(message))
+            or self._host.has_grown()
+            or self.engine.memory()["malloc_size"] > limits.SCRIPT_MEMORY_BYTES - limits.MB
+        ):
             self._host.abort(OUT_OF_MEMORY)
 
-    def _room(self) -> int:
-        used: int = self.engine.memory()["malloc_size"]
-        return limits.SCRIPT_MEMORY_BYTES - used
+    def _give_up(self, error: JSException, failure: Failure) -> NoReturn:
+        self.check_memory(str(error))
+        self._host.abort(failure)
 
 
 def _mended(json: str) -> str:

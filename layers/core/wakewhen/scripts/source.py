@@ -1,6 +1,7 @@
 """From a script's text to bytecode, running none of it."""
 
 import re
+from bisect import bisect_left
 from functools import lru_cache
 
 from _quickjs import Context, JSException
@@ -12,7 +13,7 @@ from wakewhen.model.values import shorten
 FILE = "script"
 """What the engine calls the script in a stack. The wrappers add no line before it, so its lines are the user's."""
 PLACE = re.compile(rf"\n\s+at {FILE}:(\d+)")
-MODULE_SYNTAX = re.compile(r"\s*(import|export)\b")
+MODULE_SYNTAX = re.compile(r"\s*(import|export)[\s{*]")
 
 
 def new_engine() -> Context:
@@ -28,27 +29,42 @@ def compiled(script: str) -> bytes:
         raise CheckFailed("script_limit", f"The script is over {limits.SCRIPT_BYTES // limits.KB} KB. Shorten it.")
     if "\0" in script:
         line = script.count("\n", 0, script.index("\0")) + 1
-        raise CheckFailed("script_error", f"SyntaxError: a NUL character; write it as \\0 (line {line})")
-    engine = new_engine()
+        raise CheckFailed("script_error", f"line {line}: SyntaxError: a NUL character; write it as \\0")
     try:
-        # Only `,` or `}` can follow a method, and neither can follow a declaration.
-        # So a script that closes its function early is a syntax error in one of the two.
-        bytecode: bytes = engine.compile(f"({{async script() {{{script}\n}}}}).script", FILE)
-        engine.compile(f"async function script() {{{script}\n}}", FILE)
+        return _compile(script)
     except JSException as error:
         raise CheckFailed("script_error", _explain(str(error), script)) from None
+
+
+def _compile(script: str) -> bytes:
+    # Only `,` or `}` can follow a method, and neither can follow a declaration.
+    # So a script that closes its function early is a syntax error in one of the two.
+    engine = new_engine()
+    bytecode: bytes = engine.compile(f"({{async script() {{{script}\n}}}}).script", FILE)
+    engine.compile(f"async function script() {{{script}\n}}", FILE)
     return bytecode
 
 
 def _explain(error: str, script: str) -> str:
-    message = shorten(error.partition("\n")[0], 200)
-    place = PLACE.search(error)
-    if not place:
-        return message
     lines = script.rstrip().split("\n")
-    line = int(place[1])
-    if line > script.count("\n") + 1:
-        return f"SyntaxError: the script ends with a bracket or a statement unfinished (line {len(lines)})"
-    if line <= len(lines) and MODULE_SYNTAX.match(lines[line - 1]):
-        return f"SyntaxError: a script is the body of a function, with no import or export (line {line})"
-    return f"{message} (line {line})"
+    message = shorten(error.partition("\n")[0], 200)
+    if place := PLACE.search(error):
+        line = int(place[1])
+    else:
+        # The engine gives no place for a bad regular expression.
+        line = bisect_left(range(len(lines)), True, key=lambda count: _fails_with(error, "\n".join(lines[:count])))
+    if line > len(lines):
+        line = len(lines)
+        if re.search("unexpected|expecting", message, re.IGNORECASE):
+            message = "SyntaxError: the script ends with a bracket unmatched or a statement unfinished"
+    if MODULE_SYNTAX.match(lines[line - 1]):
+        message = "SyntaxError: a script is the body of a function, so it has no import or export"
+    return f"line {line}: {message}"
+
+
+def _fails_with(error: str, script: str) -> bool:
+    try:
+        _compile(script)
+    except JSException as other:
+        return str(other) == error
+    return False
