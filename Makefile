@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/uv/bin/uv
 
-.PHONY: install run demo lint test test-stack lock
+.PHONY: install run demo lint test test-stack test-interop kills fuzz lock
 
 install: .venv/installed
 
@@ -25,6 +25,18 @@ test: lint
 # Builds the template and deploys it to an emulator. Linux only, and it needs Python 3.13, as `sam build` does.
 test-stack: install .tools/sam/installed .tools/ministack/installed
 	$(BIN)/pytest tests/stack --timeout 420
+
+# The official TypeScript MCP client and conformance suite. It needs Node.js 22 or newer.
+test-interop: install
+	npm install --silent --no-package-lock --ignore-scripts --prefix tests/interop
+	$(BIN)/pytest tests/interop
+
+kills: install
+	KILLS=100 $(BIN)/pytest -s tests/faults/test_kills.py
+
+fuzz: install
+	$(UV) pip install -q --python .venv atheris==3.0.0
+	$(BIN)/python -m tests.fuzz.run $(or $(SECONDS_EACH),60)
 
 lock: $(UV)
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements/runtime.txt
