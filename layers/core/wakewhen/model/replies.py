@@ -142,6 +142,7 @@ class WatchSummary(TypedDict):
     createdAt: str
     lastCheckedAt: str | None
     nextCheckAt: str | None
+    overdue: bool
     expiresAt: str
 
 

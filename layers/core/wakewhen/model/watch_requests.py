@@ -151,7 +151,8 @@ class RenewRequest(Request):
 
 
 class ListRequest(Request):
-    status: Literal["live", "all"] | Status = Field("live", description="live is active or paused")
+    status: Literal["live", "failing", "ended", "all"] | Status = Field("live", description="live is active or paused")
+    q: str = Field("", max_length=200, description="Words in the name, URL, user or ref")
     kind: Kind | None = None
     user: Annotated[Line, Field(max_length=128)] | None = None
     limit: Annotated[int, Field(ge=1, le=1000), WHOLE] = 100

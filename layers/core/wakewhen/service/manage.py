@@ -34,7 +34,7 @@ class Managing:
     def get(self, caller: Caller, name: str) -> WatchSummary:
         watch = self._visible(caller, name)
         self.audit.require_tool(caller, LIST[watch.definition.kind])
-        return summary(caller, Listing.of(watch.definition), watch.state)
+        return summary(caller, Listing.of(watch.definition), watch.state, self.watches.clock())
 
     def cancel(self, caller: Caller, name: str) -> Stopped:
         watch = self._visible(caller, name)
@@ -93,7 +93,7 @@ class Managing:
         ref = watch.definition.ref
         record = self.audit.record(caller.owner, f"watch.{action}", ref)
         watch = self.watches.change(ref, _while_live(move), record, read=watch)
-        return summary(caller, Listing.of(watch.definition), watch.state)
+        return summary(caller, Listing.of(watch.definition), watch.state, self.watches.clock())
 
     def _visible(self, caller: Caller, name: str) -> Watch:
         ref = name if REF.fullmatch(name) else ref_in(name)
