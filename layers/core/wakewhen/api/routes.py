@@ -19,12 +19,17 @@ from wakewhen.service.assembly import Service
 VARIABLE = re.compile(r"\{\w+\}")
 NAME_CHARS = 200
 
+Handler = Callable[..., Response[str]]
 
-def create_api(service: Service) -> HttpResolverLocal:
+
+def create_api(
+    service: Service, wrap: Callable[[Handler], Callable[..., object]] = lambda same: same
+) -> HttpResolverLocal:
+    """Handlers block, and over ASGI the resolver calls them on the event loop: `wrap` is for moving them off it."""
     # This resolver keeps the current request in a ContextVar. The REST one keeps it on a class, across threads.
     api = HttpResolverLocal()
     for route in ROUTES:
-        api.route(VARIABLE.sub("<name>", route.path), route.method)(_handler(api, service, route))
+        api.route(VARIABLE.sub("<name>", route.path), route.method)(wrap(_handler(api, service, route)))
 
     def document() -> Response[str]:
         from wakewhen.api.openapi import openapi
@@ -44,7 +49,7 @@ def create_api(service: Service) -> HttpResolverLocal:
         refusal = wire.refusal_for(error)
         return _json(refusal.status, refusal.reply(), wire.refusal_headers(refusal))
 
-    public: dict[str, Callable[..., Response[str]]] = {
+    public: dict[str, Handler] = {
         "/healthz": lambda: _json(200, {"status": "ok", "version": __version__}),
         "/openapi.json": document,
         "/console": asset,
@@ -60,7 +65,7 @@ def create_api(service: Service) -> HttpResolverLocal:
     return api
 
 
-def _handler(api: HttpResolverLocal, service: Service, route: Route) -> Callable[..., Response[str]]:
+def _handler(api: HttpResolverLocal, service: Service, route: Route) -> Handler:
     def handle(name: str = "") -> Response[str]:
         event = api.current_event
         caller = service.callers.authenticate(event.headers.get("authorization"))

@@ -6,14 +6,13 @@ import re
 
 from wakewhen.model.errors import Refusal
 from wakewhen.model.items import NewerFormat, StoreUnavailable
-from wakewhen.model.limits import KB, REQUEST_BYTES
+from wakewhen.model.limits import JSON_DEPTH, KB, REQUEST_BYTES
 from wakewhen.model.settings import Settings
-from wakewhen.model.values import Json
+from wakewhen.model.values import Json, whole_characters
 
 JSON = "application/json"
 TEXT = "text/plain; charset=utf-8"
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
-DEEPEST = 64
 
 _BASE_URL = re.compile(r"https?://[\w.:\[\]-]+(/[\w.~%-]+)*", re.ASCII)
 
@@ -40,10 +39,10 @@ def decode_json(body: bytes) -> Json:
 
 def well_formed(value: Json, depth: int = 0) -> Json:
     """With lone surrogates replaced, as they are in pages, and nothing in it that could not be stored."""
-    if depth > DEEPEST:
+    if depth > JSON_DEPTH:
         raise _too_deep()
     if isinstance(value, str):
-        return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return whole_characters(value)
     if isinstance(value, dict):
         return {well_formed(key): well_formed(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
@@ -54,7 +53,7 @@ def well_formed(value: Json, depth: int = 0) -> Json:
 
 
 def _too_deep() -> Refusal:
-    return Refusal("invalid_request", f"The request is nested more than {DEEPEST} levels deep.")
+    return Refusal("invalid_request", f"The request is nested more than {JSON_DEPTH} levels deep.")
 
 
 def base_url(settings: Settings, scheme: str, host: str, prefix: str) -> str:

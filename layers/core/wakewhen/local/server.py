@@ -16,7 +16,7 @@ import uvicorn
 
 from wakewhen.api import waiting
 from wakewhen.api.asgi import Exchange, Receive, Scope, Send
-from wakewhen.api.routes import create_api
+from wakewhen.api.routes import Handler, create_api
 from wakewhen.local.profile import Profile, load_profile, save_profile
 from wakewhen.local.wiring import STOP_SECONDS, LocalService
 from wakewhen.model.errors import Refusal
@@ -35,12 +35,19 @@ OPEN_FILES = 10_240
 log = logging.getLogger(__name__)
 
 
+def _in_thread(handler: Handler) -> Callable[..., object]:
+    async def handle(name: str = "") -> object:
+        return await asyncio.to_thread(handler, name)
+
+    return handle
+
+
 class LocalApp:
     """Sends each request to the entry point that API Gateway would."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._api = create_api(service)
+        self._api = create_api(service, _in_thread)
         self._waits = waiting.WaitApp(service.waiting, service.settings)
 
     @cached_property

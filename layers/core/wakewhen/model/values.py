@@ -22,3 +22,8 @@ def shorten(text: str, size: int) -> str:
     """The start of `text`, in at most `size` bytes of UTF-8, with an ellipsis if it was cut."""
     data = text.encode()
     return text if len(data) <= size else data[: max(size - 3, 0)].decode(errors="ignore") + "…"
+
+
+def whole_characters(text: str) -> str:
+    """With U+FFFD for each lone surrogate."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

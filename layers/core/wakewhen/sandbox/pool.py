@@ -9,6 +9,7 @@ from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Refusal, invalid
 from wakewhen.model.pages import Page
 from wakewhen.model.readings import Readings, Run
+from wakewhen.model.values import whole_characters
 from wakewhen.model.watch import PageSpec, ScriptSpec
 from wakewhen.ports import CallTool, LoadBaseline
 from wakewhen.sandbox.crew import Crew
@@ -26,7 +27,7 @@ from wakewhen.sandbox.messages import (
     Report,
     Vet,
 )
-from wakewhen.sandbox.supervision import Supervision, one_line, well_formed
+from wakewhen.sandbox.supervision import Supervision, one_line
 from wakewhen.sandbox.worker import Died, Overdue, Worker
 
 PAGE_PROGRAM = "wakewhen.sandbox.page_jobs"
@@ -60,7 +61,7 @@ class Workers:
 
     def vet(self, spec: PageSpec | ScriptSpec) -> None:
         if isinstance(spec, ScriptSpec):
-            crew, field, spec = self._scripts, "script", ScriptSpec(well_formed(spec.script))
+            crew, field, spec = self._scripts, "script", ScriptSpec(whole_characters(spec.script))
         else:
             crew, field = self._pages, "conditions"
         try:
@@ -80,7 +81,7 @@ class Workers:
         supervision = Supervision(emits, call, seconds)
         try:
             with self._scripts.lend(seconds) as worker:
-                return supervision.follow(worker, Execute(well_formed(script), emits), state)
+                return supervision.follow(worker, Execute(whole_characters(script), emits), state)
         except (CheckFailed, Died, Garbled, Overdue) as cause:
             self._scripts.check_open()
             return supervision.cut_short(cause)

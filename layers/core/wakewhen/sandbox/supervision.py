@@ -9,7 +9,7 @@ from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, ToolError
 from wakewhen.model.limits import KB, MB
 from wakewhen.model.readings import Run
-from wakewhen.model.values import Json, encode, shorten
+from wakewhen.model.values import Json, encode, shorten, whole_characters
 from wakewhen.ports import CallTool
 from wakewhen.sandbox.messages import Answer, Call, Ended, Execute, Failed, Garbled, Log
 from wakewhen.sandbox.worker import Died, Overdue, Worker
@@ -23,11 +23,6 @@ BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066
 
 def one_line(text: str, size: int = MESSAGE_BYTES) -> str:
     return shorten(BREAKS.sub(" ", text).strip(), size)
-
-
-def well_formed(text: str) -> str:
-    """With U+FFFD for each lone surrogate."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 class Supervision:
@@ -100,7 +95,7 @@ class Supervision:
             if len(result) > limits.TOOL_RESULT_BYTES:
                 raise ToolError(f"The result is over {limits.TOOL_RESULT_BYTES // MB} MB. Ask the tool for less.")
         except ToolError as error:
-            return Answer(well_formed(str(error))), b""
+            return Answer(whole_characters(str(error))), b""
         return Answer(), result
 
     def _ended(self, ended: Ended) -> Run:
@@ -124,7 +119,7 @@ def _parse(data: bytes) -> Json:
     except ValueError:
         raise Garbled("it sent a value that is not JSON") from None
     level = [value]
-    for _ in range(limits.SCRIPT_JSON_DEPTH + 1):
+    for _ in range(limits.JSON_DEPTH + 1):
         nests = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
         if not nests:
             return value
@@ -145,7 +140,7 @@ def _arguments(data: bytes) -> dict[str, Json]:
     try:
         return _parse_object(data)
     except _TooDeep:
-        raise ToolError(f"The arguments are nested over {limits.SCRIPT_JSON_DEPTH} deep. Flatten them.") from None
+        raise ToolError(f"The arguments are nested over {limits.JSON_DEPTH} deep. Flatten them.") from None
 
 
 def _state_problem(state: bytes) -> str | None:
@@ -154,7 +149,7 @@ def _state_problem(state: bytes) -> str | None:
     try:
         _parse_object(state)
     except _TooDeep:
-        return f"state is nested over {limits.SCRIPT_JSON_DEPTH} deep. Flatten it."
+        return f"state is nested over {limits.JSON_DEPTH} deep. Flatten it."
     return None
 
 
