@@ -1,5 +1,6 @@
 """Waiting for events. The secret is the only authentication, and it is checked again on every read."""
 
+import heapq
 import hmac
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
@@ -69,7 +70,7 @@ class Waiting:
     async def wait_many(self, cursors: Mapping[str, int], seconds: float) -> WaitedMany:
         batches = await self._first(cursors, seconds)
         reply: WaitedMany = {
-            "events": sorted((event for each in batches.values() for event in each.events), key=lambda e: e["time"]),
+            "events": list(heapq.merge(*(each.events for each in batches.values()), key=lambda event: event["time"])),
             "after": {secret: batch.cursor for secret, batch in batches.items()},
             "ended": {secret: {"status": b.status, "reason": b.reason} for secret, b in batches.items() if b.ended},
         }
