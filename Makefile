@@ -8,7 +8,7 @@ UV := .tools/uv/bin/uv
 install: .venv/installed
 
 run: install
-	@$(BIN)/wakewhen serve
+	@$(BIN)/wakewhen serve --sign-in-link $(if $(PORT),--port $(PORT))
 
 demo: install
 	@$(BIN)/python examples/demo.py

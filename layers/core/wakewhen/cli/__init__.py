@@ -1,7 +1,44 @@
-"""The wakewhen command."""
+"""The wakewhen command. Its modules import the service, pydantic, boto3 and the MCP SDK only when they run them."""
+
+import logging
 
 import click
 
-from wakewhen.cli.serve import serve
+from wakewhen import __version__
+from wakewhen.cli import access, apps, credentials, doctor, login, manage, mcp, org, serve, start, wait, watch
+from wakewhen.cli.endings import reporting_errors
 
-main = click.Group("wakewhen", [serve])
+SECTIONS: dict[str, list[click.Command]] = {
+    "Watch": [watch.watch, start.start, start.preview, wait.wait],
+    "Manage": manage.COMMANDS,
+    "Connect": [serve.serve, mcp.mcp, login.login, login.logout, login.console, doctor.doctor],
+    "Access": [access.whoami, credentials.credentials, apps.apps, apps.tools],
+    "Administer": [access.keys, access.policies, access.audit, org.org],
+}
+
+
+class Wakewhen(click.Group):
+    def invoke(self, ctx: click.Context) -> None:
+        with reporting_errors(ctx):
+            super().invoke(ctx)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{each.name:11}", each.get_short_help_str(80)) for each in commands])
+
+
+@click.group(
+    "wakewhen",
+    cls=Wakewhen,
+    commands=[command for commands in SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, prog_name="wakewhen")
+def main() -> None:
+    """Start a watch, sleep, and be woken only when something happened.
+
+    \b
+    With no set-up:  wakewhen watch https://example.com --text "In stock"
+    """
+    logging.basicConfig(format="%(message)s")

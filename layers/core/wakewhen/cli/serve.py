@@ -2,21 +2,86 @@
 
 import logging
 import os
+import shlex
+import sys
 
 import click
 
+from wakewhen.cli import background
+from wakewhen.cli.login import console_link
+from wakewhen.cli.options import json_option
+from wakewhen.cli.output import answer, pasteable
 from wakewhen.local.folder import data_folder
-from wakewhen.local.profile import DEFAULT_PORT
+from wakewhen.local.profile import DEFAULT_PORT, Profile
 from wakewhen.model.settings import Settings
+
+PAGE_EXAMPLE = ("https://example.com", "--text", "Example Domain")
+SCRIPT_EXAMPLE = 'emit("It works"); stop("done")'
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings.from_environment(os.environ)
+    except ValueError as error:
+        # Text cannot be wrong here, so it is one of the counts.
+        name = str(error).rpartition("$.")[2].rstrip("`")
+        raise ValueError(f"{name} must be a whole number, 0 or more, not {os.environ.get(name)!r}.") from None
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT)
-def serve(port: int) -> None:
-    """Run the service on this machine."""
-    from wakewhen.local import server
+@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 is any.")
+@click.option("--sign-in-link", is_flag=True, help="Print the console's link with the key, though not to a terminal.")
+@click.option("--verbose", is_flag=True, help="Log quiet checks too.")
+@click.option("--stop", is_flag=True, help="Stop the one that is running, such as one that `mcp` started.")
+@json_option
+def serve(port: int, sign_in_link: bool, verbose: bool, stop: bool) -> None:
+    """Run the service on this machine.
 
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    settings = Settings.from_environment(os.environ)
-    key = os.environ.get("WAKEWHEN_API_KEY") or None
-    server.serve(data_folder(), port, settings, key, lambda profile: click.echo(f"wakewhen is serving {profile.url}"))
+    It listens on 127.0.0.1 and keeps its watches in WAKEWHEN_DATA_DIR, by default your user data folder.
+    """
+    folder = data_folder()
+    if stop:
+        stopped = background.stop(folder)
+        answer({"stopped": stopped}, lambda _: "It has stopped." if stopped else f"Nothing is serving {folder}.")
+        return
+    settings = read_settings()
+    from wakewhen.local import server
+    from wakewhen.local.wiring import FolderInUse
+
+    def ready(profile: Profile) -> None:
+        background.record_process(folder)
+        link = console_link(profile.url or "", profile.key if sign_in_link or sys.stdout.isatty() else None)
+        answer({"url": profile.url, "console": link, "pid": os.getpid()}, lambda _: _banner(profile, link))
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", force=True)
+    logging.getLogger("wakewhen").setLevel(logging.DEBUG if verbose else logging.INFO)
+    try:
+        server.serve(folder, port, settings, os.environ.get("WAKEWHEN_API_KEY") or None, ready)
+    except FolderInUse as error:
+        raise ValueError(f"{error} `wakewhen serve --stop` stops it.") from None
+
+
+def _banner(profile: Profile, link: str) -> str:
+    """The examples name the folder and the service, since another terminal may have other settings."""
+    folder = data_folder().absolute()
+    setting = f"WAKEWHEN_DATA_DIR={shlex.quote(str(folder))} " if os.environ.get("WAKEWHEN_DATA_DIR") else ""
+
+    def start(*arguments: str) -> str:
+        return setting + pasteable("start", *arguments, "--wait", "--service", profile.url or "")
+
+    where = "another terminal" if profile.key else "another terminal, with WAKEWHEN_API_KEY set"
+    signing_in = "  (`wakewhen console` gives a link that signs in)" if profile.key and "#" not in link else ""
+    return f"""\
+wakewhen is serving {profile.url}
+  Console  {link}{signing_in}
+  MCP      {profile.url}/mcp
+  Data     {folder}
+
+Start a watch and wait for it, in {where}:
+
+  {start(*PAGE_EXAMPLE)}
+
+Or a monitor, which needs no network:
+
+  echo {shlex.quote(SCRIPT_EXAMPLE)} | {start("--script", "-")}
+"""

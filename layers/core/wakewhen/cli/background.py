@@ -1,0 +1,106 @@
+"""The local service as a background process: whether it runs, starting it once, and stopping it."""
+
+import fcntl
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import msgspec
+
+from wakewhen.client import Unreachable
+from wakewhen.local.profile import DEFAULT_PORT, load_profile
+
+LOG = "serve.log"
+PID = "serve.pid"
+
+
+def record_process(folder: Path) -> None:
+    """The file stays open and locked until this process ends, so the id in it is never taken for a live one later."""
+    descriptor = os.open(folder / PID, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    os.write(descriptor, b"%d\n" % os.getpid())
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+
+
+def is_served(folder: Path) -> bool:
+    """By the lock: whatever answers on the saved port may be another program by now."""
+    try:
+        with (folder / PID).open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return False
+    except BlockingIOError:
+        return True
+    return False
+
+
+def ensure_served(folder: Path) -> None:
+    """Return once the folder's service answers. Those that call this at the same time take turns."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (folder / "start.lock").open("w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        problem = None if is_served(folder) else _launch(folder.absolute())
+        # One that was being started by hand at that moment will do as well.
+        if problem and not _within(2, lambda: is_served(folder)):
+            raise Unreachable(f"The local service did not start. {problem}")
+
+
+def stop(folder: Path) -> bool:
+    """Whether there was one to stop."""
+    if not is_served(folder):
+        return False
+    os.kill(int((folder / PID).read_bytes()), signal.SIGTERM)
+    if not _within(20, lambda: not is_served(folder)):
+        raise ValueError(f"The service has not stopped. Its process id is in {folder / PID}.")
+    return True
+
+
+def _within(seconds: float, holds: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + seconds
+    while not holds():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True
+
+
+def _port(folder: Path) -> int:
+    """The last one if it is free, so that the wait addresses already given out go on working."""
+    port = urlsplit(load_profile(folder, "local").url or "").port or DEFAULT_PORT
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return 0
+    return port
+
+
+def _launch(folder: Path) -> str | None:
+    """What went wrong, if anything did."""
+    serve = [sys.executable, "-P", "-m", "wakewhen", "serve", "--json", "--port", str(_port(folder))]
+    (folder / LOG).touch(mode=0o600)
+    # The shell exits at once, so the service is in neither our session nor our tree, which a client may end whole.
+    with (
+        (folder / LOG).open("ab") as log,
+        subprocess.Popen(
+            ["/bin/sh", "-c", '"$@" &', "sh", *serve],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            cwd=folder,
+            env={**os.environ, "WAKEWHEN_DATA_DIR": str(folder)},
+            start_new_session=True,
+        ) as shell,
+    ):
+        assert shell.stdout
+        line = shell.stdout.readline()
+    match msgspec.json.decode(line or b"{}"):
+        case {"url": _}:
+            return None
+        case {"error": {"message": str(message)}}:
+            return message
+    return f"{folder / LOG} says why."

@@ -1,0 +1,208 @@
+"""The command that tries a running service end to end, and says what to change where it fails."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import click
+
+from wakewhen.cli.endings import Exit, leave
+from wakewhen.cli.options import remote
+from wakewhen.cli.output import answer, cell, span
+from wakewhen.client import Client, Refusal, Unreachable
+from wakewhen.model.limits import MINUTE, REREAD_SECONDS
+from wakewhen.model.replies import Started
+from wakewhen.model.times import from_iso
+from wakewhen.model.values import Json
+
+LONG_WAIT = 35
+"""Past the 29 seconds at which API Gateway ends a buffered reply."""
+SLOW_SECONDS = 5
+
+BUFFERED = (
+    "The service is in buffered mode, which is meant for emulators: no event is lost, but waits end at 25 s and a "
+    "stream ends with each event, so waiters make more requests. Deploy with ResponseMode=streaming for long waits."
+)
+PROXY = "Have any proxy or CDN in front of the service pass replies on unbuffered, and let them last 5 minutes."
+
+
+class Fault(Exception):
+    """A step's outcome was wrong."""
+
+
+class Caveat(Exception):
+    """A step works, but not as well as it can."""
+
+
+class Step(NamedTuple):
+    name: str
+    run: Callable[[], str]
+    advice: str
+    vital: bool = False
+    """Whether the later steps need it."""
+
+
+class Trial:
+    """One watch, which fires at its first check and again on the timer, while the last wait is under way."""
+
+    watch: Started
+
+    def __init__(self, client: Client, long_wait: int) -> None:
+        self._client = client
+        self._long_wait = long_wait
+        self._quiet = long_wait + SLOW_SECONDS if long_wait else 2
+        self._lines: Iterator[str] | None = None
+
+    def steps(self) -> list[Step]:
+        long = [Step("long wait", self._wait_long, f"Something cuts long replies short. {PROXY}")]
+        return [
+            Step("reach", self._reach, "Set WAKEWHEN_URL to the stack's Url output, or run `wakewhen serve`.", True),
+            Step("key", self._identify, "`wakewhen org key NAME --use` issues one (add --stack on AWS).", True),
+            Step("start", self._start, "See `wakewhen whoami`; on AWS, the logs of the api and check functions.", True),
+            Step("fire", self._read_first, "On AWS, see the logs of the wait function.", True),
+            Step("204", lambda: self._silence(0), "On AWS, deploy with ResponseMode=buffered if empty replies hang."),
+            *(long if self._long_wait else []),
+            Step("stream", self._open_stream, PROXY),
+            Step("timer", self._wait_for_timer, "On AWS, see the watch's schedule, and the dispatch and check logs."),
+            Step("cancel", self._cancel, PROXY),
+            Step("mcp", self._list_tools, "On AWS, see the logs of the mcp function."),
+        ]
+
+    def clear_up(self) -> None:
+        if hasattr(self, "watch"):
+            with suppress(Refusal, Unreachable):
+                self._client.stop(self.watch)
+
+    def _reach(self) -> str:
+        return f"{self._client.connection.url} runs wakewhen {self._client.health().get('version')}"
+
+    def _identify(self) -> str:
+        identity = self._client.whoami()
+        self._interval = max(identity["minIntervalSeconds"], 1)
+        self._monitors = any(each["tool"] == "monitor_start" and each["allowed"] for each in identity["tools"])
+        return f"{identity['key']['user']} of {identity['org']['name']}"
+
+    def _request(self) -> dict[str, Json]:
+        """A monitor needs no site. A key that may not start one watches the service's own address instead."""
+        ttl = 2 * self._interval + 10 * MINUTE
+        if self._monitors:
+            script = (
+                f"if (Date.now() >= (state.due ?? 0)) {{ emit('doctor'); state.due = Date.now() + {self._quiet}e3 }}"
+            )
+            return {"script": script, "interval": self._interval, "ttl": ttl}
+        return {
+            "url": f"{self._client.connection.url}/healthz",
+            "conditions": [{"id": "up", "type": "status", "op": "eq", "value": 200}],
+            "firePolicy": "cooldown",
+            "cooldownSeconds": self._quiet,
+            "intervalSeconds": self._interval,
+            "ttlSeconds": ttl,
+        }
+
+    def _start(self) -> str:
+        self.watch = self._client.start({"name": "wakewhen doctor", **self._request()})
+        report = self.watch["firstCheck"]
+        if not report["fired"]:
+            raise Fault(f"The first check did not fire: {report['error'] or report}.")
+        if not self.watch["url"].startswith(f"{self._client.connection.url}/"):
+            raise Caveat("Wait addresses have another start than this one. If they are wrong, set PublicUrl.")
+        return self.watch["ref"]
+
+    def _read_first(self) -> str:
+        if not self._client.wait(self.watch, timeout=SLOW_SECONDS)["events"]:
+            raise Fault("The first check's event cannot be read.")
+        return "the first check's event was read"
+
+    def _poll(self, after: int, seconds: int) -> int:
+        path, query = f"/m/{self.watch['monitor']}", {"after": after, "timeout": seconds}
+        with self._client.connection.open("GET", path, query=query, keyed=False, seconds=seconds + 15) as response:
+            _ = response.content
+            return response.status_code
+
+    def _silence(self, seconds: int) -> str:
+        # No event will have this number, however slow the earlier steps were.
+        if (status := self._poll(1000, seconds)) != 204:
+            raise Fault(f"A wait with nothing to tell gave HTTP {status}.")
+        return "a wait with nothing to tell is empty"
+
+    def _wait_long(self) -> str:
+        began = time.monotonic()
+        self._silence(self._long_wait)
+        if (lasted := time.monotonic() - began) < self._long_wait - 1:
+            raise Caveat(f"A wait of {self._long_wait} s ended after {lasted:.0f} s. {BUFFERED}")
+        return f"a silent wait lasted {lasted:.0f} s"
+
+    def _open_stream(self) -> str:
+        lines = self._client.stream(self.watch)
+        if not (line := next(lines, "")).startswith("1 "):
+            raise Fault(f"The stream began with {line!r}, and not with the first event.")
+        self._lines = lines
+        return "an event's line arrived"
+
+    def _wait_for_timer(self) -> str:
+        began, patience = time.time(), self._quiet + 2 * self._interval + 2 * MINUTE
+        event = next(self._client.events(self.watch, after=1, timeout=patience), None)
+        if event is None or event["kind"] != "poll.triggered":
+            raise Fault(f"No scheduled check fired in {span(patience)}." + (f" {event['data']}" if event else ""))
+        lag = time.time() - max(from_iso(event["time"]), began)
+        if lag > REREAD_SECONDS / 2:
+            raise Caveat(
+                f"The event took {lag:.0f} s to wake its waiter. Unless this machine's clock is wrong, waiters are "
+                "not being told of events: on AWS, see the dispatch function and the table's stream."
+            )
+        return "a scheduled check fired, and woke the waiter"
+
+    def _cancel(self) -> str:
+        self._client.stop(self.watch)
+        if (status := self._poll(self._client.wait(self.watch, timeout=0)["cursor"], 0)) != 410:
+            raise Fault(f"A wait on the cancelled watch gave HTTP {status}, and not 410.")
+        last = ["", *self._lines][-1] if self._lines else "stopped:"
+        if last.startswith("next "):
+            raise Caveat(f"The stream did not stay open. {BUFFERED}")
+        if not last.startswith("stopped:"):
+            raise Fault("The stream was cut off before the watch ended.")
+        return "waiters were told that it ended"
+
+    def _list_tools(self) -> str:
+        connection, accept = self._client.connection, {"Accept": "application/json, text/event-stream"}
+        with connection.open(
+            "POST", "/mcp", {"jsonrpc": "2.0", "method": "notifications/initialized"}, headers=accept, seconds=30
+        ) as response:
+            _ = response.content
+        reply = connection.call("POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, headers=accept)
+        if "result" not in reply:
+            raise Fault(f"Listing the tools gave {reply.get('error')}.")
+        return f"{len(reply['result']['tools'])} tools are listed"
+
+
+@click.command()
+@click.option("--quick", is_flag=True, help=f"Leave out the wait of {LONG_WAIT} seconds.")
+@remote
+def doctor(client: Client, quick: bool) -> None:
+    """Try the service end to end, and say what to change.
+
+    It starts a watch that needs no site, reads its event, waits in silence, opens the stream, lets the timer fire,
+    and cancels. That takes a minute or two.
+    """
+    trial, failed = Trial(client, 0 if quick else LONG_WAIT), False
+    try:
+        for step in trial.steps():
+            outcome, detail = _attempt(step)
+            result = {"step": step.name, "outcome": outcome, "detail": detail}
+            answer(result, lambda each: f"{each['outcome']:8}{each['step']:11}{cell(each['detail'])}")
+            failed |= outcome == "failed"
+            if outcome == "failed" and step.vital:
+                break
+    finally:
+        trial.clear_up()
+    leave(Exit.CHECK_FAILED if failed else Exit.OK)
+
+
+def _attempt(step: Step) -> tuple[str, str]:
+    try:
+        return "ok", step.run()
+    except Caveat as caveat:
+        return "warning", str(caveat)
+    except (Fault, Refusal, Unreachable) as error:
+        return "failed", f"{error} {step.advice}"

@@ -1,0 +1,111 @@
+"""The operator's commands, which need no key since they work straight on the store."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wakewhen.cli.access import issued_view
+from wakewhen.cli.login import remember
+from wakewhen.cli.options import Decorator, json_option, together
+from wakewhen.cli.output import answer, facts, note
+from wakewhen.cli.serve import read_settings
+from wakewhen.connection import service_url
+from wakewhen.local.folder import data_folder
+from wakewhen.local.profile import Profile, load_profile
+from wakewhen.model.replies import IssuedKey
+
+if TYPE_CHECKING:
+    from wakewhen.service.organisations import Organisations
+
+operator_options = together(
+    click.argument("name"),
+    click.option("--stack", help="Work on this deployed stack, with your AWS credentials."),
+    json_option,
+)
+key_options = together(
+    click.option("--admin", default="admin", show_default=True, metavar="USER", help="Whose key it is."),
+    click.option("--use/--no-use", default=None, help="Save the key for later commands. The default with --stack."),
+)
+
+
+def _quota(name: str, text: str) -> Decorator:
+    return click.option(name, metavar="N|default", help=text)
+
+
+@contextmanager
+def _opened(stack: str | None) -> Iterator[tuple["Organisations", str | None]]:
+    """With the stack's address, if it is one."""
+    from wakewhen.service.organisations import Organisations
+
+    if stack is not None:
+        from wakewhen.aws.stack import open_stack
+
+        store, url = open_stack(stack)
+        yield Organisations(store, time.time, read_settings()), service_url(url)
+    else:
+        from wakewhen.local.sqlite import SqliteStore
+        from wakewhen.local.wiring import database
+
+        with closing(SqliteStore(database(data_folder()))) as local:
+            yield Organisations(local, time.time, read_settings()), None
+
+
+def _hand_over(issued: IssuedKey, url: str | None, use: bool | None) -> None:
+    answer(issued, issued_view)
+    if url and use is not False:
+        remember("remote", Profile(url, issued["key"]))
+        note(f"Commands now go to {url} with this key. `wakewhen doctor` tries the service out.")
+    elif use:
+        folder = data_folder()
+        remember("local", load_profile(folder, "local")._replace(key=issued["key"]))
+        note("Commands now use this key for the local service.")
+
+
+@click.group()
+def org() -> None:
+    """Make organisations and set their quotas, as the operator.
+
+    These commands work on the local data folder, even while it is being served, or with --stack on AWS.
+    """
+
+
+@org.command()
+@operator_options
+@key_options
+def create(name: str, stack: str | None, admin: str, use: bool | None) -> None:
+    """Make an organisation, and print its first admin key."""
+    with _opened(stack) as (organisations, url):
+        _hand_over(organisations.create(name, admin), url, use)
+
+
+@org.command()
+@operator_options
+@key_options
+def key(name: str, stack: str | None, admin: str, use: bool | None) -> None:
+    """Issue a new admin key, for when the others are lost."""
+    with _opened(stack) as (organisations, url):
+        _hand_over(organisations.issue_admin_key(name, admin), url, use)
+
+
+@org.command("set")
+@operator_options
+@_quota("--max-watches", "Live page watches in the organisation.")
+@_quota("--max-monitors", "Live monitors for each person.")
+@_quota("--max-daily-tool-calls", "Tool calls for each person in a day.")
+def set_quotas(name: str, stack: str | None, **quotas: Any) -> None:
+    """Change an organisation's quotas. `default` goes back to the service's own."""
+    given = {field: text for field, text in quotas.items() if text is not None}
+    if not given or not all(text == "default" or (text.isdecimal() and len(text) < 10) for text in given.values()):
+        raise click.UsageError("Give at least one quota, each as a whole number or the word default.")
+    with _opened(stack) as (organisations, _):
+        now = organisations.update(name, {field: None if n == "default" else int(n) for field, n in given.items()})
+    own = {
+        "maxWatches": now.max_watches,
+        "maxMonitors": now.max_monitors,
+        "maxDailyToolCalls": now.max_daily_tool_calls,
+    }
+    shown = {field: "default" if quota is None else quota for field, quota in own.items()}
+    answer({"name": name, "quotas": own}, lambda _: facts({"Organisation": name, **shown}))

@@ -1,0 +1,118 @@
+"""Relaying MCP between stdio and the service's /mcp. Messages pass unchanged, so the tools are defined once."""
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+import anyio
+import httpx2
+import mcp_types as types
+from mcp.server.stdio import stdio_server
+from mcp.shared import inbound
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
+
+from wakewhen.connection import CONNECT_SECONDS, Connection, is_loopback
+from wakewhen.model.errors import Refusal
+from wakewhen.model.limits import TOOL_WAIT_LONGEST
+
+ATTEMPTS = 3
+TIMEOUT = httpx2.Timeout(TOOL_WAIT_LONGEST + 30, connect=CONNECT_SECONDS)
+
+
+class Relay:
+    """`find` is asked before each request, so it can start a service that has died, or notice a new key."""
+
+    def __init__(self, find: Callable[[], Connection]) -> None:
+        self._find = find
+        self._running: dict[types.RequestId, tuple[types.JSONRPCRequest, anyio.CancelScope]] = {}
+        self._handshake_version: str | None = None
+        self._clients: dict[str, httpx2.AsyncClient] = {}
+
+    async def run(self) -> None:
+        async with stdio_server() as (incoming, self._outgoing), self._outgoing, anyio.create_task_group() as tasks:
+            async for received in incoming:
+                match getattr(received, "message", None):
+                    case types.JSONRPCRequest() as request:
+                        self._running[request.id] = request, anyio.CancelScope()
+                        tasks.start_soon(self._serve, *self._running[request.id])
+                    # The service keeps no session, so other notifications mean nothing to it, and hanging up cancels.
+                    case types.JSONRPCNotification(
+                        method="notifications/cancelled", params={"requestId": str(named) | int(named)}
+                    ) if named in self._running:
+                        self._running[named][1].cancel()
+            # Requests that were piped in get their answers, but no wait outlasts its client.
+            for request, scope in self._running.values():
+                if _waits(request):
+                    scope.cancel()
+
+    async def _serve(self, request: types.JSONRPCRequest, scope: anyio.CancelScope) -> None:
+        with scope:
+            try:
+                await self._forward(request)
+            except (Refusal, ValueError, OSError) as error:
+                failure = types.ErrorData(code=types.INTERNAL_ERROR, message=str(error))
+                await self._send(types.JSONRPCError(jsonrpc="2.0", id=request.id, error=failure))
+        self._running.pop(request.id, None)
+
+    async def _forward(self, request: types.JSONRPCRequest) -> None:
+        repeatable = request.method != "tools/call" or _waits(request)
+        for attempt in range(1, ATTEMPTS + 1):
+            with closing(await anyio.to_thread.run_sync(self._find, abandon_on_cancel=True)) as connection:
+                try:
+                    await self._post(connection, request)
+                    return
+                except httpx2.RequestError as error:
+                    if attempt == ATTEMPTS or not (repeatable or isinstance(error, httpx2.ConnectError)):
+                        raise connection.unreachable(error) from None
+            await anyio.sleep(0.3 * attempt)
+
+    async def _post(self, connection: Connection, request: types.JSONRPCRequest) -> None:
+        url, body = connection.url, request.model_dump(by_alias=True, mode="json", exclude_unset=True)
+        if url not in self._clients:
+            self._clients[url] = httpx2.AsyncClient(timeout=TIMEOUT, trust_env=not is_loopback(url))
+        headers = {**connection.authorization(), **self._headers(request)}
+        async with self._clients[url].stream("POST", f"{url}/mcp", json=body, headers=headers) as response:
+            if not response.headers.get("content-type", "").startswith("text/event-stream"):
+                content = await response.aread()
+                if not await self._pass_on(request, content):
+                    raise connection.error_in(response.status_code, content)
+                return
+            async for event in httpx2.EventSource(response, max_event_size=None):
+                if await self._pass_on(request, event.data):
+                    return
+        raise httpx2.ReadError("The stream ended before the answer.")
+
+    def _headers(self, request: types.JSONRPCRequest) -> dict[str, str]:
+        """HTTP repeats in headers what stdio has only in the message, or settled in the handshake."""
+        headers = {"accept": "application/json, text/event-stream"}
+        match request.params:
+            case {"_meta": {types.PROTOCOL_VERSION_META_KEY: str(version)}}:
+                name = (request.params or {}).get(inbound.NAME_BEARING_METHODS.get(request.method, ""))
+                routing = {
+                    inbound.MCP_PROTOCOL_VERSION_HEADER: version,
+                    inbound.MCP_METHOD_HEADER: request.method,
+                    inbound.MCP_NAME_HEADER: name,
+                }
+                headers |= {h: inbound.encode_header_value(v) for h, v in routing.items() if isinstance(v, str)}
+            case _ if self._handshake_version and request.method != "initialize":
+                headers[inbound.MCP_PROTOCOL_VERSION_HEADER] = self._handshake_version
+        return headers
+
+    async def _pass_on(self, request: types.JSONRPCRequest, text: str | bytes) -> bool:
+        """Whether this was the answer."""
+        with suppress(ValidationError):
+            message = types.jsonrpc_message_adapter.validate_json(text, by_name=False)
+            if isinstance(message, types.JSONRPCResponse) and request.method == "initialize":
+                self._handshake_version = message.result.get("protocolVersion")
+            if isinstance(message, types.JSONRPCError):
+                message.id = request.id
+            await self._send(message)
+            return isinstance(message, types.JSONRPCResponse | types.JSONRPCError)
+        return False
+
+    async def _send(self, message: types.JSONRPCMessage) -> None:
+        await self._outgoing.send(SessionMessage(message))
+
+
+def _waits(request: types.JSONRPCRequest) -> bool:
+    return request.method == "subscriptions/listen" or str((request.params or {}).get("name")).endswith("_wait")

@@ -1,0 +1,86 @@
+"""Check reports, start replies and events, as people read them. Outside text is always indented and on one line."""
+
+from collections.abc import Iterator
+
+from wakewhen.cli.output import cell, clip, facts, pasteable, relative, table
+from wakewhen.model.replies import CheckReport, ConditionReport, Event, Started
+from wakewhen.model.values import Json
+from wakewhen.rules.fence import one_line
+
+VALUE_WIDTH = 200
+HAPPENED = {"poll.triggered": "fired", "poll.failed": "has a problem", "poll.expired": "expired"}
+
+
+def report_view(report: CheckReport, preview: bool = False) -> str:
+    lines = []
+    if error := report["error"]:
+        lines.append(f"The check failed ({error['code']}): {cell(error.get('message'))}")
+    elif "conditions" in report:
+        lines.append(table(("condition", "holds", "reads"), map(_reading, report["conditions"])))
+    lines += [f"  log: {cell(line)}" for line in report.get("logs", ())]
+    lines += [f"  emit: {one_line(data)}" for data in report.get("events", ())]
+    for warning in report["warnings"]:
+        about = f" in {warning['id']}" if "id" in warning else ""
+        lines.append(f"Warning{about} ({warning['code']}): {cell(warning['message'])}")
+    if report["ok"]:
+        verdicts = ("It would not fire now.", "It would fire now.") if preview else ("It has not fired.", "It fired.")
+        lines.append(verdicts[report["fired"]])
+    return "\n".join(lines)
+
+
+def _reading(condition: ConditionReport) -> tuple[object, ...]:
+    reads = "-" if condition["value"] is None else clip(one_line(condition["value"]), VALUE_WIDTH)
+    keyed = f" (items are known by {condition['keyedBy']})" if "keyedBy" in condition else ""
+    return condition["id"], "unknown" if condition.get("unknown") else condition["holds"], reads + keyed
+
+
+def started_view(started: Started, waiting: bool = False) -> str:
+    summary = {
+        "Watch": f"{started['ref']} ({started['status']})",
+        "Page": started.get("pageUrl"),
+        "Expires": relative(started["expiresAt"]) if started["status"] in ("active", "paused") else None,
+        "Secret": f"{started['monitor']} (shown only now)",
+        "Webhook secret": started.get("webhookSecret"),
+    }
+    first = [report_view(started["firstCheck"])] if "firstCheck" in started else []
+    last = "" if waiting else f"\nTo wait for it: {pasteable('wait', started['url'])}"
+    return "\n\n".join([facts(summary), *first]) + f"\n{last}"
+
+
+def event_view(event: Event) -> str:
+    heading = f"{event['time']} {event['name']} {HAPPENED[event['kind']]} ({event['id']})"
+    note = [f"note: {cell(event['note'])}"] if event["note"] else []
+    return "\n  ".join([heading, *_data_lines(event), *note])
+
+
+def _data_lines(event: Event) -> Iterator[str]:
+    match event["kind"], event["data"]:
+        case "poll.failed", {"error": {"code": code, "message": message}}:
+            yield f"error: {cell(message)} ({cell(code)})"
+        case "poll.triggered", {"pageUrl": url, "matched": list(matched), **rest}:
+            yield f"page: {cell(url)}"
+            for each in matched:
+                yield from _match_lines(each)
+            yield from (f"{cell(name)}: {one_line(value)}" for name, value in rest.items() if value)
+        case _, data:
+            yield f"data: {one_line(data)}"
+
+
+def _match_lines(matched: Json) -> Iterator[str]:
+    match matched:
+        case {"id": name, "added": list(added), "removed": list(removed)}:
+            yield f"{cell(name)}:"
+            yield from (f"  - {cell(line)}" for line in removed)
+            yield from (f"  + {cell(line)}" for line in added)
+        case {"id": name, "added": list(added), "addedCount": count}:
+            yield f"{cell(name)}: {cell(count)} new"
+            yield from (f"  + {one_line(item)}" for item in added)
+        case {"id": name, "changes": list(changes)}:
+            yield f"{cell(name)}:"
+            yield from (f"  {one_line(change)}" for change in changes)
+        case {"id": name, "value": value, "previous": previous}:
+            yield f"{cell(name)}: {one_line(value)} (was {one_line(previous)})"
+        case {"id": name, "value": value}:
+            yield f"{cell(name)}: {one_line(value)}"
+        case _:
+            yield f"matched: {one_line(matched)}"

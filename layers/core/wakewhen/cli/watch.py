@@ -1,0 +1,77 @@
+"""The one-liner: a watch on a service of its own, which lives as long as the command does."""
+
+import os
+import signal
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import click
+from msgspec.structs import replace
+
+from wakewhen.cli.endings import leave
+from wakewhen.cli.options import json_option
+from wakewhen.cli.output import note, span
+from wakewhen.cli.request import naming_flags, request_from, request_options
+from wakewhen.cli.serve import read_settings
+from wakewhen.cli.views import report_view
+from wakewhen.cli.wait import timeout_option, until_fired
+from wakewhen.client import Events
+from wakewhen.connection import is_loopback
+from wakewhen.model.limits import PAGE_TTL
+
+USUAL_INTERVAL = 30
+
+
+@click.command()
+@request_options
+@timeout_option
+@json_option
+def watch(timeout: int | None, **flags: Any) -> None:
+    """Watch a page from here until it fires, with no service.
+
+    It shows what it sees now, checks every 30 seconds, prints the event and exits. With --policy or --cooldown it
+    goes on. Nothing is kept: for a watch that outlasts the command, use `start`.
+
+    \b
+    wakewhen watch https://shop.example/lamp --text "In stock"
+    wakewhen watch http://localhost:3000/health --status 200 --every 2s
+    """
+    import asyncio
+    import tempfile
+
+    from wakewhen.api.wire import well_formed
+    from wakewhen.local.wiring import LocalService
+    from wakewhen.model.requests import parse
+    from wakewhen.model.watch_requests import MonitorRequest, PageWatchRequest, start_model
+
+    settings = read_settings()
+    body = well_formed(request_from(flags, max(USUAL_INTERVAL, settings.min_interval_seconds), PAGE_TTL))
+    with naming_flags(flags):
+        request = parse(start_model(body), body)
+    assert isinstance(request, PageWatchRequest | MonitorRequest)
+    if request.webhook:
+        raise click.UsageError("A webhook needs a service that lasts: use `wakewhen start`.")
+    if isinstance(request, PageWatchRequest):
+        settings = replace(settings, allow_hosts=f"{settings.allow_hosts},{urlsplit(request.url).hostname}")
+        # The floor spares other people's sites.
+        if is_loopback(request.url) and not os.environ.get("WAKEWHEN_MIN_INTERVAL_SECONDS"):
+            settings = replace(settings, min_interval_seconds=0)
+
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, signal.default_int_handler)
+    with tempfile.TemporaryDirectory(prefix="wakewhen-") as folder, LocalService(Path(folder), settings) as local:
+        service = local.service
+        caller = service.callers.authenticate(f"Bearer {service.organisations.create('watch')['key']}")
+        with naming_flags(flags):
+            started = service.starting.start(caller, request, "")
+        note(report_view(started["firstCheck"]))
+        if started["status"] == "active":
+            note(f"Checking every {span(request.interval_seconds)}. Press Ctrl-C to stop.")
+        events = Events(
+            lambda after, seconds: asyncio.run(service.waiting.wait_many(after, seconds)),
+            {started["monitor"]: 0},
+            timeout,
+        )
+        leave(until_fired(events, follow=isinstance(request, PageWatchRequest) and request.fire_policy != "once"))
