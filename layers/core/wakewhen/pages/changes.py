@@ -13,7 +13,7 @@ from wakewhen.pages import jsondata, jsondiff, linediff, snapshots
 from wakewhen.pages.document import Document
 from wakewhen.pages.findings import DETAILS_BYTES, UNKNOWN, change, json_excerpt, shown
 from wakewhen.pages.subjects import DOUBTS, Subject, numbers_of
-from wakewhen.rules.clipping import shared_start
+from wakewhen.rules.clipping import shared_start, window
 
 _MISSING = "missing"
 _SMALL_BYTES = 500
@@ -81,6 +81,10 @@ def changed(subject: Subject, past: Past) -> Reading:
         details = {**(details if size < DETAILS_BYTES // 4 else {}), "changes": found.changes}
         return change(value, details, found.excerpt(), baseline, not found.complete)
     focus = shared_start(value, previous) if isinstance(value, str) and isinstance(previous, str) else 0
+    if isinstance(value, str) and not found.complete and found.changes:
+        # The old text was over the cap: only the place of the change is known.
+        focus = max(value.find(str(found.changes[0]["value"])), 0)
+        details = {"value": window(value, DETAILS_BYTES // 4, focus), "previous": None}
     return change(value, details, subject.excerpt(value, focus), baseline, not found.complete)
 
 

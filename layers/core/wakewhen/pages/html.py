@@ -32,6 +32,7 @@ _ROLES = _roles()
 _MAYBE_HIDDEN = "[hidden], [style*=none i], dialog"
 _DISPLAY = re.compile(r"(?:^|;)\s*display\s*:\s*([\w-]+)\s*(!\s*important)?", re.IGNORECASE)
 _MAYBE_NO_PRICE = "del, s, strike, [style*=line-through i], sup"
+_FOR_SCREEN_READERS = ".screen-reader-text, .sr-only, .visually-hidden"
 _RUNNING_SCRIPT = "script:is(:not([type]), [type=''], [type*=script i], [type=module i])"
 _MOUNT_POINTS = "main, #root, #app, #__next"
 _LITTLE_TEXT = 64
@@ -71,6 +72,9 @@ class Html(Markup):
             elif (digits := normalised(part.text())).isdecimal():
                 # Any other raised number is a footnote or a power.
                 instead[part.mem_id] = CENTS + digits if len(digits) == 2 else GAP
+        if GAP in instead.values():
+            # Shops spell the struck-out price out again for screen readers.
+            instead |= dict.fromkeys((part.mem_id for part in node.css(_FOR_SCREEN_READERS)), GAP)
         return _text(node, instead | _hidden_in(node))
 
     def surroundings(self, node: LexborNode) -> tuple[str, str]:

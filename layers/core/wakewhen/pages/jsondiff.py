@@ -46,17 +46,18 @@ def _array_changes(old: list[Json], new: list[Json], path: str) -> Iterator[dict
     come = [*differing, *range(len(old), len(new))]
     _, left, arrived = _matched(gone, old_names, come, new_names)
     pairs: list[tuple[int, int]] = []
-    if len(old) == len(new) and (left == arrived or len(differing) <= 2 * len(arrived) or not arrived):
-        # Edited in place, or only reordered.
+    if len(old) == len(new) and not arrived:
+        # Only reordered.
         left = arrived = differing
-    if fields := identifying_fields([old[index] for index in left]) if len(left) > 1 or left != arrived else ():
+    elif fields := identifying_fields(old):
         old_keys, new_keys = [_key(member, fields) for member in old], [_key(member, fields) for member in new]
-        by_key = _matched(left, old_keys, arrived, new_keys)
-        if any(old_names[before] != new_names[after] for before, after in by_key[0]) or not by_key[0]:
-            pairs, left, arrived = by_key
-    if not fields or left == arrived:
-        shared = min(len(left), len(arrived))
-        pairs, left, arrived = [*pairs, *zip(left, arrived, strict=False)], left[shared:], arrived[shared:]
+        pairs, left, arrived = _matched(left, old_keys, arrived, new_keys)
+    elif len(old) == len(new) and len(differing) <= 2 * len(arrived):
+        # Edited in place: the few members that match elsewhere do so by chance.
+        left = arrived = differing
+    in_place = set(left) & set(arrived)
+    pairs += [(index, index) for index in sorted(in_place)]
+    left, arrived = [one for one in left if one not in in_place], [one for one in arrived if one not in in_place]
     yield from (_change(path_to(path, index), None, new[index]) for index in arrived)
     for before, after in pairs:
         yield from changes(old[before], new[after], path_to(path, after))

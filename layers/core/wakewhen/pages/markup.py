@@ -88,6 +88,8 @@ class Markup(ABC):
 
     def text_of_all(self, nodes: list[LexborNode]) -> str:
         """The text of several elements, with one that lies inside another counted once."""
+        if len(nodes) == 1:
+            return self.text(nodes[0])
         chosen = {node.mem_id for node in nodes}
         return BREAK.join(self.text(node) for node in nodes if not self._shows_in(chosen, node))
 

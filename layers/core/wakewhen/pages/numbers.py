@@ -18,7 +18,7 @@ _SPELLINGS = str.maketrans(
 _SPACES = re.compile(f"[^\\S{BREAK}{CENTS}]+")
 _DIGIT = re.compile(r"\d")
 _DIGITS = re.compile(r"(?:\d{1,3}(?:(?: \d\d)*(?: \d{3})+(?!\d))|\d+)(?:[.,']\d+)*")
-_GROUPED = re.compile(r"\d{1,3}(?:(\D)\d{2,3}(?=\1))*\D\d{3}")
+_GROUPED = re.compile(r"(?:\d{1,3}|\d+(?='))(?:(\D)\d{2,3}(?=\1))*\D\d{3}")
 _LONGEST = 100
 _NEARBY = 24
 
@@ -55,7 +55,7 @@ def first_number(raw: str, lang: str = "", decimal: str | None = None, is_price:
     if digit is None:
         return Number(None, "not_a_number")
     start, end = max(digit.start() - 10 * _LONGEST, 0), digit.start() + 10 * _LONGEST
-    text = _SPACES.sub(" ", cleaned(raw[start:end]).translate(_SPELLINGS))
+    text = _SPACES.sub(" ", re.sub(r"−\s", "−", cleaned(raw[start:end])).translate(_SPELLINGS))
     found = _DIGITS.search(text)
     if found is None or len(found[0]) > _LONGEST:
         return Number(None, "not_a_number")

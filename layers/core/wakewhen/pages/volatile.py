@@ -22,7 +22,7 @@ _KINDS = {
     ),
     "b": (
         "a relative time",
-        "or |y a |ace |á ",
+        "[Vv]or |l y a |[Hh]ace |[Hh]á ",
         r"(?i)\b(vor|il y a|hace|há) (\d+|eine[mr]|une?|una) "
         r"(se[kcg][ou]nd|minut|stund|heure|hora|tag|jour|día|dia)\w*",
     ),

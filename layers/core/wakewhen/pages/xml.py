@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from html import unescape
 from html.entities import html5
 from typing import Any
 
@@ -15,7 +16,7 @@ _PREFIX = "xml-prefix"
 """An attribute of our own: lexbor ignores the namespace in a selector."""
 _PREFIXED = re.compile(r"""\[(?:"[^"]*"|'[^']*'|[^\]])*\]|(?<![\w.#-])([\w-]+)(?:\||\\:)([\w-]+|\*)""")
 _NAME = re.compile(r"[\w:-]+")
-_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(\w+;)?", re.S)
+_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#?\w{1,32};)?", re.S)
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
@@ -92,18 +93,25 @@ def _attribute_name(key: str, element: Any) -> str:
     return f"{prefix}:{local}".lower()
 
 
-def _escaped(found: re.Match[bytes]) -> bytes:
-    """Feeds use bare ampersands and HTML's entities. Any other entity stays text, so none is ever expanded."""
-    if found[0].startswith(b"<"):
-        return found[0]
-    characters = html5.get((found[1] or b"").decode())
-    return b"".join(b"&#%d;" % ord(one) for one in characters) if characters else b"&amp;" + found[0][1:]
+def _repaired(found: re.Match[bytes]) -> bytes:
+    return found[0] if found[0].startswith(b"<") else _by_number(found[0])
+
+
+@lru_cache(maxsize=1024)
+def _by_number(reference: bytes) -> bytes:
+    """Feeds use bare ampersands and HTML's entities, and after any error libxml2 drops even XML's own.
+
+    An entity that a document declares stays text, so none is ever expanded.
+    """
+    text = reference.decode()
+    characters = unescape(text) if text.startswith("&#") else html5.get(text[1:], text)
+    return b"".join(b"&#%d;" % ord(one) for one in characters if one >= " " or one in "\t\n\r")
 
 
 def _parse(data: bytes) -> Any:
     from lxml import etree
 
-    data = _AMPERSAND.sub(_escaped, data.translate(None, _CONTROLS)).lstrip()
+    data = _AMPERSAND.sub(_repaired, data.translate(None, _CONTROLS)).lstrip()
     parser = etree.XMLParser(
         encoding="utf-8", recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
     )
