@@ -102,7 +102,9 @@ def test_an_unclear_duration_is_refused(text):
 
 
 def test_flags_are_laid_over_a_file(tmp_path):
-    (tmp_path / "w.yaml").write_text(f"url: {URL}\nttlSeconds: 90\nname: a\nignore: [{{selector: nav}}]")
+    (tmp_path / "w.yaml").write_text(
+        f"url: {URL}\nttlSeconds: 90\nintervalSeconds:\nname: a\nignore: [{{selector: nav}}]"
+    )
     assert request("w.yaml --name b --text x --cooldown 1h --ignore-regex z --all --confirm 2 --header A:b:c") == {
         "url": URL,
         "name": "b",
@@ -160,7 +162,8 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" f
         ("w.yaml", b"conditions:\n\t- a", "line 2: .*not tabs"),
         ("w.yaml", b"url: a\nurl: b", "url is given twice"),
         ("w.yaml", b"url: a\n---\nurl: b", "single document"),
-        ("w.yaml", b"", "one object"),
+        ("w.yaml", b"", "is empty"),
+        ("w.yaml", b"# nothing", "one object"),
         ("w.yaml", b"a: &a [*a]", "nested too deeply"),
         ("w.yaml", ALIASES.encode(), "aliases"),
         ("w.yaml", b"a: b\nnote: caf\xe9", "not UTF-8 at line 2"),

@@ -20,10 +20,10 @@ kind_options = together(
 def read_secret(what: str) -> str:
     if sys.stdin.isatty():
         return str(click.prompt(what.capitalize(), hide_input=True, err=True))
-    text = read_text("-")
-    if not text:
-        raise ValueError(f"Standard input is empty. Pipe the {what} in, or run this in a terminal to be asked for it.")
-    return text.rstrip("\r\n")
+    try:
+        return read_text("-").rstrip("\r\n")
+    except ValueError as error:
+        raise ValueError(f"{error} Pipe the {what} in, or run this in a terminal to be asked for it.") from None
 
 
 def _secret_fields(username: str | None, header: str | None) -> dict[str, str]:

@@ -27,6 +27,8 @@ def read_text(path: str) -> str:
         raise ValueError(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > REQUEST_BYTES:
         raise ValueError(f"{_named(path)} is over {REQUEST_BYTES // KB} KB, which is the most that a request may be.")
+    if not data:
+        raise ValueError(f"{_named(path)} is empty.")
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -37,7 +39,8 @@ def read_text(path: str) -> str:
 def read_fields(path: str) -> dict[str, Json]:
     text, name = read_text(path), path.lower()
     is_json = name.endswith(".json") or (text.lstrip().startswith("{") and not name.endswith((".yaml", ".yml")))
-    return parse_fields(text, _named(path), is_json)
+    # As in the API, null stands for a field left out.
+    return {field: value for field, value in parse_fields(text, _named(path), is_json).items() if value is not None}
 
 
 def parse_fields(text: str, source: str, is_json: bool = False) -> dict[str, Json]:
