@@ -237,33 +237,14 @@ Resources:
           StatusCode: "429"
           ResponseTemplates:
             application/json: '{"error": {"code": "limit_reached", "message": "The service has too many requests. Try again shortly."}}'
-      # Written out, because an Api event's ResponseTransferMode cannot depend on a parameter.
+      # The routes that stream are written out, as an Api event's ResponseTransferMode cannot depend on a parameter.
+      MergeDefinitions: true
       DefinitionBody:
         openapi: 3.0.1
         info: {title: !Ref AWS::StackName, version: "1"}
         paths:
-          /:
-            x-amazon-apigateway-any-method:
-              x-amazon-apigateway-integration:
-                type: aws_proxy
-                httpMethod: POST
-                uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ApiFunction.Arn}/invocations
-          /{proxy+}:
-            x-amazon-apigateway-any-method:
-              parameters: [{name: proxy, in: path, required: true, schema: {type: string}}]
-              x-amazon-apigateway-integration:
-                type: aws_proxy
-                httpMethod: POST
-                uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ApiFunction.Arn}/invocations
-          /v1/{proxy+}:
-            x-amazon-apigateway-any-method:
-              parameters: [{name: proxy, in: path, required: true, schema: {type: string}}]
-              x-amazon-apigateway-integration:
-                type: aws_proxy
-                httpMethod: POST
-                uri: !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${ApiFunction.Arn}/invocations
           /v1/wait:
-            x-amazon-apigateway-any-method:
+            post:
               x-amazon-apigateway-integration:
                 type: aws_proxy
                 httpMethod: POST
@@ -274,7 +255,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2021-11-15/functions/${WaitFunction.Arn}/response-streaming-invocations
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${WaitFunction.Arn}/invocations
           /m/{proxy+}:
-            x-amazon-apigateway-any-method:
+            get:
               parameters: [{name: proxy, in: path, required: true, schema: {type: string}}]
               x-amazon-apigateway-integration:
                 type: aws_proxy
@@ -286,7 +267,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2021-11-15/functions/${WaitFunction.Arn}/response-streaming-invocations
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${WaitFunction.Arn}/invocations
           /mcp:
-            x-amazon-apigateway-any-method:
+            post:
               x-amazon-apigateway-integration:
                 type: aws_proxy
                 httpMethod: POST
@@ -296,14 +277,17 @@ Resources:
                   - Streaming
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2021-11-15/functions/${McpFunction.Arn}/response-streaming-invocations
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${McpFunction.Arn}/invocations
-
-  ApiPermission:
-    Type: AWS::Lambda::Permission
-    Properties:
-      Action: lambda:InvokeFunction
-      FunctionName: !Ref ApiFunction
-      Principal: apigateway.amazonaws.com
-      SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Gateway}/*
+            # A client asks for a stream of the server's own, and must be told 405.
+            get:
+              x-amazon-apigateway-integration:
+                type: aws_proxy
+                httpMethod: POST
+                responseTransferMode: !If [Streaming, STREAM, BUFFERED]
+                timeoutInMillis: !If [Streaming, 900000, 29000]
+                uri: !If
+                  - Streaming
+                  - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2021-11-15/functions/${McpFunction.Arn}/response-streaming-invocations
+                  - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${McpFunction.Arn}/invocations
 
   WaitPermission:
     Type: AWS::Lambda::Permission
@@ -347,6 +331,12 @@ Resources:
       Environment:
         Variables:
           CHECK_FUNCTION_ARN: !GetAtt CheckFunction.Arn
+      Events:
+        Root: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/"}}
+        Get: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/{proxy+}"}}
+        Post: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/{proxy+}"}}
+        Put: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: put, Path: "/{proxy+}"}}
+        Delete: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: delete, Path: "/{proxy+}"}}
 
   WaitFunction:
     Type: AWS::Serverless::Function
@@ -639,7 +629,7 @@ Resources:
                 Resource: !GetAtt Table.Arn
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["l#*"]}}
               - Effect: Allow
-                Action: ["dynamodb:BatchGetItem", "dynamodb:DeleteItem"]
+                Action: ["dynamodb:GetItem", "dynamodb:DeleteItem"]
                 Resource: !GetAtt Table.Arn
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["o#*"]}}
 
@@ -697,48 +687,60 @@ Resources:
     Properties:
       RetentionInDays: !Ref LogRetentionDays
 
-  ErrorsAlarm:
+  RequestErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A function failed. The dashboard shows which, and its latest errors.
-      Metrics:
-        - {Id: errors, Label: Errors, Expression: SUM(METRICS())}
-        - Id: check
-          ReturnData: false
-          MetricStat:
-            Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref CheckFunction}]}
-            Period: 300
-            Stat: Sum
-        - Id: dispatch
-          ReturnData: false
-          MetricStat:
-            Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref DispatchFunction}]}
-            Period: 300
-            Stat: Sum
-        - Id: sweep
-          ReturnData: false
-          MetricStat:
-            Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref SweepFunction}]}
-            Period: 300
-            Stat: Sum
-        - Id: deliver
-          ReturnData: false
-          MetricStat:
-            Metric: {Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref DeliverFunction}]}
-            Period: 300
-            Stat: Sum
-        - Id: requests
-          ReturnData: false
-          MetricStat:
-            Metric: {Namespace: AWS/ApiGateway, MetricName: 5XXError, Dimensions: [{Name: ApiName, Value: !Ref AWS::StackName}]}
-            Period: 300
-            Stat: Sum
-        - Id: faults
-          ReturnData: false
-          MetricStat:
-            Metric: {Namespace: wakewhen, MetricName: Faults, Dimensions: [{Name: service, Value: !Ref AWS::StackName}]}
-            Period: 300
-            Stat: Sum
+      AlarmDescription: A request was answered with a 5xx by api, wait, mcp or the gateway.
+      Namespace: AWS/ApiGateway
+      MetricName: 5XXError
+      Dimensions: [{Name: ApiName, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
+  CheckErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The check function itself failed. A site that fails is not counted here.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref CheckFunction}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
+  SweepErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The sweep failed.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref SweepFunction}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
+  RecordErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A notice or a webhook met a fault in dispatch or deliver, and will be tried again.
+      Namespace: wakewhen
+      MetricName: Faults
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 300
       EvaluationPeriods: 1
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
@@ -811,9 +813,10 @@ Resources:
       DashboardName: !Sub ${AWS::StackName}-${AWS::Region}
       DashboardBody: !Sub |
         {"widgets": [
-          {"type": "alarm", "width": 24, "height": 2, "properties": {"title": "Is it healthy?", "alarms": [
-            "${ErrorsAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}", "${LateChecksAlarm.Arn}",
-            "${SilentSweepAlarm.Arn}"]}},
+          {"type": "alarm", "width": 24, "height": 3, "properties": {"title": "Is it healthy?", "alarms": [
+            "${RequestErrorsAlarm.Arn}", "${CheckErrorsAlarm.Arn}", "${SweepErrorsAlarm.Arn}",
+            "${RecordErrorsAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}",
+            "${LateChecksAlarm.Arn}", "${SilentSweepAlarm.Arn}"]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Checks", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
               ["wakewhen", "Checks", "service", "${AWS::StackName}"],

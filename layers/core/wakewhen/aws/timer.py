@@ -35,6 +35,7 @@ class SchedulerTimer(Struct, frozen=True):
             "GroupName": self.group,
             "ScheduleExpression": "rate(1 minute)" if minutes == 1 else f"rate({minutes} minutes)",
             "StartDate": datetime.fromtimestamp(start, UTC),
+            "State": "ENABLED",
             "FlexibleTimeWindow": {"Mode": "OFF"},
             "Target": {
                 "Arn": self.check_arn,

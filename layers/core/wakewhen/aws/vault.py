@@ -10,6 +10,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from wakewhen.aws.clients import client
+from wakewhen.aws.meter import logger
 from wakewhen.model.errors import CheckFailed, Refusal
 
 
@@ -32,6 +33,7 @@ class KmsVault:
                 KeyId=self._key_arn, KeySpec="AES_256", EncryptionContext=dict(context)
             )
         except (BotoCoreError, ClientError) as error:
+            logger.exception("KMS did not make a data key")
             raise Refusal("unavailable", "The stack's KMS key could not be used. Try again shortly.") from error
         nonce = os.urandom(12)
         ciphertext = AESGCM(key["Plaintext"]).encrypt(nonce, plain, None)
@@ -43,6 +45,7 @@ class KmsVault:
             cipher = self._unwrapped(envelope.wrapped_key, frozenset(context.items()))
             return cipher.decrypt(envelope.nonce, envelope.ciphertext, None)
         except (BotoCoreError, ClientError, InvalidTag, ValueError) as error:
+            logger.error("A secret did not open: %r", error)
             raise CheckFailed(
                 "credential_unavailable",
                 f"The stack's KMS key did not open the secret ({type(error).__name__}). If this lasts, store it again.",

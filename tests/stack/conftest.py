@@ -1,0 +1,97 @@
+"""The real template, built by SAM and deployed to ministack with IAM enforced. `make test-stack` runs these."""
+
+import json
+import shutil
+import time
+
+import pytest
+
+from tests.site import Site
+from tests.stack.emulator import ARCHITECTURE, STACK, Api, Emulator, sam
+from wakewhen.aws.stack import open_stack
+from wakewhen.model.settings import Settings
+from wakewhen.service.organisations import Organisations
+
+PARAMETERS = {
+    "Architecture": ARCHITECTURE,
+    "ResponseMode": "buffered",
+    "AllowHosts": "127.0.0.1",
+    "MinIntervalSeconds": 0,
+}
+
+
+@pytest.fixture(scope="session")
+def scratch(tmp_path_factory):
+    """ministack unpacks the layer for every worker, which is too much to leave behind."""
+    folder = tmp_path_factory.mktemp("stack")
+    yield folder
+    for each in folder.iterdir():
+        if each.is_dir():
+            shutil.rmtree(each, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def built(scratch):
+    """From an architecture to the folder of its artifacts."""
+
+    def build(architecture=ARCHITECTURE):
+        folder = scratch / architecture
+        if not folder.exists():
+            sam("build", "--build-dir", folder, "--parameter-overrides", f"Architecture={architecture}")
+        return folder
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def aws(scratch):
+    with Emulator(scratch) as emulator:
+        yield emulator
+
+
+def statements_of(iam, role):
+    documents = [iam.get_role_policy(RoleName=role, PolicyName="own")["PolicyDocument"]]
+    for policy in iam.list_attached_role_policies(RoleName=role)["AttachedPolicies"]:
+        version = iam.get_policy_version(PolicyArn=policy["PolicyArn"], VersionId="v1")
+        documents.append(version["PolicyVersion"]["Document"])
+    return [statement for document in documents for statement in document["Statement"]]
+
+
+def as_ministack_spells(statements):
+    """The same rights, for its three faults. tests/aws holds the roles to AWS's own spelling."""
+    for statement in statements:
+        # IAM has no action for a batch: SendMessage covers it.
+        if "sqs:SendMessage" in statement["Action"]:
+            yield {**statement, "Action": "sqs:SendMessageBatch"}
+        # It takes every schedule to be in the default group.
+        if "scheduler:CreateSchedule" in statement["Action"]:
+            yield {**statement, "Resource": statement["Resource"].replace(f"/{STACK}/", "/default/")}
+        # It has no condition keys for an encryption context.
+        if "kms:Decrypt" in statement["Action"]:
+            yield {part: value for part, value in statement.items() if part != "Condition"}
+
+
+@pytest.fixture(scope="session")
+def stack(aws, built):
+    stack, iam = aws.deploy(STACK, built() / "template.yaml", PARAMETERS), aws.client("iam")
+    for role in (stack["CheckRole"], stack["DeliverRole"], stack["DispatchRole"], stack["SweepRole"]):
+        policy = {"Version": "2012-10-17", "Statement": list(as_ministack_spells(statements_of(iam, role)))}
+        iam.put_role_policy(RoleName=role, PolicyName="ministack", PolicyDocument=json.dumps(policy))
+    return stack
+
+
+@pytest.fixture(scope="session")
+def organisation(aws, stack):
+    """From a name to the API with a new organisation's first key, made as `wakewhen org create --stack` does."""
+
+    def create(name):
+        store, _ = open_stack(STACK)
+        return Api(aws, stack["Gateway"], Organisations(store, time.time, Settings()).create(name)["key"])
+
+    return create
+
+
+@pytest.fixture(scope="session")
+def site():
+    with Site() as site:
+        yield site

@@ -1,0 +1,183 @@
+"""The deployed stack, from outside."""
+
+import asyncio
+import json
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from standardwebhooks import Webhook
+
+from tests.app_server import AppServer
+from tests.aws.agent import use_every_kind_of_watch
+from tests.dynamo import ROOT
+from tests.stack.emulator import STACK, eventually
+from wakewhen.aws.stack import open_stack
+from wakewhen.model.errors import Refusal
+from wakewhen.model.readings import Run
+from wakewhen.model.requests import parse
+from wakewhen.model.settings import Settings
+from wakewhen.model.watch_requests import MonitorRequest
+from wakewhen.service.assembly import Service
+from wakewhen.service.watches import Watches
+
+IN_STOCK = [{"id": "stock", "type": "text_contains", "value": "In stock"}]
+
+
+@pytest.fixture(scope="module")
+def api(organisation):
+    return organisation("acme")
+
+
+@pytest.fixture(scope="module")
+def runs(aws, stack):
+    """From an event's id to the run that the example agent made of it, if any."""
+    parameters = {"BusName": stack["Bus"], "Organisation": "acme"}
+    table = aws.deploy("agent", ROOT / "examples/eventbridge-agent/template.yaml", parameters)["Runs"]
+    return lambda name: aws.client("dynamodb").get_item(TableName=table, Key={"runId": {"S": name}}).get("Item")
+
+
+@pytest.fixture(scope="module")
+def schedule(aws, stack):
+    """From a watch to its schedule, if it has one."""
+    scheduler = aws.client("scheduler")
+
+    def find(watch):
+        try:
+            return scheduler.get_schedule(Name=watch["ref"], GroupName=stack["Schedules"])
+        except scheduler.exceptions.ResourceNotFoundException:
+            return None
+
+    return find
+
+
+def start(api, url, **more):
+    body = {"url": url, "conditions": IN_STOCK, "intervalSeconds": 60, "ttlSeconds": 900, **more}
+    return api.call("POST", "/v1/watches", body)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def slow(api, site, schedule, runs):
+    """The watches that take minutes, started first so that they run while the other tests do."""
+
+    def restocked_once_scheduled(interval, lead):
+        """Ticks before a schedule's own are queued without it, so the page changes only when those are over."""
+        change = [float("inf")]
+        url = site.handle(f"/{interval}", lambda ask: ask.reply("In stock" if time.time() > change[0] else "Sold out"))
+        watch = start(api, url, intervalSeconds=interval, parentRunId="run-77", note="buy one")
+        change[0] = eventually(lambda: schedule(watch))["StartDate"].timestamp() + lead
+        return watch
+
+    watches = {"whole": restocked_once_scheduled(60, 0), "part": restocked_once_scheduled(9, 65)}
+    watches["expiring"] = start(api, site.serve("/never", "Sold out"), intervalSeconds=3600, ttlSeconds=45)
+    eventually(lambda: schedule(watches["expiring"]))
+    return watches
+
+
+def test_pausing_and_cancelling_remove_the_schedule(api, site, schedule):
+    watch = start(api, site.url("/never"), intervalSeconds=7200)
+    path = f"/v1/watches/{watch['ref']}"
+    assert watch["url"].endswith(f"/prod/m/{watch['monitor']}")
+    assert eventually(lambda: schedule(watch))["ScheduleExpression"] == "rate(120 minutes)"
+    assert api.request("GET", f"/m/{watch['monitor']}?timeout=1").status_code == 204
+    api.call("POST", f"{path}/pause")
+    eventually(lambda: not schedule(watch))
+    api.call("POST", f"{path}/resume")
+    eventually(lambda: schedule(watch))
+    api.call("DELETE", path)
+    eventually(lambda: not schedule(watch))
+    ended = api.request("GET", f"/m/{watch['monitor']}/stream")
+    assert (ended.status_code, ended.text) == (200, "stopped: cancelled\n")
+    assert api.request("GET", f"/m/{watch['monitor']}").status_code == 410
+
+
+def test_a_monitor_reads_an_app_on_its_timer(api):
+    script = "const {build} = tools.ci.read({}); if (build === 'done') { emit({build}); stop('finished') }"
+    with AppServer() as app:
+        app.value = {"build": "running"}
+        api.call("PUT", "/v1/apps/ci", {"url": app.url})
+        monitor = api.call("POST", "/v1/monitors", {"name": "build", "script": script, "interval": 4})
+        assert (monitor["firstCheck"]["ok"], monitor["firstCheck"]["emitted"]) == (True, 0)
+        app.value = {"build": "done"}
+        assert [event["data"] for event in api.events(monitor)] == [{"build": "done"}]
+
+
+def test_a_credential_opens_a_private_page(api, site):
+    def private(ask):
+        ask.reply(*(("In stock",) if ask.headers["Authorization"] == "Bearer open-sesame" else ("Log in", 401)))
+
+    url = site.handle("/private/lamp", private)
+    credential = {"name": "shop", "urlPrefix": site.url("/private"), "type": "bearer", "token": "open-sesame"}
+    urn = api.call("POST", "/v1/credentials", credential)["urn"]
+    assert start(api, url, credentialsNodeUrn=urn)["firstCheck"]["fired"]
+
+
+def test_a_webhook_is_tried_until_it_is_taken(api, site):
+    posts = []
+
+    def receiver(ask):
+        posts.append((ask.body, dict(ask.headers)))
+        ask.reply("", 503 if len(posts) < 3 else 200)
+
+    watch = start(api, site.serve("/stocked", "In stock"), webhook={"url": site.handle("/hook", receiver)})
+    eventually(lambda: len(posts) >= 3)
+    assert {Webhook(watch["webhookSecret"]).verify(*post)["id"] for post in posts} == {f"{watch['ref']}:1"}
+
+
+def test_the_official_mcp_client_works_through_the_gateway(api, site):
+    asyncio.run(use_every_kind_of_watch(f"{api.url}/mcp", site.serve("/stocked", "In stock"), headers=api.headers))
+
+
+def test_twenty_starts_at_once_make_the_five_that_the_quota_allows(organisation):
+    """In this process, so that all twenty can be held after their first checks and let go at the table together."""
+    api, together = organisation("rush"), threading.Barrier(20)
+
+    class Examiner:
+        def trial(self, definition, preview):
+            together.wait(60)
+            return Run()
+
+    unused = dict.fromkeys(("bell", "vault", "web", "apps", "is_allowed_host"))
+    service = Service(Watches(open_stack(STACK)[0], time.time), Settings(), examiner=Examiner(), **unused)
+    caller = service.callers.authenticate(api.headers["Authorization"])
+    request = parse(MonitorRequest, {"name": "rush", "script": "1", "interval": 3600})
+
+    def try_start(_):
+        try:
+            return service.starting.start(caller, request, api.url)["status"]
+        except Refusal as refusal:
+            return refusal.code
+
+    with ThreadPoolExecutor(20) as pool:
+        assert sorted(pool.map(try_start, range(20))) == ["active"] * 5 + ["limit_reached"] * 15
+    assert len(api.call("GET", "/v1/watches")["watches"]) == 5
+    assert api.request("POST", "/v1/monitors", {"name": "sixth", "script": "1"}).status_code == 429
+
+
+def test_the_sweep_expires_a_watch_that_nobody_reads(slow, schedule, runs):
+    eventually(lambda: not schedule(slow["expiring"]), 180)
+    assert "poll.expired" in eventually(lambda: runs(f"{slow['expiring']['ref']}:1"))["prompt"]["S"]
+
+
+@pytest.mark.parametrize("minutes", ["whole", "part"])
+def test_a_schedule_wakes_a_waiter_and_an_agent_on_the_bus(api, slow, schedule, runs, minutes):
+    (event,) = api.events(slow[minutes], 300)
+    assert (event["kind"], event["data"]["excerpt"]) == ("poll.triggered", "In stock")
+    run = eventually(lambda: runs(event["id"]))
+    assert (run["parentRunId"], run["note"]) == ({"S": "run-77"}, {"S": "buy one"})
+    assert "In stock" in run["prompt"]["S"]
+    eventually(lambda: not schedule(slow[minutes]))
+
+
+def test_the_logs_hold_metrics_and_no_error_secret_or_page(aws, stack, api, slow):
+    pages = aws.client("logs").get_paginator("filter_log_events").paginate(logGroupName=stack["Logs"])
+    logs = "\n".join(event["message"] for page in pages for event in page["events"])
+    assert [metric for metric in ("Checks", "Triggers", "DeliveryLag", "Sweeps") if f'"{metric}"' not in logs] == []
+    unwanted = ("ERROR", "Traceback", "In stock", "open-sesame", api.key, slow["whole"]["monitor"])
+    assert [line for line in logs.splitlines() if any(text in line for text in unwanted)] == []
+
+
+def test_the_dashboard_is_json(aws, stack):
+    body = aws.client("cloudwatch").get_dashboard(DashboardName=stack["Dashboard"])["DashboardBody"]
+    assert {widget["type"] for widget in json.loads(body)["widgets"]} == {"alarm", "metric", "log"}
