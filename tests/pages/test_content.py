@@ -119,6 +119,9 @@ def test_text_over_the_cap_still_gives_the_lines_that_were_added():
     assert reading.truncated
     assert "Early news." in reading.excerpt
     assert watch.check(paragraphs(edited[:-1])).details == {"added": [], "removed": []}
+    reading = watch.check(paragraphs(edited[:900] + edited[901:-1]))
+    assert reading.details == {"added": [], "removed": [edited[900]]}
+    assert edited[901] in reading.excerpt
 
 
 def test_a_page_rewritten_whole_fits_an_event():

@@ -57,6 +57,7 @@ def test_roles_are_given_only_to_tags_that_lexbor_knows():
         ("<title> The  title </title><p>x", "title", "The title"),
         ("<p>x</p><script id=a>v = 3</script>", "#a", "v = 3"),
         ("<p>x</p><template><p>kept</p></template>", "template", "kept"),
+        ("<svg><template>drawn</template></svg>", "template", "drawn"),
         ("<p>x</p><noscript><b>plain</b></noscript>", "noscript b", "plain"),
         ("<h2>first</h2><h1>second</h1>", "h1, h2", "first"),
     ],

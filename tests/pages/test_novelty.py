@@ -45,6 +45,7 @@ def atom(*entries):
         (LIST, "<li data-job-id=9>a<li data-job-id=4>b", "data-job-id"),
         (LIST, "<li id=row-0><a href=/a>a</a><li id=row-1><a href=/b>b</a>", "link"),
         (LIST, "<li data-test-id=card><a href=/a>a</a>", "link"),
+        (LIST, "<li id=ember71><a href=/a>a</a><li id=ember94><a href=/b>b</a>", "link"),
         (LIST, "<li><a href=/all>a</a><li><a href=/all>b</a>", "content"),
         (FEED, rss("<guid>1</guid><link>/a</link>", "<guid>2</guid><link>/b</link>"), "guid"),
         (FEED, rss("<guid>1</guid><link>/a</link>", "<guid>1</guid><link>/b</link>"), "link"),

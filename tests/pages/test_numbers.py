@@ -41,7 +41,7 @@ def read_number(markup, lang="", ignore=(), **fields):
         ("Wait...5", 5),
         ("It costs 12.", 12),
         ("−5.5 °C", -5.5),
-        *[(text, -5) for text in ("-$5.00", "$-5", "CHF-5.00", "-EUR 5", "− 5", "€ -5", "Change: –5%")],
+        *[(text, -5) for text in ("-$5.00", "$-5", "CHF-5.00", "-EUR 5", "-Q5.00", "− 5", "€ -5", "Change: –5%")],
         *[(text, 5) for text in ("Lamp - 5 €", "SKU-5", "+5", "Lamp-$5")],
         ("119. 95", 119.95),
         ("35€ 99", 35.99),

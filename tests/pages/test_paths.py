@@ -11,8 +11,22 @@ ROWS = [
     {"name": "it's", "status": "ok", "load": 12, "tags": ["x"], "up": 1},
 ]
 DATA = {
-    **{"rows": ROWS, "limit": 10, "x-rate": 1, "@type": 2, "価格": 3, "a.b": 4, "where": 5, "2027": 6, "true": 7},
-    **{"two words": 8, "$ref": 9, "é\n": 10, "*": 11, "a]": 12, "none": None, "text": "abc"},
+    "rows": ROWS,
+    "limit": 10,
+    "x-rate": 1,
+    "@type": 2,
+    "価格": 3,
+    "a.b": 4,
+    "where": 5,
+    "2027": 6,
+    "true": 7,
+    "two words": 8,
+    "$ref": 9,
+    "é\n": 10,
+    "*": 11,
+    "a]": 12,
+    "none": None,
+    "text": "abc",
 }
 
 
@@ -71,6 +85,7 @@ def test_a_path_finds_its_values(path, found):
         "a[b=1]",
         "a[(1)]",
         "a[?]",
+        "a[?(@.`len`>1)]",
     ],
 )
 def test_a_malformed_path_is_refused(path):

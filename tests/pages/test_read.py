@@ -42,6 +42,12 @@ def test_a_stated_kind_wins():
     assert reading_of(CHANGED, "<p>a</p>", kind="text").value == "<p>a</p>"
 
 
+@pytest.mark.parametrize(("media_type", "encoding"), [(JSON, "utf-8"), (f"{JSON}; charset=latin1", "latin1")])
+def test_a_meta_tag_inside_json_names_no_encoding(media_type, encoding):
+    body = '{"page": "<meta charset=gbk>", "gate": "café"}'.encode(encoding)
+    assert reading_of(PATH, body, media_type).value == "café"
+
+
 def test_json_may_have_a_byte_order_mark_and_the_wrong_media_type():
     assert reading_of(PATH, '\ufeff{"gate": "open"}', "text/html").value == "open"
 

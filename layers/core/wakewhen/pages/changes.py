@@ -50,7 +50,7 @@ def json_change(old_body: bytes, value: Json, data: bytes) -> JsonChange:
         changes = list(islice(jsondiff.changes(old, value), _MOST_CHANGES))
         return JsonChange(old, changes, len(changes) < _MOST_CHANGES, json_snapshot(value, data))
     entries = _entries(value)
-    added, removed = snapshots.estimate(old_body, entries)
+    added, removed, _ = snapshots.estimate(old_body, entries)
     previous = dict(map(_leaf, removed))
     changes = []
     for path, leaf in (_leaf(entries[index]) for index in added[:_MOST_CHANGES]):

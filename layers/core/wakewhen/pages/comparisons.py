@@ -9,10 +9,10 @@ from wakewhen.model.values import Json
 from wakewhen.model.watch import Condition
 from wakewhen.pages import jsondata, regexes
 from wakewhen.pages.document import Document
-from wakewhen.pages.findings import UNKNOWN, absolute, warn_no_match
+from wakewhen.pages.findings import DETAILS_BYTES, UNKNOWN, absolute, warn_no_match
 from wakewhen.pages.subjects import Subject, numbers_of
 from wakewhen.pages.text import Span, excerpt, find, folded, normalised
-from wakewhen.rules.clipping import window
+from wakewhen.rules.clipping import measure, window
 
 ORDER: dict[str | None, Callable[[Decimal, Decimal], bool]] = {
     "gt": operator.gt,
@@ -68,7 +68,7 @@ def compare(document: Document, condition: Condition, subject: Subject) -> Readi
         return absolute(condition, true, value)
     if condition.op == "contains" and isinstance(value, str):
         focus = (find(value, jsondata.as_text(condition.value), bool(condition.ignore_case)) or (0, 0))[0]
-        return absolute(condition, true, value, subject.excerpt(value, focus), window(value, _TEXT_CHARS, focus))
+        return absolute(condition, true, value, subject.excerpt(value, focus), _part(value, focus))
     return absolute(condition, true, value, subject.excerpt(value, 0))
 
 
@@ -84,7 +84,12 @@ def _compare_text(condition: Condition, subject: Subject) -> Reading:
         span = (0, len(text)) if spelled(text) == spelled(normalised(wanted)) else None
     true, focus = span is not None, span[0] if span else 0
     words = subject.excerpt(text, focus) if true != condition.negated else ""
-    return absolute(condition, true, text, words, window(text, _TEXT_CHARS, focus))
+    return absolute(condition, true, text, words, _part(text, focus))
+
+
+def _part(text: str, focus: int) -> str:
+    """The text, or if no event has room for it, the part around the match."""
+    return text if len(text) < DETAILS_BYTES and measure(text) < DETAILS_BYTES else window(text, _TEXT_CHARS, focus)
 
 
 def _satisfies(condition: Condition, value: Json) -> bool:

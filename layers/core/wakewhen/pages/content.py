@@ -1,5 +1,7 @@
 """`content_changed`: the visible text, or the JSON value, against its baseline."""
 
+from functools import cache
+
 from wakewhen.model.readings import Baseline, Reading
 from wakewhen.model.values import digest, shorten
 from wakewhen.model.watch import Condition
@@ -7,7 +9,6 @@ from wakewhen.pages import jsondata, linediff, snapshots, volatile
 from wakewhen.pages.changes import Past, json_change, json_snapshot
 from wakewhen.pages.document import Document
 from wakewhen.pages.findings import UNKNOWN, change, warn_no_match
-from wakewhen.pages.text import BREAK
 from wakewhen.rules.clipping import shared_start, window
 
 _PREVIEW_CHARS = 120
@@ -38,14 +39,11 @@ def content_changed(document: Document, condition: Condition, past: Past) -> Rea
 
 
 def _preview(document: Document, raw: str) -> str:
-    """The start of the text, at the cost of normalising only whole lines that reach a little past it."""
-    end = 8 * _PREVIEW_CHARS
-    while True:
-        line_end = raw.find(BREAK, end)
-        text = document.text(raw if line_end < 0 else raw[:line_end])
-        if line_end < 0 or len(text) > _PREVIEW_CHARS:
-            return window(text, _PREVIEW_CHARS)
-        end = 4 * line_end
+    """The start of the text, at the cost of normalising only a little more than that."""
+    end = 16 * _PREVIEW_CHARS
+    while len(text := document.text(raw[:end])) < 2 * _PREVIEW_CHARS and end < len(raw):
+        end *= 4
+    return window(text, _PREVIEW_CHARS)
 
 
 def _text_changed(document: Document, condition: Condition, past: Past, raw: str, preview: str) -> Reading:
@@ -66,25 +64,27 @@ def _text_changed(document: Document, condition: Condition, past: Past, raw: str
     mark = text_digest + raw_digest + kinds
     if text_digest == old_digest:
         return Reading(False, preview, tracked=Baseline(mark))
-    body = snapshots.pack(snapshots.TEXT, listed.encode()) or snapshots.sketch(_entries(lines)[1])
+    pieces = cache(lambda: [linediff.pieces(line) for line in lines])
+    body = snapshots.pack(snapshots.TEXT, listed.encode()) or snapshots.sketch(linediff.joined(pieces()))
     if past.mark is None:
         return Reading(False, preview, tracked=Baseline(mark, body))
-    (added, removed, cut), focus = _difference(past.load(), lines, text)
-    return change(preview, {"added": added, "removed": removed}, _excerpt(text, focus), Baseline(mark, body), cut)
+    old = past.load()
+    found, focus = _estimate(old, pieces(), text) if old.startswith(snapshots.SKETCH) else _difference(old, lines, text)
+    details = {"added": found.added, "removed": found.removed}
+    return change(preview, details, _excerpt(text, focus), Baseline(mark, body), found.cut)
 
 
-def _entries(lines: list[str]) -> tuple[list[list[str]], list[str]]:
-    pieces = [linediff.pieces(line) for line in lines]
-    return pieces, [piece.rstrip() for line in pieces for piece in line]
+def _estimate(sketch: bytes, pieces: list[list[str]], text: str) -> tuple[linediff.Difference, int]:
+    """As `_difference`, for a baseline that was over the cap."""
+    entries = linediff.joined(pieces)
+    added, removed, kept = snapshots.estimate(sketch, entries)
+    found = linediff.Difference(linediff.parts(pieces, added), removed[: linediff.MOST_LINES], True)
+    first = added[0] if added else kept
+    return found, max(text.find(entries[first]), 0) if first < len(entries) else len(text)
 
 
 def _difference(old_body: bytes, lines: list[str], text: str) -> tuple[linediff.Difference, int]:
     """With the position in the text of the first change."""
-    if old_body.startswith(snapshots.SKETCH):
-        pieces, entries = _entries(lines)
-        added, removed = snapshots.estimate(old_body, entries)
-        found = linediff.Difference(linediff.parts(pieces, added), removed[: linediff.MOST_LINES], True)
-        return found, max(text.find(entries[added[0]]), 0) if added else 0
     old = snapshots.unpack(old_body).decode() if old_body.startswith(snapshots.TEXT) else ""
     found = linediff.difference(old.split("\n") if old else [], lines)
     focus = shared_start(old.replace("\n", " "), text)

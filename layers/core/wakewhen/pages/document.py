@@ -4,6 +4,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from json import JSONDecodeError
 
 from w3lib.encoding import html_encoding, html_to_unicode
 
@@ -14,7 +15,7 @@ from wakewhen.model.values import Json
 from wakewhen.model.watch import Condition, PageSpec
 from wakewhen.pages import jsondata, paths, regexes
 from wakewhen.pages.html import Html
-from wakewhen.pages.kinds import Kind, kind_of
+from wakewhen.pages.kinds import Kind, kind_of, needs_json
 from wakewhen.pages.markup import Markup
 from wakewhen.pages.text import BREAK, lines_of, normalised
 
@@ -43,10 +44,13 @@ class Document:
     @cached_property
     def data(self) -> bytes:
         """The body in UTF-8, which the parsers take. Most bodies already are, and a round trip costs half a parse."""
-        page = self.page
-        if html_encoding(page.content_type, page.body, url=page.url) == "utf-8":
+        page, content_type = self.page, self.page.content_type
+        if "json" in content_type or any(map(needs_json, self._spec.conditions)):
+            # The first charset counts, and without one a <meta> inside a string would.
+            content_type += "; charset=utf-8"
+        if html_encoding(content_type, page.body, url=page.url) == "utf-8":
             return page.body.removeprefix(BOM_UTF8)
-        return html_to_unicode(page.content_type, page.body, url=page.url)[1].encode()
+        return html_to_unicode(content_type, page.body, url=page.url)[1].encode()
 
     @cached_property
     def kind(self) -> Kind:
@@ -77,8 +81,9 @@ class Document:
         try:
             return self.without_ignored(jsondata.parse(self.data.decode(errors="replace")))
         except ValueError as error:
-            where = f" at line {error.lineno}, column {error.colno}" if hasattr(error, "colno") else ""  # type: ignore[attr-defined]
-            found = "is markup, not JSON" if self.data.lstrip().startswith(b"<") else f"is not valid JSON{where}"
+            where = f" at line {error.lineno}, column {error.colno}" if isinstance(error, JSONDecodeError) else ""
+            faults = {b"": "is empty", b"<": "is markup, not JSON"}
+            found = faults.get(self.data.lstrip()[:1], f"is not valid JSON{where}")
             raise CheckFailed("unreadable", f"The reply {found}. Check the URL, or set contentKind.") from None
 
     @cached_property

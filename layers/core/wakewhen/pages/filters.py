@@ -19,7 +19,7 @@ Test: TypeAlias = Callable[[Any], bool]
 
 _TOKEN = re.compile(
     rf"(?P<quoted>{QUOTED})|(?P<number>(?<![\w.@])-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)"
-    r"|\.(?P<key>[^\s.\[\]()=!<>&|'\"*,]+)|(?P<strict>[=!]=)=|(?P<word>\b(?:and|or)\b)"
+    r"|\.(?P<key>[^\s.\[\]()=!<>&|'\"*,`]+)|(?P<strict>[=!]=)=|(?P<word>\b(?:and|or)\b|\|\|?)|`"
 )
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -44,10 +44,12 @@ def filter_step(source: str) -> Step:
 
 def _respelled(token: re.Match[str]) -> str:
     """The library takes few keys unquoted, no exponents, and a backslash as making any next character plain."""
+    if token[0] == "`":
+        raise ValueError("a filter takes no functions")
     if token["number"]:
         return format(Decimal(token[0]), "f") if len(token[0].lower().partition("e")[2]) < 4 else token[0]
     if token["strict"] or token["word"]:
-        return token["strict"] or {"and": "&&", "or": "||"}[token[0]]
+        return token["strict"] or ("&&" if token[0] == "and" else "||")
     escaped = re.sub(r"['\\]", r"\\\g<0>", token["key"] or unquoted(token[0]))
     return f"['{escaped}']" if token["key"] else f"'{escaped}'"
 

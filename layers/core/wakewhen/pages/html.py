@@ -1,7 +1,6 @@
 """An HTML page, and the text that a reader sees on it."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -16,25 +15,21 @@ _BLOCKS = """address article aside blockquote body br caption center dd details 
 _CELLS = "button select td th"
 _PREFORMATTED = "listing plaintext pre textarea xmp"
 _UNSHOWN = "audio datalist desc head iframe noembed noframes noscript rp script style template title video"
-_TEXT, _SKIP, _PRE = "text", "skip", "pre"
 
-
-def _roles() -> dict[int, str]:
-    """By lexbor's tag ids, which are the same in every document for the tags it knows, and quicker than names."""
-    sample = LexborHTMLParser("text")
-    roles = {node.tag_id: _TEXT for node in sample.css("body")[0].iter(include_text=True)}
-    for names, role in ((_BLOCKS, BREAK), (_CELLS, GAP), (_PREFORMATTED, _PRE), (_UNSHOWN, _SKIP)):
-        roles |= {sample.create_node(name).tag_id: role for name in names.split()}
-    return roles
-
-
-_ROLES = _roles()
+# An element's role is the text that goes on either side of it, or that it is skipped. Inline ones have none.
+# Tag ids are quicker than names, and the same in every document for the tags that lexbor knows.
+_SKIP, _PRE = "skip", BREAK + BREAK
+_ROLES = {
+    LexborHTMLParser("").create_node(name).tag_id: role
+    for names, role in ((_BLOCKS, BREAK), (_CELLS, GAP), (_PREFORMATTED, _PRE), (_UNSHOWN, _SKIP))
+    for name in names.split()
+}
 _MAYBE_HIDDEN = "[hidden], [style*=none i], dialog"
 _DISPLAY = re.compile(r"(?:^|;)\s*display\s*:\s*([\w-]+)\s*(!\s*important)?", re.IGNORECASE)
 _MAYBE_NO_PRICE = "del, s, strike, [style*=line-through i], sup"
 _FOR_SCREEN_READERS = ".screen-reader-text, .sr-only, .visually-hidden"
 _RUNNING_SCRIPT = "script:is(:not([type]), [type=''], [type*=script i], [type=module i])"
-_MOUNT_POINTS = "main, #root, #app, #__next"
+_MOUNT_POINTS = "main, [id]:is(#root, #app, #__next)"
 _LITTLE_TEXT = 64
 _NEARBY_CHARS = 400
 _PIN = "\0"
@@ -54,7 +49,8 @@ class Html(Markup):
 
     def is_shell(self) -> bool:
         """Whether scripts seem to draw the content."""
-        empty = self._sparse or any(not _opening(node, 1) for node in self._mount_points())
+        mount_points = [] if self._sparse else self.root.css(_MOUNT_POINTS)
+        empty = self._sparse or any(not _opening(node, 1) for node in mount_points)
         return empty and self.first(_RUNNING_SCRIPT) is not None
 
     def whole_text(self) -> str:
@@ -97,14 +93,11 @@ class Html(Markup):
         base = self.first("base[href]")
         return self.url if base is None else resolve(self.url, base.attrs.get("href") or "")
 
-    def _mount_points(self) -> list[LexborNode]:
-        body = self._tree.body
-        return [] if body is None else body.css(_MOUNT_POINTS)
-
 
 def _is_hidden(node: LexborNode) -> bool:
     attributes = node.attrs
-    displays = _DISPLAY.findall(attributes.get("style") or "")
+    style = attributes.get("style")
+    displays = _DISPLAY.findall(style) if style else []
     # The last declaration wins, unless an earlier one is !important.
     styled_out = bool(displays) and max(reversed(displays), key=lambda found: bool(found[1]))[0].lower() == "none"
     if styled_out or "hidden" in attributes:
@@ -121,34 +114,33 @@ def _hidden_in(node: LexborNode) -> dict[int, str]:
 def _text(root: LexborNode, instead: dict[int, str]) -> str:
     """The raw text inside `root`, with the given text in place of some elements. This is a check's hottest loop."""
     parts: list[str] = []
-    add, role_of = parts.append, _ROLES.get
-    if root.tag == "template":
-        root = root.template_fragments()[0]
-    stack: list[tuple[Iterator[LexborNode], str | None, int]] = []
-    children, closing, start = root.iter(True), role_of(root.tag_id), 0
+    stack: list[tuple[LexborNode | None, str | None, int]] = []
+    node = (next(iter(root.template_fragments()), root) if root.tag == "template" else root).first_child
     while True:
-        for node in children:
-            role = role_of(node.tag_id)
-            if role is _TEXT:
-                add(node.text_content)  # type: ignore[arg-type]
+        while node is not None:
+            if (text := node.text_content) is not None:
+                parts.append(text)
             elif instead and node.mem_id in instead:
-                add(instead[node.mem_id])
-            elif role is not _SKIP:
-                stack.append((children, closing, start))
-                children, closing = node.iter(True), role
-                if role is _PRE:
-                    start = len(parts)
-                elif role:
-                    add(role)
-                break
-        else:
-            if closing is _PRE:
-                parts[start:] = [BREAK, "".join(parts[start:]).replace("\n", BREAK), BREAK]
-            elif closing and stack:
-                add(closing)
-            if not stack:
-                return "".join(parts)
-            children, closing, start = stack.pop()
+                parts.append(instead[node.mem_id])
+            elif (role := _ROLES.get(node.tag_id)) is not _SKIP:
+                if role:
+                    parts.append(role)
+                if (child := node.first_child) is not None:
+                    stack.append((node.next, role, len(parts)))
+                    node = child
+                    continue
+            node = node.next
+        if not stack:
+            return _by_lines(parts) if _ROLES.get(root.tag_id) is _PRE else "".join(parts)
+        node, role, start = stack.pop()
+        if role:
+            if role is _PRE:
+                parts[start:] = [_by_lines(parts[start:])]
+            parts.append(role)
+
+
+def _by_lines(parts: list[str]) -> str:
+    return "".join(parts).replace("\n", BREAK)
 
 
 def _opening(root: LexborNode | None, chars: int) -> str:

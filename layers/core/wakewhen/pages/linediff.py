@@ -31,7 +31,7 @@ def difference(old: Sequence[str], new: Sequence[str]) -> Difference:
     if not (removed and added and any(map(_is_long, removed + added))):
         return Difference(added[:MOST_LINES], removed[:MOST_LINES], max(len(added), len(removed)) > MOST_LINES)
     old_pieces, new_pieces = [pieces(line) for line in removed], [pieces(line) for line in added]
-    gone, come = unmatched(_joined(old_pieces), _joined(new_pieces))
+    gone, come = unmatched(joined(old_pieces), joined(new_pieces))
     old_parts, new_parts = parts(old_pieces, gone), parts(new_pieces, come)
     for index, pair in enumerate(zip(old_parts, new_parts, strict=False)):
         old_parts[index], new_parts[index] = _without_shared_ends(*pair)
@@ -88,7 +88,7 @@ def _is_long(text: str) -> bool:
     return len(text) > LINE_BYTES // 4 and len(text.encode()) > LINE_BYTES
 
 
-def _joined(lines: Iterable[list[str]]) -> list[str]:
+def joined(lines: Iterable[list[str]]) -> list[str]:
     # The last piece of a line has no space after it, and is no different for that.
     return [piece.rstrip() for line in lines for piece in line]
 

@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from wakewhen.pages.xml import Xml
 
 _LINK_FIELDS = ("url", "link", "href", "html_url", "permalink", "web_url", "uri", "external_url")
+_OTHER_LINK = re.compile(r"(?!.*(?:image|img|photo|avatar|icon|thumb|logo)).*(?:url|link)")
+_NOT_OF_THE_ITEM = re.compile("test|track|analytics|impression|request|session|react")
+"""Attributes that name the kind of element, or this one rendering of it."""
 _LINKS = "a[href]:not([href=''], [href='#'], [href^='javascript:' i])"
 _HEADING_LINKS = f":is(h1, h2, h3, h4, h5, h6) {_LINKS}, {_LINKS}:has(h1, h2, h3, h4, h5, h6)"
 _ENTRY_WORDS = ("title", "description", "summary", "content", "encoded", "category", "subject", "creator", "author")
@@ -63,7 +66,7 @@ class JsonItem(Item):
     @property
     def link(self) -> str | None:
         fields = {name.lower(): value for name, value in self.fields.items() if isinstance(value, str) and value}
-        names = [*_LINK_FIELDS, *(name for name in fields if name.endswith(("url", "link")))]
+        names = [*_LINK_FIELDS, *(name for name in fields if _OTHER_LINK.fullmatch(name))]
         return next((fields[name] for name in names if name in fields), None)
 
     def content(self) -> str:
@@ -88,8 +91,7 @@ class JsonItem(Item):
 class Element(Item):
     def __init__(self, document: Document, node: LexborNode) -> None:
         self._document, self._node = document, node
-        # A test id names the kind of element, not the item.
-        self.fields = {name: value for name, value in node.attributes.items() if "test" not in name}
+        self.fields = {name: value for name, value in node.attributes.items() if not _NOT_OF_THE_ITEM.search(name)}
 
     @cached_property
     def link(self) -> str | None:

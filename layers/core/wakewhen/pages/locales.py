@@ -18,7 +18,7 @@ _CODES = """AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BIF BMD BND 
     HTG HUF IDR ILS INR IRR ISK JMD JPY KES KGS KHR KMF KPW KRW KYD KZT LAK LBP LKR LRD LSL MAD MDL MGA MKD MMK MNT
     MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO NOK NPR NZD PAB PEN PGK PHP PKR PLN PYG QAR RMB RON RSD RUB RWF SAR
     SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SYP SZL THB TJS TMT TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND
-    VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG R RM TL Ft Fr Rp Rs Tk S/ đ"""
+    VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG R RM TL Ft Fr Rp Rs Tk S/ đ Br Bs TSh USh Nfk FCFA CFA MTn"""
 _NAMES = """usd eur gbp chf dollars? euros? pounds? francs? franken yen yuan won rupees? rupiah pesos? reais r[ou]+bles?
     kr krone[rn]? kronor zł zl złotych kč korun forint lei leu lira baht ringgit rand dong vnđ лв руб рублей р грн
     ksh ریال ريال تومان"""

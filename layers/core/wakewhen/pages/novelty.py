@@ -21,6 +21,7 @@ from wakewhen.pages.text import excerpt, find, normalised
 
 _MOST_SHOWN = 500
 _MOST_FIELDS = 20
+_FRAMEWORK_ID = re.compile(r"[:«_][rR]|ember\d|ctl\d|(?:react|radix|mui|headlessui)-")
 _TRACKING = re.compile(r"[?&](?:utm_\w+|fbclid|gclid)=[^&#]*|;jsessionid=[^?#]*")
 
 
@@ -131,7 +132,7 @@ def _guesses(condition: Condition, items: Sequence[Item]) -> Iterator[Scheme]:
 def _settle(items: Sequence[Item]) -> Scheme:
     records = [item.fields for item in items]
     fields = keys.identifying_fields(records)[:_MOST_FIELDS]
-    if fields and not (isinstance(items[0], Element) and _counts_rows(records, fields[0])):
+    if fields and not (isinstance(items[0], Element) and _are_generated(records, fields[0])):
         return Scheme("fields", fields)
     if all(item.link for item in items) and len({LINK.hash(item) for item in items}) == len(items):
         return LINK
@@ -139,8 +140,10 @@ def _settle(items: Sequence[Item]) -> Scheme:
     return Scheme("fields", fields) if fields and keys.tell_apart(records, fields) else CONTENT
 
 
-def _counts_rows(records: Sequence[dict[str, Json]], field: str) -> bool:
-    """Whether ids run like row-0, row-1, row-2: these name places in the list, so a link is the better key."""
+def _are_generated(records: Sequence[dict[str, Json]], field: str) -> bool:
+    """Whether ids are a framework's, or run like row-0, row-1. These name places, so a link is the better key."""
+    if _FRAMEWORK_ID.match(str(records[0][field])):
+        return True
     numbers = [re.fullmatch(r"\D+(\d{1,5})", str(record[field])) for record in records]
     found = [int(number[1]) for number in numbers if number]
     return found in (list(range(len(records))), list(range(1, len(records) + 1)))

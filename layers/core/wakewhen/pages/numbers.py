@@ -12,7 +12,7 @@ CENTS = "\x1d"
 """In raw text, it comes before two raised digits."""
 
 _SPELLINGS = str.maketrans(
-    {"，": ",", "．": ".", "٬": "'", "،": ",", "’": "'", "‘": "'", "´": "'", "ʼ": "'", "`": "'"}
+    {"，": ",", "．": ".", "٬": "'", "،": ",", "⹁": ",", "’": "'", "‘": "'", "´": "'", "ʼ": "'", "`": "'"}
     | {"−": "-", "–": "-", "‐": "-", "‑": "-", "－": "-", "٫": CENTS, GAP: BREAK}
 )
 _SPACES = re.compile(f"[^\\S{BREAK}{CENTS}]+")
@@ -35,7 +35,7 @@ class _Patterns:
         space = f"[ {BREAK}]*"
         self.currency_before = re.compile(f"{CURRENCY}{space}-?{space}$")
         self.currency_after = re.compile(f"[.,]-|{space}{CURRENCY}")
-        self.minus = re.compile(f"(?:(?<![\\w-])-(?:{CURRENCY} ?|[A-Z]{{3}} ?)?|{CURRENCY}-)$")
+        self.minus = re.compile(f"(?:(?<![\\w-])-(?:{CURRENCY} ?|[A-Z]{{3}} ?|[^\\W\\d]{{1,4}}[./]*)?|{CURRENCY}-)$")
         final = f"(?= ?(?:{CURRENCY})?[ .!*)]*(?:$|/|{BREAK}))"
         self.cents = re.compile(
             f"{space}(?:[.,]|{CURRENCY})?{space}{CENTS}(\\d+)"

@@ -3,6 +3,7 @@
 import zlib
 from array import array
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -42,6 +43,8 @@ class Estimate(NamedTuple):
     """Positions among the new entries."""
     removed: list[str]
     """Those that were among the first entries: the sketch has the words of no others."""
+    kept: int
+    """How many entries at the start are known to be as they were."""
 
 
 def estimate(body: bytes, entries: Sequence[str]) -> Estimate:
@@ -58,7 +61,8 @@ def estimate(body: bytes, entries: Sequence[str]) -> Estimate:
         # Nearly all of it was rewritten, so buckets single nothing out.
         known = set(head)
         added = [index for index, entry in enumerate(entries) if entry not in known]
-    return Estimate(added, removed)
+    kept = sum(1 for _ in takewhile(bool, map(str.__eq__, head, entries)))
+    return Estimate(added, removed, kept)
 
 
 def _hashes(entries: Sequence[str]) -> list[int]:

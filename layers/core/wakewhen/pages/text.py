@@ -17,9 +17,7 @@ GAP = "\x1f"
 """Between cells: they share a line, but no number runs across it."""
 
 # Joiners shape Arabic and Indic scripts and emoji, so they go only where they follow nothing they could join.
-_UNSEEN = re.compile(
-    "[\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff](?<![\u0600-\U0010ffff][\u200c\u200d])"
-)
+_UNSEEN = re.compile("[\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff](?<![^\0-\u05ff][\u200c\u200d])")
 
 
 def cleaned(raw: str) -> str:

@@ -124,7 +124,8 @@ def _parse(data: bytes) -> Any:
         raise CheckFailed("too_complex", "The XML is nested too deeply to read.")
     # Sloppy markup is read as well as can be, but half a document is not content.
     if root is None or (faults and not re.search(rb"[/:]%s\s*>" % re.escape(_local(root.tag).encode()), data)):
-        raise CheckFailed("unreadable", "The reply is not complete XML. If it is something else, set contentKind.")
+        found = "not complete XML" if data else "empty"
+        raise CheckFailed("unreadable", f"The reply is {found}. Check the URL, or set contentKind.")
     return root
 
 
