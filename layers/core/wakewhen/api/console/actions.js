@@ -57,7 +57,13 @@ export function actionButtons(watch, changed) {
   if (!isLive(watch)) return [];
   const action = (key, label, picture, act) => {
     const onclick = () => act(watch).then(changed);
-    const attributes = { type: "button", "data-key": key, title: label, "aria-label": `${label}: ${watch.name}`, onclick };
+    const attributes = {
+      type: "button",
+      "data-key": key,
+      title: label,
+      "aria-label": `${label}: ${watch.name}`,
+      onclick,
+    };
     return el("button", attributes, icon(picture), el("span", label));
   };
   return [

@@ -29,9 +29,15 @@ export const path = (parts, ...values) => String.raw(parts, ...values.map(encode
 /** Every failure is a Refusal, unless `signal` gave the call up. */
 export async function call(method, route, { body, signal, key = savedKey() } = {}) {
   if (key && /[^!-~]/.test(key)) {
-    throw new Refusal({ code: "unauthenticated", message: "A key has only ASCII characters, and no spaces. Copy it again." });
+    throw new Refusal({
+      code: "unauthenticated",
+      message: "A key has only ASCII characters, and no spaces. Copy it again.",
+    });
   }
-  const headers = { ...(key && { Authorization: `Bearer ${key}` }), ...(body && { "Content-Type": "application/json" }) };
+  const headers = {
+    ...(key && { Authorization: `Bearer ${key}` }),
+    ...(body && { "Content-Type": "application/json" }),
+  };
   let response, reply;
   try {
     response = await fetch(BASE + route, { method, headers, body: JSON.stringify(body), signal });
@@ -47,7 +53,9 @@ export async function call(method, route, { body, signal, key = savedKey() } = {
     signOut("This key has been deleted or rotated. Sign in with another.");
     go();
   }
-  throw new Refusal(reply.error ?? { code: "unavailable", message: `The service answered ${response.status}. Try again.` });
+  throw new Refusal(
+    reply.error ?? { code: "unavailable", message: `The service answered ${response.status}. Try again.` },
+  );
 }
 
 /** Resolves after `ms`, or later if nobody is looking at the tab: an unseen console makes no requests. */

@@ -12,7 +12,13 @@ const COLUMNS = {
   Action: (record) => [el("b", record.action), record.detail && el("p.source", record.detail)],
   Outcome: (record) => badge(record.outcome, record.outcome === "denied" ? "bad" : "quiet"),
   Target: (record) => target(record.target),
-  By: (record) => [record.user, el("p.source", record.monitor ? ["monitor ", target(record.monitor)] : [record.keyId, record.app && ` · ${record.app}`])],
+  By: (record) => [
+    record.user,
+    el(
+      "p.source",
+      record.monitor ? ["monitor ", target(record.monitor)] : [record.keyId, record.app && ` · ${record.app}`],
+    ),
+  ],
   Time: (record) => el("time", { datetime: record.time }, exact(record.time)),
 };
 
@@ -29,10 +35,22 @@ export async function show(root, { signal }) {
       await attempt(load(page.nextCursor));
       log.ariaBusy = null;
     });
-    patch(log, records.length ? el("div.card", table(COLUMNS, records)) : el("p.card.empty", "Nothing is recorded."), page.nextCursor && el("div.buttons", older));
+    patch(
+      log,
+      records.length ? el("div.card", table(COLUMNS, records)) : el("p.card.empty", "Nothing is recorded."),
+      page.nextCursor && el("div.buttons", older),
+    );
   }
 
   await load("");
   const lead = "Starts, stops, tool calls, denials and admins’ changes. Arguments and results are never recorded.";
-  fill(root, heading("Audit log", lead, button("Refresh", () => go())), log);
+  fill(
+    root,
+    heading(
+      "Audit log",
+      lead,
+      button("Refresh", () => go()),
+    ),
+    log,
+  );
 }

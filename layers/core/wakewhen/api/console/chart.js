@@ -8,18 +8,22 @@ const MOST_CHARTS = 6;
 const MOST_DOTS = 100;
 const NAMES_A_THING = /(^|[._])(id|number)$|[a-z]I[dD]$/;
 
+/** As in a condition, a plain decimal string counts. */
+const isNumber = (value) =>
+  typeof value === "number" || (typeof value === "string" && /^-?\d{1,15}(\.\d+)?$/.test(value));
 const figure = (number) => number.toLocaleString(undefined, { maximumSignificantDigits: 15 });
 
 /** Every number in what a script emitted, by its path. */
 function emittedNumbers(data, name = "") {
-  if (isObject(data)) return Object.entries(data).flatMap(([key, each]) => emittedNumbers(each, name ? `${name}.${key}` : key));
+  if (isObject(data))
+    return Object.entries(data).flatMap(([key, each]) => emittedNumbers(each, name ? `${name}.${key}` : key));
   return NAMES_A_THING.test(name) ? [] : [[name || "value", data]];
 }
 
 function numbersIn({ kind, data }, watchKind) {
   if (kind !== "poll.triggered") return [];
   const named = matchesOf(data, watchKind)?.map((match) => [match.id, match.value]) ?? emittedNumbers(data);
-  return named.filter(([, value]) => typeof value === "number");
+  return named.filter(([, value]) => isNumber(value)).map(([name, value]) => [name, Number(value)]);
 }
 
 /** The drawing is stretched to its box, so its labels are outside it and its dots are round line caps. */
@@ -29,11 +33,14 @@ function chart([name, points]) {
   const high = points.reduce((most, point) => Math.max(most, point.value), -Infinity);
   const placed = points.map((point, index) => ({
     ...point,
-    x: 100 * (last.time > first.time ? (point.time - first.time) / (last.time - first.time) : index / (points.length - 1)),
+    x:
+      100 *
+      (last.time > first.time ? (point.time - first.time) / (last.time - first.time) : index / (points.length - 1)),
     y: high > low ? (100 * (high - point.value)) / (high - low) : 50,
   }));
   const line = `M${placed.map(({ x, y }) => `${x.toFixed(2)} ${y.toFixed(2)}`).join("L")}`;
-  const dot = ({ x, y, value, time }) => el("line.dot", { x1: x, x2: x, y1: y, y2: y }, el("title", `${figure(value)} at ${exact(time)}`));
+  const dot = ({ x, y, value, time }) =>
+    el("line.dot", { x1: x, x2: x, y1: y, y2: y }, el("title", `${figure(value)} at ${exact(time)}`));
   const summary = `${name}: ${points.length} values from ${figure(first.value)} to ${figure(last.value)}`;
   return el(
     "figure.card.chart",
@@ -60,5 +67,8 @@ export function charts(events, watchKind) {
       series.get(name).push({ time: Date.parse(event.time), value });
     }
   }
-  return [...series].filter(([, points]) => points.length > 1).slice(0, MOST_CHARTS).map(chart);
+  return [...series]
+    .filter(([, points]) => points.length > 1)
+    .slice(0, MOST_CHARTS)
+    .map(chart);
 }

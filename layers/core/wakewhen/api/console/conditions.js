@@ -6,9 +6,19 @@ import { checkbox, field, input, options, reveal, select } from "./forms.js";
 
 const MOST = 10;
 const OPS = {
-  contains: "contains", equals: "equals", regex: "matches the regex", eq: "equals", ne: "does not equal",
-  exists: "exists", changed: "changes", lt: "is below", lte: "is at most", gt: "is above", gte: "is at least",
-  dropped: "drops by", rose: "rises by",
+  contains: "contains",
+  equals: "equals",
+  regex: "matches the regex",
+  eq: "equals",
+  ne: "does not equal",
+  exists: "exists",
+  changed: "changes",
+  lt: "is below",
+  lte: "is at most",
+  gt: "is above",
+  gte: "is at least",
+  dropped: "drops by",
+  rose: "rises by",
 };
 const ORDER_OPS = ["lt", "lte", "gt", "gte"];
 const NUMBER_OPS = [...ORDER_OPS, "dropped", "rose"];
@@ -18,16 +28,25 @@ const TYPES = {
   content_changed: { label: "The content changes", id: "change", may: ["selector"], isChange: true },
   text_contains: { label: "The page contains a text", id: "text", needs: ["value"], may: ["ignoreCase"] },
   selector_text: {
-    label: "An element’s text or number", id: "element", needs: ["selector", "op"], may: ["attribute", "ignoreCase", "decimal"],
+    label: "An element’s text or number",
+    id: "element",
+    needs: ["selector", "op"],
+    may: ["attribute", "ignoreCase", "decimal"],
     ops: ["contains", "equals", "regex", "changed", ...NUMBER_OPS],
   },
   selector_exists: { label: "An element exists", id: "exists", needs: ["selector"] },
   product: { label: "A product’s price or stock", id: "product", needs: ["field", "op"], may: ["decimal"] },
   new_items: {
-    label: "A list or feed has new items", id: "items", may: ["selector", "path", "key", "contains", "regex", "ignoreCase"], isChange: true,
+    label: "A list or feed has new items",
+    id: "items",
+    may: ["selector", "path", "key", "contains", "regex", "ignoreCase"],
+    isChange: true,
   },
   json_path: {
-    label: "A value in JSON", id: "value", needs: ["path", "op"], may: ["selector", "ignoreCase", "decimal"],
+    label: "A value in JSON",
+    id: "value",
+    needs: ["path", "op"],
+    may: ["selector", "ignoreCase", "decimal"],
     ops: ["eq", "ne", "contains", "exists", "changed", ...NUMBER_OPS],
   },
   status: { label: "The HTTP status", id: "status", needs: ["op"], ops: ["eq", "ne", "changed", ...ORDER_OPS] },
@@ -44,10 +63,10 @@ function controls() {
   return {
     selector: field("CSS selector", input("selector", { placeholder: ".price" })),
     path: field("JSON path", input("path", { placeholder: "items[0].price" })),
-    attribute: field("Attribute", input("attribute", { placeholder: "href" })),
     field: field("Field", select("field", { price: "Price", inStock: "In stock", availability: "Availability" })),
     op: field("Test", select("op", {})),
     value: field("Value", input("value")),
+    attribute: field("Attribute", input("attribute", { placeholder: "href" })),
     key: field("Items are known by", input("key", { placeholder: "id" })),
     contains: field("Only those containing", input("contains")),
     regex: field("Only those matching", input("regex", { placeholder: "A regex" })),
@@ -75,23 +94,46 @@ function valueHint(type, op, productField) {
 }
 
 function condition(remove) {
-  const type = select("type", labelled(Object.keys(TYPES), (name) => TYPES[name].label));
+  const type = select(
+    "type",
+    labelled(Object.keys(TYPES), (name) => TYPES[name].label),
+  );
   const id = input("id", { maxlength: 64 });
   const fields = controls();
   const control = labelled(Object.keys(fields), (name) => fields[name].querySelector("input, select"));
   const removal = el("button.bare", { type: "button", title: "Remove", onclick: remove }, icon("remove"));
-  const node = el("div.condition", { role: "group" }, el("div.row", field("Condition", type), field("Label", id), removal), el("div.row", Object.values(fields)));
+  const node = el(
+    "div.condition",
+    { role: "group" },
+    el("div.row", field("Condition", type), field("Label", id), removal),
+    el("div.row", Object.values(fields)),
+  );
 
   function adapt() {
-    const { needs = [], may = [], isChange, ops = type.value === "product" ? PRODUCT_OPS[control.field.value] : [] } = TYPES[type.value];
+    const {
+      needs = [],
+      may = [],
+      isChange,
+      ops = type.value === "product" ? PRODUCT_OPS[control.field.value] : [],
+    } = TYPES[type.value];
     if ([...control.op.options].map((each) => each.value).join() !== ops.join()) {
-      fill(control.op, options(labelled(ops, (op) => OPS[op]), control.op.value));
+      fill(
+        control.op,
+        options(
+          labelled(ops, (op) => OPS[op]),
+          control.op.value,
+        ),
+      );
     }
     const op = control.op.value;
     const isNumeric = NUMBER_OPS.includes(op);
     const required = op && op !== "changed" && op !== "exists" ? [...needs, "value"] : needs;
     const applies = { decimal: isNumeric, ignoreCase: !isNumeric && op !== "exists" };
-    const shown = [...required, ...may.filter((name) => applies[name] ?? true), !isChange && !CHANGE_OPS.includes(op) && "not"];
+    const shown = [
+      ...required,
+      ...may.filter((name) => applies[name] ?? true),
+      !isChange && !CHANGE_OPS.includes(op) && "not",
+    ];
     for (const name of Object.keys(fields)) {
       reveal(fields[name], shown.includes(name));
       control[name].required = required.includes(name);

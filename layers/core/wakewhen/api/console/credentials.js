@@ -25,7 +25,10 @@ function secretFields(chosen) {
   const fields = {
     bearer: row(field("Token", secret("token"))),
     basic: row(field("User name", input("username")), field("Password", secret("password", false))),
-    header: row(field("Header name", input("header", { required: true, placeholder: "X-Api-Key" })), field("Value", secret("value"))),
+    header: row(
+      field("Header name", input("header", { required: true, placeholder: "X-Api-Key" })),
+      field("Value", secret("value")),
+    ),
   };
   type.onchange = () => Object.entries(fields).forEach(([name, each]) => reveal(each, name === type.value));
   type.onchange();
@@ -37,16 +40,32 @@ const edit = (old) =>
     title: old ? `Replace ${old.name}` : "Store a credential",
     body: [
       field("Name", input("name", { required: true, maxlength: 80, value: old?.name })),
-      field("Address prefix", input("urlPrefix", { type: "url", required: true, value: old?.urlPrefix, placeholder: "https://api.example/team" }), "It is sent only to addresses under this one."),
+      field(
+        "Address prefix",
+        input("urlPrefix", {
+          type: "url",
+          required: true,
+          value: old?.urlPrefix,
+          placeholder: "https://api.example/team",
+        }),
+        "It is sent only to addresses under this one.",
+      ),
       secretFields(old?.type),
       checkbox("Let the whole organisation use it", "shared", old?.shared),
     ],
     verb: "Save",
     act: (given) =>
-      call(old ? "PUT" : "POST", old ? path`v1/credentials/${old.urn}` : "v1/credentials", { body: { ...given, shared: "shared" in given } }),
+      call(old ? "PUT" : "POST", old ? path`v1/credentials/${old.urn}` : "v1/credentials", {
+        body: { ...given, shared: "shared" in given },
+      }),
   });
 
-const remove = ({ name, urn }) => askToDelete(`Delete ${name}?`, "The watches and apps that use it will fail from their next check.", path`v1/credentials/${urn}`);
+const remove = ({ name, urn }) =>
+  askToDelete(
+    `Delete ${name}?`,
+    "The watches and apps that use it will fail from their next check.",
+    path`v1/credentials/${urn}`,
+  );
 
 export async function show(root, { signal }) {
   const credentials = await recordTable({
@@ -61,9 +80,20 @@ export async function show(root, { signal }) {
       "Usable by": (each) => (each.shared ? "Everyone" : "Its owner"),
       Saved: (each) => relative(each.updatedAt),
     },
-    actions: (each) => ({ Replace: isOwn(each) && (() => edit(each)), Delete: (isOwn(each) || isAdmin()) && (() => remove(each)) }),
+    actions: (each) => ({
+      Replace: isOwn(each) && (() => edit(each)),
+      Delete: (isOwn(each) || isAdmin()) && (() => remove(each)),
+    }),
     empty: "No credential is stored. Store one to watch a page behind a login.",
   });
   const lead = "Secrets for pages and apps behind a login. An agent names one by its URN, and never sees it.";
-  fill(root, heading("Credentials", lead, credentials.addButton("Store a credential", () => edit())), credentials.node);
+  fill(
+    root,
+    heading(
+      "Credentials",
+      lead,
+      credentials.addButton("Store a credential", () => edit()),
+    ),
+    credentials.node,
+  );
 }

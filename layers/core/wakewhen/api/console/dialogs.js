@@ -31,7 +31,8 @@ export async function ask({ title, body, verb, danger = false, act }) {
   return acting?.catch(() => undefined);
 }
 
-export const tell = (title, ...body) => open(title, (close) => el("div.stack", body, el("div.buttons", button("Close", close))));
+export const tell = (title, ...body) =>
+  open(title, (close) => el("div.stack", body, el("div.buttons", button("Close", close))));
 
 export function notify(message, tone = "good") {
   const notice = callout(tone, message);

@@ -17,7 +17,9 @@ function marked(text, other) {
   const [ours, theirs] = [words(text), words(other)];
   const start = sharedStart(ours, theirs);
   const end = ours.length - sharedStart(ours.slice(start).reverse(), theirs.slice(start).reverse());
-  const [before, changed, after] = [ours.slice(0, start), ours.slice(start, end), ours.slice(end)].map((part) => part.join(""));
+  const [before, changed, after] = [ours.slice(0, start), ours.slice(start, end), ours.slice(end)].map((part) =>
+    part.join(""),
+  );
   return changed && (before + after).length > text.length / 5 ? [before, el("mark", changed), after] : text;
 }
 
@@ -32,9 +34,22 @@ export function diff(removed, added) {
 
 export function changedValue({ previous = null, value = null }) {
   // In quotes where the types differ, or "1" and 1 would look alike.
-  const [old, fresh] = [previous, value].map((each) => (typeof previous === typeof value ? spelled(each) : JSON.stringify(each)));
+  const [old, fresh] = [previous, value].map((each) =>
+    typeof previous === typeof value ? spelled(each) : JSON.stringify(each),
+  );
   if (old.length > SHORT_CHARS || fresh.length > SHORT_CHARS) return diff([old], [fresh]);
-  const ratio = typeof previous === "number" && typeof value === "number" ? (value - previous) / Math.abs(previous) : NaN;
-  const percent = ratio.toLocaleString(undefined, { style: "percent", signDisplay: "always", maximumSignificantDigits: 2 });
-  return el("p.change", el("del", old), " → ", el("ins", fresh), Number.isFinite(ratio) && el("span.muted", ` ${percent}`));
+  const ratio =
+    typeof previous === "number" && typeof value === "number" ? (value - previous) / Math.abs(previous) : NaN;
+  const percent = ratio.toLocaleString(undefined, {
+    style: "percent",
+    signDisplay: "always",
+    maximumSignificantDigits: 2,
+  });
+  return el(
+    "p.change",
+    el("del", old),
+    " → ",
+    el("ins", fresh),
+    Number.isFinite(ratio) && el("span.muted", ` ${percent}`),
+  );
 }

@@ -6,7 +6,7 @@ const ICONS = {
   pause: "M9 5v14M15 5v14",
   resume: "M8 5l11 7-11 7z",
   renew: "M12 7v5l3 2M20.5 11A8.5 8.5 0 1 0 11 20.5M18.5 15v7M15 18.5h7",
-  stop: "M6.5 6.5h11v11h-11z",
+  stop: "M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0M9 9l6 6M15 9l-6 6",
   add: "M12 5v14M5 12h14",
   remove: "M6 6l12 12M18 6L6 18",
 };
@@ -21,7 +21,9 @@ const nodes = (children) =>
 /** `el("p.hint", {id: "x"}, "text", child)`. The attributes may be left out; a function among them is a handler. */
 export function el(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const node = SVG_TAGS.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  const node = SVG_TAGS.has(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
   if (classes.length) node.classList.add(...classes);
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
@@ -58,6 +60,7 @@ function become(old, fresh) {
     if (old.data !== fresh.data) old.data = fresh.data;
     return;
   }
+  if (old.open) fresh.open = true;
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   old.onclick = fresh.onclick;
@@ -70,14 +73,22 @@ export function link(address, text = address) {
   return isWeb ? el("a", { href: address, target: "_blank", rel: "noopener noreferrer" }, text) : el("span", text);
 }
 
-export const icon = (name) => el("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, el("path", { d: ICONS[name] }));
+export const icon = (name) =>
+  el("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, el("path", { d: ICONS[name] }));
 export const button = (label, onclick, kind = "plain") => el(`button.${kind}`, { type: "button", onclick }, label);
 export const badge = (text, tone = "quiet") => el(`span.badge.${tone}`, text);
 export const callout = (tone, ...children) => el(`div.callout.${tone}`, { role: tone === "bad" && "alert" }, children);
-export const chips = (words) => el("span.chips", words.map((word) => el("code", word)));
+export const chips = (words) =>
+  el(
+    "span.chips",
+    words.map((word) => el("code", word)),
+  );
 export const count = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 export const facts = (pairs, kind = "facts") =>
-  el(`dl.${kind}`, pairs.map(([name, value]) => el("div", el("dt", name), el("dd", value))));
+  el(
+    `dl.${kind}`,
+    pairs.map(([name, value]) => el("div", el("dt", name), el("dd", value))),
+  );
 
 export function heading(title, lead, ...actions) {
   document.title = `${title} · wakewhen`;
@@ -90,22 +101,41 @@ export function table(columns, records, rowAttributes = () => ({})) {
   const cell = (name, record) => el("td", { "data-label": name }, columns[name](record));
   return el(
     "table",
-    el("thead", el("tr", names.map((name) => el("th", { scope: "col", "data-label": name }, el("span", name))))),
-    el("tbody", records.map((record) => el("tr", rowAttributes(record), names.map((name) => cell(name, record))))),
+    el(
+      "thead",
+      el(
+        "tr",
+        names.map((name) => el("th", { scope: "col", "data-label": name }, el("span", name))),
+      ),
+    ),
+    el(
+      "tbody",
+      records.map((record) =>
+        el(
+          "tr",
+          rowAttributes(record),
+          names.map((name) => cell(name, record)),
+        ),
+      ),
+    ),
   );
 }
 
 /** Text to be pasted elsewhere. Where the clipboard is not allowed, the button leaves it selected. */
 export function copyable(label, text) {
   const block = el("pre", { tabindex: 0, role: "group", "aria-label": label }, text);
-  const copy = button("Copy", async () => {
-    try {
-      await navigator.clipboard.writeText(block.textContent);
-      copy.textContent = "Copied";
-      setTimeout(() => (copy.textContent = "Copy"), 2000);
-    } catch {
-      getSelection().selectAllChildren(block);
-    }
-  }, "small");
+  const copy = button(
+    "Copy",
+    async () => {
+      try {
+        await navigator.clipboard.writeText(block.textContent);
+        copy.textContent = "Copied";
+        setTimeout(() => (copy.textContent = "Copy"), 2000);
+      } catch {
+        getSelection().selectAllChildren(block);
+      }
+    },
+    "small",
+  );
   return el("div.copyable", el("div", el("span", label), copy), block);
 }

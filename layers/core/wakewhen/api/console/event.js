@@ -20,7 +20,13 @@ function value(data) {
   return isObject(data) || Array.isArray(data) ? el("code", JSON.stringify(data)) : el("span", JSON.stringify(data));
 }
 
-const record = (data) => (isObject(data) ? facts(Object.entries(data).map(([name, each]) => [name, value(each)]), "record") : value(data));
+const record = (data) =>
+  isObject(data)
+    ? facts(
+        Object.entries(data).map(([name, each]) => [name, value(each)]),
+        "record",
+      )
+    : value(data);
 
 function item(data) {
   const isLink = typeof data?.text === "string" && Object.keys(data).every((name) => name === "text" || name === "url");
@@ -29,7 +35,10 @@ function item(data) {
 
 function findings(match) {
   if (Array.isArray(match.changes)) {
-    return facts(match.changes.filter(isObject).map((change) => [el("code", String(change.path)), changedValue(change)]), "record");
+    return facts(
+      match.changes.filter(isObject).map((change) => [el("code", String(change.path)), changedValue(change)]),
+      "record",
+    );
   }
   if (typeof match.addedCount === "number" && !match.removed) {
     return [el("p", count(match.addedCount, "new item")), el("ul.items", listOf(match.added).map(item))];
@@ -50,7 +59,14 @@ function triggered(data, kind) {
 }
 
 function failed({ error, consecutiveFailures: failures, status }) {
-  return [remark("bad", error.code, error.message), el("p.muted", failures > 0 && `${count(failures, "failure")} in a row. `, `The watch was then ${status}.`)];
+  return [
+    remark("bad", error.code, error.message),
+    el(
+      "p.muted",
+      failures > 0 && `${count(failures, "failure")} in a row. `,
+      status === "active" ? "The watch went on." : `The watch was ${status}.`,
+    ),
+  ];
 }
 
 function expired({ checks, triggers, conditions, lastError, warnings = [] }) {
@@ -73,7 +89,11 @@ export function eventCard(event, kind) {
   return el(
     "li.card",
     { "data-key": event.id },
-    el("div.spread", el("div.buttons", badge(word, tone), el("span.muted", `#${event.seq}`)), el("span.muted", relative(event.time), ` · ${exact(event.time)}`)),
+    el(
+      "div.spread",
+      el("div.buttons", badge(word, tone), el("span.muted", `#${event.seq}`)),
+      el("span.muted", relative(event.time), ` · ${exact(event.time)}`),
+    ),
     body(event.data, kind),
     el("details", el("summary", "JSON"), el("pre", { tabindex: 0 }, JSON.stringify(event, null, 2))),
   );

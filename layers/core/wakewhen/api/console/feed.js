@@ -26,15 +26,27 @@ export function feed({ ref, secret, watch, signal, arrived, rotation }) {
     patch(state, ending ? badge(`ended: ${ending.reason}`) : badge("listening", "good"));
     patch(note, latest?.note && callout("quiet", el("b", "Note "), el("span.verbatim", latest.note)));
     patch(plots, charts(events, watch?.kind));
-    patch(list, events.slice(-cards).reverse().map((event) => eventCard(event, watch?.kind)));
+    patch(
+      list,
+      events
+        .slice(-cards)
+        .reverse()
+        .map((event) => eventCard(event, watch?.kind)),
+    );
     const showMore = () => {
       cards += 4 * CARDS;
       draw(ending);
     };
     patch(
       more,
-      !latest && el("p.card.empty", ending ? "It ended with no event to show." : "No event yet. The first appears here as it happens."),
-      events.length > cards ? button("Show earlier events", showMore) : skipped > 0 && button(`Load the ${count(skipped, "event")} before these`, () => follow(0)),
+      !latest &&
+        el(
+          "p.card.empty",
+          ending ? "It ended with no event to show." : "No event yet. The first appears here as it happens.",
+        ),
+      events.length > cards
+        ? button("Show earlier events", showMore)
+        : skipped > 0 && button(`Load the ${count(skipped, "event")} before these`, () => follow(0)),
       missed > 0 && el("p.muted", `Events are kept for 30 days, so ${count(missed, "earlier one")} cannot be shown.`),
     );
   }
@@ -72,9 +84,25 @@ export function feed({ ref, secret, watch, signal, arrived, rotation }) {
   function shutOut(refusal) {
     forgetSecret(ref);
     fill(state, badge("not listening", "bad"));
-    fill(problem, callout("bad", refusal.message, " ", button("Give another secret", () => go(), "small")));
+    fill(
+      problem,
+      callout(
+        "bad",
+        refusal.message,
+        " ",
+        button("Give another secret", () => go(), "small"),
+      ),
+    );
   }
 
   follow(Math.max((watch?.lastSeq ?? 0) - FIRST_READ, 0));
-  return el("section.stack", el("div.spread", el("div.buttons", el("h2", "Events"), state), rotation), problem, note, plots, list, more);
+  return el(
+    "section.stack",
+    el("div.spread", el("div.buttons", el("h2", "Events"), state), rotation),
+    problem,
+    note,
+    plots,
+    list,
+    more,
+  );
 }

@@ -11,21 +11,32 @@ const VERBATIM = { autocomplete: "off", autocapitalize: "off", spellcheck: "fals
 
 /** Controls are named as the API names their fields. */
 export const input = (name, attributes = {}) => el("input", { name, ...VERBATIM, ...attributes });
-export const textarea = (name, attributes = {}, text = "") => el("textarea", { name, rows: 3, ...VERBATIM, ...attributes }, text);
+export const textarea = (name, attributes = {}, text = "") =>
+  el("textarea", { name, rows: 3, ...VERBATIM, ...attributes }, text);
 export const options = (choices, chosen) =>
   Object.entries(choices).map(([value, label]) => el("option", { value, selected: value === chosen }, label));
 export const select = (name, choices, chosen) => el("select", { name }, options(choices, chosen));
 export const row = (...fields) => el("div.row", fields);
-export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+export const lines = (text) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 
 export function field(label, control, hint) {
   const target = control.querySelector("input") ?? control;
   target.id = newId();
   if (hint) target.setAttribute("aria-describedby", `${target.id}-hint`);
-  return el("div.field", el("label", { for: target.id }, label), control, hint && el("p.hint", { id: `${target.id}-hint` }, hint));
+  return el(
+    "div.field",
+    el("label", { for: target.id }, label),
+    control,
+    hint && el("p.hint", { id: `${target.id}-hint` }, hint),
+  );
 }
 
-export const checkbox = (label, name, checked = false) => el("label.tick", el("input", { type: "checkbox", name, checked }), label);
+export const checkbox = (label, name, checked = false) =>
+  el("label.tick", el("input", { type: "checkbox", name, checked }), label);
 
 /** A hidden field's controls are disabled, so that they are neither validated nor among the `values`. */
 export function reveal(container, shown) {
@@ -44,20 +55,27 @@ export function durationField(label, name, seconds, hint) {
   return field(label, el("div.joined", amount, units), hint);
 }
 
-export const secondsOf = (given, name) => (name in given ? Math.round(given[name] * UNITS[given[`${name}Unit`]]) : undefined);
+export const secondsOf = (given, name) =>
+  name in given ? Math.round(given[name] * UNITS[given[`${name}Unit`]]) : undefined;
 
 /** One of a few choices, side by side. */
 export function segments(label, choices, chosen, changed) {
   const name = newId();
   const choice = ([value, text]) =>
-    el("label", el("input", { type: "radio", name, checked: value === chosen, onchange: () => changed(value) }), el("span", text));
+    el(
+      "label",
+      el("input", { type: "radio", name, checked: value === chosen, onchange: () => changed(value) }),
+      el("span", text),
+    );
   return el("div.segments", { role: "radiogroup", "aria-label": label }, Object.entries(choices).map(choice));
 }
 
 /** Mark the control that a refusal's `field` names, such as `headers.Cookie`, and no other. Returns it. */
 export function markInvalid(form, named = "") {
   const controls = [...form.querySelectorAll("[name]")];
-  const culprit = controls.find(({ name }) => named === name || named.startsWith(`${name}.`) || named.startsWith(`${name}[`));
+  const culprit = controls.find(
+    ({ name }) => named === name || named.startsWith(`${name}.`) || named.startsWith(`${name}[`),
+  );
   for (const control of controls) control.ariaInvalid = control === culprit ? "true" : null;
   return culprit;
 }
@@ -90,4 +108,7 @@ export function form(act, ...children) {
   return node;
 }
 
-export const submitRow = (label, kind = "primary", ...others) => [el("div.problem"), el("div.buttons", el(`button.${kind}`, label), others)];
+export const submitRow = (label, kind = "primary", ...others) => [
+  el("div.problem"),
+  el("div.buttons", el(`button.${kind}`, label), others),
+];

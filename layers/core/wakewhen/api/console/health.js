@@ -1,6 +1,6 @@
 // How a watch is doing: its status, its counters and times, and whatever needs a look.
 
-import { badge, count, el } from "./dom.js";
+import { badge, el } from "./dom.js";
 import { relative } from "./times.js";
 
 const WARNINGS = {
@@ -34,9 +34,10 @@ export function remarks(watch) {
   const { lastError, consecutiveFailures: failures } = watch;
   return [
     watch.overdue && remark("bad", "overdue", "Its check has not come. If this lasts, tell the service’s operator."),
-    lastError && remark("bad", lastError.code, lastError.message, failures > 0 && ` (${count(failures, "failure")} in a row)`),
+    lastError && remark("bad", lastError.code, lastError.message, failures > 1 && ` ${failures} failures in a row.`),
     watch.webhookError && remark("bad", "webhook", watch.webhookError),
-    watch.reason === "access revoked" && remark("bad", "access_revoked", "Its key was deleted, or its owner lost a tool that it used."),
+    watch.reason === "access revoked" &&
+      remark("bad", "access_revoked", "Its key was deleted, or its owner lost a tool that it used."),
     watch.warnings.map((code) => remark("warn", code, WARNINGS[code])),
   ];
 }

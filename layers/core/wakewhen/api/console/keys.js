@@ -14,7 +14,11 @@ const listOrNull = (text) => (lines(text).length ? lines(text) : null);
 
 async function showOnce(issued) {
   if (!issued) return false;
-  await tell(`The key for ${issued.user}`, el("p", "Save it now. It is stored only as a hash, and cannot be shown again."), copyable("Key", issued.key));
+  await tell(
+    `The key for ${issued.user}`,
+    el("p", "Save it now. It is stored only as a hash, and cannot be shown again."),
+    copyable("Key", issued.key),
+  );
   return true;
 }
 
@@ -22,14 +26,27 @@ const issue = () =>
   ask({
     title: "Issue a key",
     body: [
-      row(field("User", input("user", { required: true })), field("Role", select("role", { member: "Member", admin: "Admin" }))),
+      row(
+        field("User", input("user", { required: true })),
+        field("Role", select("role", { member: "Member", admin: "Admin" })),
+      ),
       field("Client app", input("app"), "Optional. That app’s policy then applies to this key."),
-      field("Allowed actions", textarea("allow", { rows: 2, placeholder: "tool.web_poll" }), "One a line. Empty leaves it to the policies."),
-      field("Declared tools", textarea("tools", { rows: 2, placeholder: "web_poll_*" }), "One a line. Empty declares them all."),
+      field(
+        "Allowed actions",
+        textarea("allow", { rows: 2, placeholder: "tool.web_poll" }),
+        "One a line. Empty leaves it to the policies.",
+      ),
+      field(
+        "Declared tools",
+        textarea("tools", { rows: 2, placeholder: "web_poll_*" }),
+        "One a line. Empty declares them all.",
+      ),
     ],
     verb: "Issue it",
     act: ({ user, role, app, allow, tools }) =>
-      call("POST", "v1/keys", { body: { user, role, app: app || null, allow: listOrNull(allow), tools: listOrNull(tools) } }),
+      call("POST", "v1/keys", {
+        body: { user, role, app: app || null, allow: listOrNull(allow), tools: listOrNull(tools) },
+      }),
   }).then(showOnce);
 
 const rotate = (key) =>
@@ -67,5 +84,9 @@ export async function show(root, { signal }) {
     },
     actions: (key) => ({ Rotate: () => rotate(key), Delete: () => remove(key) }),
   });
-  fill(root, heading("Keys", "Give each person and each agent a key of their own.", keys.addButton("Issue a key", issue)), keys.node);
+  fill(
+    root,
+    heading("Keys", "Give each person and each agent a key of their own.", keys.addButton("Issue a key", issue)),
+    keys.node,
+  );
 }

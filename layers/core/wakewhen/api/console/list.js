@@ -17,21 +17,31 @@ const UNFILTERED = { status: "live", q: "", kind: "", user: "" };
 let place;
 
 function subject(watch) {
-  const source = watch.kind === "page"
-    ? el("p.source.clipped", { title: watch.pageUrl }, watch.pageUrl.replace(/^https:\/\//, ""))
-    : el("p.source", "Monitor ", chips(watch.toolsUsed));
+  const source =
+    watch.kind === "page"
+      ? el("p.source.clipped", { title: watch.pageUrl }, watch.pageUrl.replace(/^https:\/\//, ""))
+      : el("p.source", "Monitor ", chips(watch.toolsUsed));
   return [el("a.name", { href: `#/watch/${watch.ref}` }, watch.name), source, remarks(watch)];
 }
 
 function watchTable(watches, changed) {
   const Actions = (watch) => el("div.actions", actionButtons(watch, changed));
   const rowAttributes = (watch) => ({ "data-key": watch.ref, class: trouble(watch) && "troubled" });
-  return el("div.card.watches", table({ Watch: subject, Status: statusBadge, ...FIGURES, Actions }, watches, rowAttributes));
+  return el(
+    "div.card.watches",
+    table({ Watch: subject, Status: statusBadge, ...FIGURES, Actions }, watches, rowAttributes),
+  );
 }
 
 function filterBar(filter) {
   let typing;
-  const search = input("q", { type: "search", value: place.q, maxlength: 200, placeholder: "Search by name, address, owner or ref", "aria-label": "Search" });
+  const search = input("q", {
+    type: "search",
+    value: place.q,
+    maxlength: 200,
+    placeholder: "Search by name, address, owner or ref",
+    "aria-label": "Search",
+  });
   search.oninput = () => {
     // A pasted secret must not go into a request line.
     search.value = findSecret(search.value)?.ref ?? search.value;
@@ -43,7 +53,14 @@ function filterBar(filter) {
   kind.onchange = () => filter({ kind: kind.value });
   const mine = checkbox("Only mine", "mine", Boolean(place.user));
   mine.onchange = (event) => filter({ user: event.target.checked ? session.identity.key.user : "" });
-  return el("div.filters", { role: "search" }, segments("Status", STATUSES, place.status, (status) => filter({ status })), search, kind, mine);
+  return el(
+    "div.filters",
+    { role: "search" },
+    segments("Status", STATUSES, place.status, (status) => filter({ status })),
+    search,
+    kind,
+    mine,
+  );
 }
 
 export function show(root, { signal }) {
@@ -71,7 +88,11 @@ export function show(root, { signal }) {
     const { cursors } = place;
     if (cursors.length === 1 && !nextCursor) return null;
     const before = (cursors.length - 1) * PAGE_SIZE;
-    const step = (label, to) => Object.assign(button(label, () => turn(to)), { disabled: !to });
+    const step = (label, to) =>
+      Object.assign(
+        button(label, () => turn(to)),
+        { disabled: !to },
+      );
     return el(
       "div.pager",
       el("span", `${(before + 1).toLocaleString()}–${(before + shown).toLocaleString()}, newest first`),
@@ -85,7 +106,9 @@ export function show(root, { signal }) {
     const route = path`v1/watches?status=${status}&q=${q}&kind=${kind}&user=${user}&limit=${PAGE_SIZE}&cursor=${cursors.at(-1)}`;
     const { watches, nextCursor } = await call("GET", route, { signal: current });
     if (!watches.length && cursors.length > 1) return move({ cursors: cursors.slice(0, -1) });
-    const content = watches.length ? [watchTable(watches, refresh), pager(watches.length, nextCursor)] : await nothing();
+    const content = watches.length
+      ? [watchTable(watches, refresh), pager(watches.length, nextCursor)]
+      : await nothing();
     current.throwIfAborted();
     const hadFocus = results.contains(document.activeElement);
     patch(results, content);
@@ -94,7 +117,9 @@ export function show(root, { signal }) {
     fill(problem);
   }
 
-  const whose = isAdmin() ? "Everyone’s page watches and monitors." : "Your organisation’s page watches, and your own monitors.";
+  const whose = isAdmin()
+    ? "Everyone’s page watches and monitors."
+    : "Your organisation’s page watches, and your own monitors.";
   fill(
     root,
     heading("Watches", whose, el("a.button.primary", { href: "#/new" }, icon("add"), "New watch")),
@@ -108,5 +133,8 @@ async function nothing() {
   const isNarrowed = place.q || place.kind || place.user;
   if (!isNarrowed && ["live", "all"].includes(place.status)) return (await import("./welcome.js")).welcome();
   const advice = place.status === "all" ? "" : " Choose All to look among the others.";
-  return el("p.card.empty", isNarrowed ? `No watch matches.${advice}` : `No watch is ${place.status === "ended" ? "over" : place.status}.`);
+  return el(
+    "p.card.empty",
+    isNarrowed ? `No watch matches.${advice}` : `No watch ${place.status === "ended" ? "has" : "is"} ${place.status}.`,
+  );
 }

@@ -5,6 +5,7 @@ import { button, callout, el, fill, heading } from "./dom.js";
 import { go, isAdmin, savedKey, session, signOut, takeKeyFromAddress } from "./session.js";
 
 // A view's module exports `show(root, {name, signal, handover})`. The signal is aborted when the user leaves it.
+// A control marked `data-first` takes the focus.
 const VIEWS = {
   "": { file: "list", label: "Watches" },
   new: { file: "start", under: "" },
@@ -14,7 +15,7 @@ const VIEWS = {
   apps: { file: "apps", label: "Apps" },
   keys: { file: "keys", label: "Keys", admins: true },
   policies: { file: "policies", label: "Policies", admins: true },
-  audit: { file: "audit", label: "Audit log", admins: true },
+  audit: { file: "audit", label: "Audit", admins: true },
 };
 
 const main = document.querySelector("main");
@@ -35,7 +36,10 @@ function drawFrame(current) {
   const tab = (place, label) => el("a", { href: `#/${place}`, "aria-current": place === current && "page" }, label);
   const tabs = Object.entries(VIEWS).filter(([, view]) => view.label && (isAdmin() || !view.admins));
   const nav = document.querySelector("nav");
-  fill(nav, identity ? tabs.map(([place, view]) => tab(place, view.label)) : [tab("", "Sign in"), tab("events", "Events")]);
+  fill(
+    nav,
+    identity ? tabs.map(([place, view]) => tab(place, view.label)) : [tab("", "Sign in"), tab("events", "Events")],
+  );
   const leave = () => {
     signOut();
     go("#/");
@@ -56,23 +60,36 @@ async function show(handover) {
   const place = Object.hasOwn(VIEWS, asked) ? asked : "";
   const view = VIEWS[place];
   const root = el("div.view");
+  main.ariaBusy = "true";
   try {
     await identify(signal);
     const module = await import(`./${session.identity || view.open ? view.file : "sign-in"}.js`).catch(() => {
-      throw new Refusal({ code: "unavailable", message: "This view could not be loaded. Check that the service is running." });
+      throw new Refusal({
+        code: "unavailable",
+        message: "This view could not be loaded. Check that the service is running.",
+      });
     });
     signal.throwIfAborted();
     await module.show(root, { name, signal, handover });
   } catch (error) {
     if (signal.aborted) return;
     if (!(error instanceof Refusal)) throw error;
-    fill(root, heading(view.label ?? "Watches", "", button("Try again", () => location.reload())), callout("bad", error.message));
+    fill(
+      root,
+      heading(
+        view.label ?? "Watches",
+        "",
+        button("Try again", () => location.reload()),
+      ),
+      callout("bad", error.message),
+    );
   }
   if (signal.aborted) return;
   drawFrame(session.identity || !view.open ? (view.under ?? place) : "events");
   fill(main, root);
+  main.ariaBusy = null;
   scrollTo(0, 0);
-  (root.querySelector("[autofocus]") ?? (isFirst ? null : main))?.focus({ preventScroll: true });
+  (root.querySelector("[data-first]") ?? (isFirst ? null : main))?.focus({ preventScroll: true });
 }
 
 document.getElementById("skip").onclick = () => main.focus();

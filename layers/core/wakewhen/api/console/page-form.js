@@ -14,12 +14,19 @@ const POLICIES = {
 };
 const CONTENT_KINDS = { "": "Automatic", html: "HTML", json: "JSON", xml: "XML", text: "Text" };
 
-/** Lines of `name: value`. */
+/** Lines of `name: value`, or of a JSON object, which is how a warning spells an entry to ignore. */
 function pairs(text, name, example) {
-  return lines(text).map((line, index) => {
-    const found = /^([^:\s]+)\s*:\s*(.*)$/.exec(line);
-    if (found) return found.slice(1);
-    throw new Refusal({ code: "invalid_request", field: name, message: `${name}: write line ${index + 1} like “${example}”.` });
+  return lines(text).flatMap((line, index) => {
+    const found = /^([^:\s{"]+)\s*:\s*(.*)$/.exec(line);
+    try {
+      return found ? [found.slice(1)] : Object.entries(JSON.parse(line));
+    } catch {
+      throw new Refusal({
+        code: "invalid_request",
+        field: name,
+        message: `${name}: write line ${index + 1} like “${example}”.`,
+      });
+    }
   });
 }
 
@@ -28,7 +35,13 @@ export async function draft(floor, signal) {
   const mode = field("Fire when", select("mode", { "": "Any condition holds", all: "All conditions hold" }));
   const policy = select("firePolicy", POLICIES);
   const cooldown = durationField("Cooldown", "cooldownSeconds", UNITS.hours);
-  const url = input("url", { type: "url", required: true, autofocus: true, maxlength: 2000, placeholder: "https://shop.example/lamp" });
+  const url = input("url", {
+    type: "url",
+    required: true,
+    "data-first": true,
+    maxlength: 2000,
+    placeholder: "https://shop.example/lamp",
+  });
   return {
     route: "v1/watches",
     tool: "web_poll_start",
@@ -43,13 +56,24 @@ export async function draft(floor, signal) {
       row(field("Fire", policy), cooldown),
     ],
     more: [
-      field("Ignore", textarea("ignore", { placeholder: "selector: .advert\nregex: Updated \\d+ minutes ago\npath: meta.requestId" }), "Removed before any condition reads. One a line."),
+      field(
+        "Ignore",
+        textarea("ignore", { placeholder: "selector: .advert\nregex: Updated \\d+ minutes ago\npath: meta.requestId" }),
+        "Removed before any condition reads. One a line.",
+      ),
       row(
-        field("Checks in a row to confirm", input("confirmChecks", { type: "number", min: 1, max: 10, placeholder: "1" })),
+        field(
+          "Checks in a row to confirm",
+          input("confirmChecks", { type: "number", min: 1, max: 10, placeholder: "1" }),
+        ),
         field("Read it as", select("contentKind", CONTENT_KINDS)),
       ),
       credentialField("Credential", "credentialsNodeUrn", await listCredentials(signal)),
-      field("Request headers", textarea("headers", { rows: 2, placeholder: "Accept-Language: de" }), "One a line. Secrets go in a credential."),
+      field(
+        "Request headers",
+        textarea("headers", { rows: 2, placeholder: "Accept-Language: de" }),
+        "One a line. Secrets go in a credential.",
+      ),
     ],
     adapt() {
       reveal(cooldown, policy.value === "cooldown");

@@ -11,7 +11,16 @@ const TYPING_MS = 900;
 /** `readRequest` gives the body to preview, or null while the form lacks something, or throws a Refusal. */
 export function livePreview(readRequest, awaited, signal) {
   const result = el("div", { "aria-live": "polite" });
-  const node = el("section.card.preview", { "aria-label": "Preview" }, el("div.spread", el("h2", "Preview"), button("Preview now", () => run(true), "small")), result);
+  const node = el(
+    "section.card.preview",
+    { "aria-label": "Preview" },
+    el(
+      "div.spread",
+      el("h2", "Preview"),
+      button("Preview now", () => run(true), "small"),
+    ),
+    result,
+  );
   let typing, running, previewed;
 
   function showInstead(content) {
@@ -20,14 +29,15 @@ export function livePreview(readRequest, awaited, signal) {
     fill(result, content);
   }
 
-  async function run(again = false) {
+  async function run(asked = false) {
     clearTimeout(typing);
     if (signal.aborted) return;
     const form = node.closest("form");
     try {
       const body = readRequest();
+      if (!body && asked) form.querySelector(":invalid").reportValidity();
       if (!body) return showInstead(el("p.muted", awaited));
-      if (!again && JSON.stringify(body) === previewed) return;
+      if (!asked && JSON.stringify(body) === previewed) return;
       previewed = JSON.stringify(body);
       running?.abort();
       running = new AbortController();

@@ -11,14 +11,26 @@ export async function recordTable({ load, nameOf, idOf = nameOf, columns, action
     if (await act()) await attempt(reload());
   };
   const actionButton = (record, [label, act]) =>
-    act && el("button.small", { type: "button", "aria-label": `${label}: ${nameOf(record)}`, onclick: thenReload(act) }, label);
-  const Actions = (record) => el("div.actions", Object.entries(actions(record)).map((each) => actionButton(record, each)));
+    act &&
+    el(
+      "button.small",
+      { type: "button", "aria-label": `${label}: ${nameOf(record)}`, onclick: thenReload(act) },
+      label,
+    );
+  const Actions = (record) =>
+    el(
+      "div.actions",
+      Object.entries(actions(record)).map((each) => actionButton(record, each)),
+    );
 
   async function reload() {
     const records = await load();
     const hadFocus = node.contains(document.activeElement);
     const keyed = (record) => ({ "data-key": idOf(record) });
-    patch(node, records.length ? el("div.card", table({ ...columns, Actions }, records, keyed)) : el("p.card.empty", empty));
+    patch(
+      node,
+      records.length ? el("div.card", table({ ...columns, Actions }, records, keyed)) : el("p.card.empty", empty),
+    );
     if (hadFocus && !node.contains(document.activeElement)) node.focus();
   }
 

@@ -34,7 +34,9 @@ export async function show(root, { name, signal }) {
 
   // The name, note and webhook change nothing that is read, so typing them asks the site nothing.
   const previewRequest = () =>
-    node.querySelector(':invalid:not([name="name"], [name="webhook"])') ? null : withoutBlanks({ name: "preview", ...draft.request(values(node)) });
+    node.querySelector(':invalid:not([name="name"], [name="webhook"])')
+      ? null
+      : withoutBlanks({ name: "preview", ...draft.request(values(node)) });
 
   async function start(given) {
     const body = request(given);
@@ -54,14 +56,22 @@ export async function show(root, { name, signal }) {
       "section.card",
       el("h2", "When, and for how long"),
       draft.when,
-      field("Note", textarea("note", { rows: 2, maxlength: 1000, spellcheck: "true" }), "Comes with every event: what to do when woken."),
+      field(
+        "Note",
+        textarea("note", { rows: 2, maxlength: 1000, spellcheck: "true" }),
+        "Comes with every event: what to do when woken.",
+      ),
       el(
         "details",
         el("summary", "More options"),
-        el("div.stack", draft.more, row(
-          field("Webhook", input("webhook", { type: "url", placeholder: "https://agent.example/wake" })),
-          field("Parent run id", input("parentRunId", { maxlength: 256 })),
-        )),
+        el(
+          "div.stack",
+          draft.more,
+          row(
+            field("Webhook", input("webhook", { type: "url", placeholder: "https://agent.example/wake" })),
+            field("Parent run id", input("parentRunId", { maxlength: 256 })),
+          ),
+        ),
       ),
       submitRow(isMonitor ? "Start the monitor" : "Start the watch"),
     ),

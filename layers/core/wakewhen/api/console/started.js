@@ -16,7 +16,11 @@ export function startedPanel({ started, request }) {
   };
   const panel = el(
     "section.card.once",
-    el("div", el("h2", "Save the secret: it is shown only now"), el("p.muted", "It is the only key to this watch’s events. Give it to whoever should be woken.")),
+    el(
+      "div",
+      el("h2", "Save the secret: it is shown only now"),
+      el("p.muted", "It is the only key to this watch’s events. Give it to whoever should be woken."),
+    ),
     el(
       "div.halves",
       el(
@@ -26,7 +30,12 @@ export function startedPanel({ started, request }) {
         command,
         el("div", segments("Command", SHELLS, "curl", choose)),
       ),
-      started.firstCheck && el("div.stack", el("div", el("h3", "First check"), checkReport(started.firstCheck)), copyable(request.label, JSON.stringify(request.body, null, 2))),
+      started.firstCheck &&
+        el(
+          "div.stack",
+          el("div", el("h3", "First check"), checkReport(started.firstCheck)),
+          copyable(request.label, JSON.stringify(request.body, null, 2)),
+        ),
     ),
     el("div.buttons", button("I have saved it", dismiss, "primary")),
   );

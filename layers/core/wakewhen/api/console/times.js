@@ -3,7 +3,12 @@
 import { el } from "./dom.js";
 
 export const UNITS = { days: 86400, hours: 3600, minutes: 60, seconds: 1 };
-const SHORT_UNITS = [["d", UNITS.days], ["h", UNITS.hours], ["min", UNITS.minutes], ["s", 1]];
+const SHORT_UNITS = [
+  ["d", UNITS.days],
+  ["h", UNITS.hours],
+  ["min", UNITS.minutes],
+  ["s", 1],
+];
 const EXACT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const WORDINGS = {
   past: (ahead) => (ahead > -2 ? "just now" : `${duration(-ahead)} ago`),
@@ -24,7 +29,10 @@ export function duration(seconds, parts = 1) {
   const whole = Math.round(seconds);
   const first = SHORT_UNITS.findIndex(([, size]) => whole >= size);
   if (first < 0) return "0 s";
-  return SHORT_UNITS.map(([unit, size], index) => [Math.floor((whole % (SHORT_UNITS[index - 1]?.[1] ?? Infinity)) / size), unit])
+  return SHORT_UNITS.map(([unit, size], index) => [
+    Math.floor((whole % (SHORT_UNITS[index - 1]?.[1] ?? Infinity)) / size),
+    unit,
+  ])
     .slice(first, first + parts)
     .filter(([amount]) => amount)
     .map((pair) => pair.join(" "))

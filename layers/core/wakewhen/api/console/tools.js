@@ -17,7 +17,12 @@ function tool({ call: spelling, description, readOnly, inputSchema }) {
 
 /** Not a form of its own, since it sits inside one. */
 export function toolSearch() {
-  const words = input(null, { type: "search", maxlength: 200, "aria-label": "Words in a tool’s name or description", placeholder: "Words, or nothing for all" });
+  const words = input(null, {
+    type: "search",
+    maxlength: 200,
+    "aria-label": "Words in a tool’s name or description",
+    placeholder: "Words, or nothing for all",
+  });
   const results = el("div.stack", { "aria-live": "polite" });
 
   async function search() {
@@ -26,7 +31,9 @@ export function toolSearch() {
     fill(
       results,
       found.unavailable.map(({ app, message }) => remark("bad", app, message)),
-      found.tools.length ? el("ul.readings", found.tools.map(tool)) : el("p.muted", "No tool that you may use matches."),
+      found.tools.length
+        ? el("ul.readings", found.tools.map(tool))
+        : el("p.muted", "No tool that you may use matches."),
       found.more > 0 && el("p.muted", `Add a word to narrow it down: ${count(found.more, "other tool")} matched.`),
     );
   }

@@ -18,13 +18,16 @@ function overview(watch) {
     ["Every", duration(watch.intervalSeconds, 2)],
     ["Started", relative(watch.createdAt)],
   ];
-  return el("section.card", { "aria-label": "Overview" }, facts(pairs), remarks(watch));
+  return el("section.card.overview", { "aria-label": "Overview" }, facts(pairs), remarks(watch));
 }
 
 async function rotate(watch) {
   const started = await ask({
     title: "Replace the secret?",
-    body: el("p", "The old secret stops working at once, so an agent that is waiting with it will not be woken. The events are kept."),
+    body: el(
+      "p",
+      "The old secret stops working at once, so an agent that is waiting with it will not be woken. The events are kept.",
+    ),
     verb: "Replace it",
     danger: true,
     act: () => post(watch, "rotate"),
@@ -36,7 +39,12 @@ async function rotate(watch) {
 
 function locked(watch, rotation) {
   const whose = !watch || isOwn(watch) ? "was shown when it started" : `${watch.user} was given when it started`;
-  return el("section.card.locked", el("h2", "Events"), el("p.muted", `They open only to the watch’s secret, which ${whose}.`), secretForm(false, rotation));
+  return el(
+    "section.card.locked",
+    el("h2", "Events"),
+    el("p.muted", `They open only to the watch’s secret, which ${whose}.`),
+    secretForm(false, rotation),
+  );
 }
 
 export async function show(root, { name: ref, signal, handover }) {
@@ -49,7 +57,14 @@ export async function show(root, { name: ref, signal, handover }) {
   async function load(current) {
     watch = await call("GET", path`v1/watches/${ref}`, { signal: current });
     const source = watch.kind === "page" ? link(watch.pageUrl) : ["Monitor ", chips(watch.toolsUsed)];
-    patch(top, heading(watch.name, [el("code", ref), " ", source], actionButtons(watch, () => refresh())));
+    patch(
+      top,
+      heading(
+        watch.name,
+        [el("code", ref), " ", source],
+        actionButtons(watch, () => refresh()),
+      ),
+    );
     patch(health, overview(watch));
     fill(problem);
   }
@@ -58,15 +73,20 @@ export async function show(root, { name: ref, signal, handover }) {
   fill(top, heading(ref));
   if (session.identity) {
     await new Promise((loaded) => {
-      refresh = keepFresh(signal, (current) => load(current).then(loaded), (error) => {
-        // A secret opens the events of a watch that this key cannot see.
-        if (watch || !secret) patch(problem, callout("bad", error.message));
-        loaded();
-      });
+      refresh = keepFresh(
+        signal,
+        (current) => load(current).then(loaded),
+        (error) => {
+          // A secret opens the events of a watch that this key cannot see.
+          if (watch || !secret) patch(problem, callout("bad", error.message));
+          loaded();
+        },
+      );
     });
   }
 
-  const rotation = watch && mayUpdate(watch) && button("Replace the secret", () => rotate(watch), secret ? "small" : "plain");
+  const rotation =
+    watch && mayUpdate(watch) && button("Replace the secret", () => rotate(watch), secret ? "small" : "plain");
   const arrived = (event) => (watch ? refresh() : event && patch(top, heading(event.name, el("code", ref))));
   const events = secret ? feed({ ref, secret, watch, signal, arrived, rotation }) : locked(watch, rotation);
   fill(root, top, problem, handover && startedPanel(handover), health, events);

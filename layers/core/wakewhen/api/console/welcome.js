@@ -10,9 +10,28 @@ export function welcome() {
   return el(
     "div.welcome",
     { "data-key": "welcome" },
-    el("div", el("h2", "Nothing is being watched"), el("p.lead", "A watch is checked on a timer, and wakes whoever is waiting only when something happened. There are three ways to start one.")),
-    way("Watch a page", "Give an address and say what to wait for: a price under 300, “In stock”, a new entry in a feed. You see what it reads before you start it.", el("a.button.primary", { href: "#/new" }, "Watch a page")),
-    way("Write a monitor", "A few lines of JavaScript that read your tools and emit an event when it matters: a new issue, a finished build.", el("a.button", { href: "#/new/monitor" }, "Write a monitor")),
-    way("Let an agent do it", "Connect any MCP client with a key, then ask it to tell you when something changes. Its watches appear here.", copyable("For Claude Code", command)),
+    el(
+      "div",
+      el("h2", "Nothing is being watched"),
+      el(
+        "p.lead",
+        "A watch is checked on a timer, and wakes whoever is waiting only when something happened. There are three ways to start one.",
+      ),
+    ),
+    way(
+      "Watch a page",
+      "Give an address and say what to wait for: a price under 300, “In stock”, a new entry in a feed. You see what it reads before you start it.",
+      el("a.button.primary", { href: "#/new" }, "Watch a page"),
+    ),
+    way(
+      "Write a monitor",
+      "A few lines of JavaScript that read your tools and emit an event when it matters: a new issue, a finished build.",
+      el("a.button", { href: "#/new/monitor" }, "Write a monitor"),
+    ),
+    way(
+      "Let an agent do it",
+      "Connect any MCP client with a key, then ask it to tell you when something changes. Its watches appear here.",
+      copyable("For Claude Code", command),
+    ),
   );
 }
