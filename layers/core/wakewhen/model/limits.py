@@ -29,6 +29,8 @@ ITEMS = 20_000
 BASELINE_BYTES = 340 * KB
 MARK_CHARS = 32
 STATE_BYTES = 900
+SETTLING_SECONDS = HOUR
+"""A commit's items can become readable one by one. This is far longer than that takes."""
 
 # Failing
 FAILURES_BEFORE_NOTICE = 3

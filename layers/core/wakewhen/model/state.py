@@ -39,8 +39,9 @@ class State(Struct, frozen=True, array_like=True, omit_defaults=True):
 
     last_seq: int = 0
     batch_seq: int = 0
-    """The first event of the last commit that logged any, and its time: only these can still be on their way."""
+    """The first event of the latest run of commits that came close together. All before it are readable, or gone."""
     batch_at: float = 0
+    """When the last event was logged."""
 
     last_slot: int = -1
     passed_over: int | None = None
@@ -64,6 +65,11 @@ class State(Struct, frozen=True, array_like=True, omit_defaults=True):
     lease_until: float = 0
     emit_times: tuple[int, ...] = ()
     tools_used: tuple[str, ...] = ()
+
+    status_since: float = 0
+    """Later with each change of status, whatever the clocks say."""
+    generations: tuple[int, ...] = ()
+    """How often each baseline body has been written, so that an earlier body is never taken for this state's."""
 
     @property
     def ended(self) -> bool:

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from wakewhen.model import limits
 from wakewhen.model.errors import Failure
 from wakewhen.model.readings import Failed, Outcome, Readings, Run, Unchanged
-from wakewhen.model.state import Mark, State
+from wakewhen.model.state import State
 from wakewhen.model.steps import Happening, Step
-from wakewhen.model.values import Json, encode, shorten
+from wakewhen.model.values import shorten
 from wakewhen.model.watch import Definition, PageSpec, Timetable
 from wakewhen.rules import lifecycle, timetable
 from wakewhen.rules.firing import judge
+from wakewhen.rules.fitting import with_values
 from wakewhen.rules.masking import mask_echoes, mask_url
 from wakewhen.rules.trigger import trigger_data
 
@@ -22,6 +23,10 @@ STORED_MESSAGE_BYTES = 200
 def decide(definition: Definition, state: State, outcome: Outcome, began: float, now: float) -> Step:
     """`began` is when the check was due, from which a backoff is measured."""
     times = definition.timetable
+    if state.failing_since is not None and state.last_checked_at is not None:
+        # Days in which no check was made, as while a laptop sleeps, are not days of failure.
+        idle = now - state.last_checked_at - 2 * timetable.longest_gap(times)
+        state = replace(state, failing_since=state.failing_since + max(int(idle), 0))
     state = replace(state, checks=state.checks + 1, last_checked_at=now, lease_until=0)
     if isinstance(outcome, Unchanged):
         return Step(replace(_succeeded(times, state, now), validators=outcome.validators))
@@ -74,6 +79,7 @@ def _ran(times: Timetable, state: State, run: Run, began: float, now: float) -> 
         state,
         tools_used=tuple(dict.fromkeys([*state.tools_used, *run.tools_used])),
         warnings=tuple(warning.code for warning in run.warnings),
+        emit_times=recent_emits(state, now),
     )
     if run.failure:
         return _failed(times, state, run.failure, began, now)
@@ -83,7 +89,7 @@ def _ran(times: Timetable, state: State, run: Run, began: float, now: float) -> 
     else:
         state = _succeeded(times, state, now)
     if run.emitted:
-        emit_times = recent_emits(state, now) + (int(now),) * len(run.emitted)
+        emit_times = state.emit_times + (int(now),) * len(run.emitted)
         state = replace(state, triggers=state.triggers + len(run.emitted), last_triggered_at=now, emit_times=emit_times)
     if run.stop is not None:
         state = lifecycle.end(state, "done", run.stop, now)
@@ -93,9 +99,10 @@ def _ran(times: Timetable, state: State, run: Run, began: float, now: float) -> 
 
 def _read(spec: PageSpec, state: State, readings: Readings, now: float) -> Step:
     judgement = judge(spec, state, readings.conditions, now)
+    values = mask_echoes([mark.value for mark in judgement.marks], spec.url)
     state = replace(
         state,
-        marks=tuple(judgement.marks),
+        marks=with_values(judgement.marks, values),
         streak=judgement.streak,
         warnings=tuple(dict.fromkeys(warning.code for warning in readings.warnings)),
         reportable=not readings.warnings and not any(reading.keyed_by for reading in readings.conditions),
@@ -115,29 +122,4 @@ def _read(spec: PageSpec, state: State, readings: Readings, now: float) -> Step:
             "checks. The page may have been redesigned: preview it, and start a new watch if so. This one goes on."
         )
         happenings.append(lifecycle.failure_notice(Failure("no_match", message), state))
-    return Step(_fitted(state, spec.url), tuple(happenings), judgement.bodies)
-
-
-def _fitted(state: State, url: str) -> State:
-    """Cut the remembered values to the room that the state has. They are only ever shown, never compared."""
-    state = _with_values(state, mask_echoes([mark.value for mark in state.marks], url))
-    if len(encode(state)) <= limits.STATE_BYTES:
-        return state
-    bare = len(encode(_with_values(state, [None] * len(state.marks))))
-    share = (limits.STATE_BYTES - bare) // len(state.marks)
-    return replace(_with_values(state, [_within(mark.value, share) for mark in state.marks]), reportable=False)
-
-
-def _with_values(state: State, values: list[Json]) -> State:
-    marks = [Mark(mark.memo, mark.unknowns, mark.holds, value) for mark, value in zip(state.marks, values, strict=True)]
-    return replace(state, marks=tuple(marks))
-
-
-def _within(value: Json, size: int) -> Json:
-    spelled = encode(value)
-    if len(spelled) <= max(size, len(b"false")):
-        return value
-    text = value if isinstance(value, str) else spelled.decode()
-    while size > 3 and len(encode(text := shorten(text, size))) > size + 2:
-        size -= 4
-    return text if size > 3 else None
+    return Step(state, tuple(happenings), judgement.bodies)

@@ -10,6 +10,8 @@ from wakewhen.model.secrecy import names_a_secret
 from wakewhen.model.values import Json, encode
 
 MASK = "***"
+DEEPEST = 3
+"""A value with addresses nested deeper than this is masked unread."""
 
 _RANDOM_VALUE = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9]{20,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-")
 _PARAMETER = re.compile(r"(?<=[?&;#])(?:([^=&;#?]*)=)?([^&;#]*)")
@@ -20,10 +22,10 @@ def origin(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}"
 
 
-def mask_url(url: str) -> str:
+def mask_url(url: str, depth: int = 0) -> str:
     def masked(match: re.Match[str]) -> str:
         name, value = match[1], unquote(match[2])
-        nested = "?" in value and mask_url(value) != value
+        nested = "?" in value and (depth == DEEPEST or mask_url(value, depth + 1) != value)
         if value and (nested or names_a_secret(unquote(name or "")) or _RANDOM_VALUE.search(value)):
             return MASK if name is None else f"{name}={MASK}"
         return match[0]

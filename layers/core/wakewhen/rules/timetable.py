@@ -38,13 +38,18 @@ def claim(timetable: Timetable, state: State, slot: int, now: float) -> State | 
     return replace(state, passed_over=None) if slot == state.passed_over else None
 
 
+def longest_gap(timetable: Timetable) -> int:
+    return max(LONGEST_BACKOFF, timetable.interval)
+
+
 def back_off(timetable: Timetable, state: State, began: float, now: float, double: bool, wait: float | None) -> State:
     """After a check that was due at `began`, double the gap if told to, and keep a Retry-After of `wait` seconds."""
-    latest = began + max(LONGEST_BACKOFF, timetable.interval)
+    latest = began + longest_gap(timetable)
     doublings, slot = state.doublings, state.resume_slot
     if double:
         doublings = min(doublings + 1, 12)
-        slot = min(_first_from(timetable, began + timetable.interval * 2**doublings), timetable.slot_at(latest))
+        doubled = _first_from(timetable, began + timetable.interval * 2**doublings)
+        slot = max(slot, min(doubled, timetable.slot_at(latest)))
     if wait:
         slot = max(slot, _first_from(timetable, min(now + wait, latest)))
     return replace(state, doublings=doublings, resume_slot=slot)

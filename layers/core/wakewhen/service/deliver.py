@@ -17,6 +17,8 @@ from wakewhen.service.dispatch import pushed
 from wakewhen.service.watches import Unknown, Watches
 
 NOTE_BYTES = 100
+FEWEST_ATTEMPTS = 12
+"""Even for an event whose day passed while the service was down or asleep."""
 
 
 def webhook_context(definition: Definition) -> dict[str, str]:
@@ -42,7 +44,8 @@ class Delivering:
                 self.web.post(definition.webhook.url, secret, event["id"], encode(event), self.watches.clock())
             except CheckFailed as failed:
                 self._note(ref, seq, failed.failure.message)
-                if self.watches.clock() - from_iso(event["time"]) < limits.WEBHOOK_RETRIED_FOR:
+                age = self.watches.clock() - from_iso(event["time"])
+                if age < limits.WEBHOOK_RETRIED_FOR or attempt < FEWEST_ATTEMPTS:
                     return min(max(2.0 ** min(attempt, 12), failed.failure.retry_after or 0), limits.HOUR)
             else:
                 self._note(ref, seq, None)

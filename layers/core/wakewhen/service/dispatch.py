@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import msgspec
 
-from wakewhen.model.items import Delete, Item, StoreUnavailable
-from wakewhen.model.limits import ENDED_KEPT, HOUR
+from wakewhen.model.items import Delete, Item
+from wakewhen.model.limits import SETTLING_SECONDS
 from wakewhen.model.replies import Event, PushedEvent
 from wakewhen.model.state import State
 from wakewhen.model.watch import Definition
@@ -13,7 +13,7 @@ from wakewhen.ports import Bell, Bus, Meter, Timer, WebhookQueue
 from wakewhen.rules.fence import prompt
 from wakewhen.rules.timetable import next_check_at
 from wakewhen.service import layout
-from wakewhen.service.watches import Notice, Watches
+from wakewhen.service.watches import Notice, Unsettled, Watches
 
 
 def pushed(definition: Definition, item: Item) -> PushedEvent:
@@ -43,14 +43,14 @@ class Dispatching:
                     self._push(ref, range(notice.after + 1, notice.last + 1), committed_at)
             finally:
                 if notice.status_changed:
-                    self.retime(ref, committed_at)
+                    self.retime(ref, notice.status_since)
         self.watches.store.write(Delete(item.address), sync=False)
 
     def retime(self, ref: str, changed_at: float = 0) -> None:
         """Another dispatcher may act on a later status meanwhile, so this goes on until the status holds still."""
         (state,) = self.watches.states([ref])
-        if state is None and self._is_recent(changed_at):
-            raise StoreUnavailable("a committed watch cannot be read yet")
+        if state.status_since < changed_at if state else self._is_recent(changed_at):
+            raise Unsettled
         while True:
             self._apply(ref, state)
             (later,) = self.watches.states([ref])
@@ -65,14 +65,13 @@ class Dispatching:
             self.timer.set(ref, timetable, max(next_check_at(timetable, state), current_slot))
             return
         self.timer.clear(ref)
-        if state is None or state.ended_at is not None:
-            ended_at = state.ended_at if state and state.ended_at else self.watches.clock()
-            self.watches.store.retire(layout.of_watch(ref).partition, int(ended_at + ENDED_KEPT) + 1)
+        if state is None or state.ended:
+            self.watches.retire(ref, state)
 
     def _push(self, ref: str, seqs: range, committed_at: float) -> None:
         found = self.watches.store.get_many([layout.definition(ref), *(layout.event(ref, seq) for seq in seqs)])
         if None in found and self._is_recent(committed_at):
-            raise StoreUnavailable("a committed event cannot be read yet")
+            raise Unsettled
         if found[0] is None:
             return
         definition = layout.unpack(found[0], Definition)
@@ -86,4 +85,4 @@ class Dispatching:
 
     def _is_recent(self, committed_at: float) -> bool:
         """Whether something missing is still on its way, rather than long forgotten."""
-        return self.watches.clock() - committed_at < HOUR
+        return self.watches.clock() - committed_at < SETTLING_SECONDS

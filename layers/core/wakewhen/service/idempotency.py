@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from wakewhen.model.errors import Refusal
-from wakewhen.model.items import ABSENT, Conflict, Delete, Item, Put
+from wakewhen.model.items import ABSENT, Conflict, Delete, Put, StoreUnavailable
 from wakewhen.model.limits import CHECK_SECONDS, IDEMPOTENCY_KEPT
 from wakewhen.model.replies import Started
 from wakewhen.model.secrecy import hash_secret
@@ -47,11 +47,9 @@ class Idempotency:
             item = self._store.get(address)
             if item is None or not layout.is_kept(item, now):
                 claim = layout.pack(address, Kept(body_hash), now + CLAIM_SECONDS)
-                try:
-                    self._store.write(Put(claim, item.stamp if item else ABSENT), sync=False)
-                except Conflict:
-                    continue
-                return self._first(claim, body_hash, context, start)
+                with suppress(Conflict):
+                    return self._first(Put(claim, item.stamp if item else ABSENT), body_hash, context, start)
+                continue
             kept = layout.unpack(item, Kept)
             if kept.body_hash != body_hash:
                 message = "This idempotency key was used for another request within the last day. Use a new key."
@@ -62,15 +60,19 @@ class Idempotency:
             time.sleep(POLL_SECONDS)
         raise Refusal("unavailable", "The first request with this idempotency key is still running. Send it again.")
 
-    def _first(self, claim: Item, body_hash: str, context: dict[str, str], start: Callable[[Keep], Started]) -> Started:
+    def _first(self, put: Put, body_hash: str, context: dict[str, str], start: Callable[[Keep], Started]) -> Started:
+        """Raises Conflict if another request claimed the key first."""
+        claim = put.item
+
         def keep(reply: Started) -> Put:
             kept = Kept(body_hash, self._vault.seal(encode(reply), context))
             return Put(layout.pack(claim.address, kept, self._clock() + IDEMPOTENCY_KEPT), claim.stamp)
 
         try:
+            self._store.write(put, sync=False)
             return start(keep)
         except BaseException:
             # If the start did commit, the claim has been replaced, and this deletes nothing.
-            with suppress(Conflict):
+            with suppress(Conflict, StoreUnavailable):
                 self._store.write(Delete(claim.address, claim.stamp), sync=False)
             raise

@@ -1,20 +1,22 @@
 """Issuing, listing, rotating and deleting keys."""
 
 import secrets
+from contextlib import suppress
+from time import monotonic
 
 from msgspec.structs import replace
 
 from wakewhen.model.access import Caller, Key, Role
 from wakewhen.model.access_requests import KeyRequest
 from wakewhen.model.errors import Refusal
-from wakewhen.model.items import ABSENT, Change, Conflict, Delete, Put, Require
+from wakewhen.model.items import ABSENT, Change, Conflict, Delete, Put, Require, StoreUnavailable
 from wakewhen.model.replies import Deleted, IssuedKey, KeyList, KeySummary
 from wakewhen.model.secrecy import hash_secret, new_key
 from wakewhen.model.times import iso
 from wakewhen.model.watch import Owner
 from wakewhen.service import layout
 from wakewhen.service.audit import Audit
-from wakewhen.service.revocation import revocation, revoke
+from wakewhen.service.revocation import REVOKING_SECONDS, revocation, revoke
 from wakewhen.service.watches import Watches
 
 
@@ -82,7 +84,9 @@ class Keys:
             # Two admins who delete each other at once must not both succeed.
             changes.append(Require(layout.key(org, others[0])))
         self._write(caller, "key.delete", key, *changes, Put(task))
-        revoke(self._watches, task)
+        # The key is gone whatever happens now, and the sweep finishes what this leaves.
+        with suppress(StoreUnavailable, Refusal):
+            revoke(self._watches, key.owner, monotonic() + REVOKING_SECONDS)
         return {"deleted": key_id}
 
     def _keys(self, caller: Caller) -> list[Key]:

@@ -20,7 +20,11 @@ EVENTS, KEYS, POLICIES, CREDENTIALS, APPS = "event#", "key#", "policy#", "creden
 
 def pack(address: Address, record: object, ttl: float | None = None, due: Due | None = None) -> Item:
     body = record if isinstance(record, bytes) else encode(record)
-    return Item(address, body, f"{random.getrandbits(64):016x}", None if ttl is None else int(ttl) + 1, due)
+    return Item(address, body, _unique(), None if ttl is None else int(ttl) + 1, due)
+
+
+def _unique() -> str:
+    return f"{random.getrandbits(64):016x}"
 
 
 def unpack(item: Item, shape: type[Record]) -> Record:
@@ -54,6 +58,10 @@ def baseline(ref: str, index: int) -> Address:
 
 def event(ref: str, seq: int) -> Address:
     return of_watch(ref, f"{EVENTS}{seq:010d}")
+
+
+def new_notice(ref: str) -> Address:
+    return of_watch(ref, f"notice#{_unique()}")
 
 
 def live_lane(ref: str) -> str:

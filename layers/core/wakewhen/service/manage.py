@@ -1,6 +1,7 @@
 """What can be done to one watch after its start."""
 
 import hmac
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -55,9 +56,9 @@ class Managing:
         floor = self.settings.min_interval_seconds
 
         def take_turn(watch: Watch, now: float) -> Step:
-            wait = floor - (now - (watch.state.last_forced_at or 0))
+            wait = math.ceil(floor - (now - (watch.state.last_forced_at or 0)))
             if 0 < wait <= floor + 1:
-                raise Refusal("limit_reached", f"A watch can be checked once in {floor} s. Try again in {wait:.0f} s.")
+                raise Refusal("limit_reached", f"A watch can be checked once in {floor} s. Try again in {wait} s.")
             return Step(replace(watch.state, last_forced_at=round(now, 3)))
 
         if floor:

@@ -42,22 +42,14 @@ class MonitorRuns:
     audit: Audit
     settings: Settings
 
-    def run(
-        self,
-        definition: Definition,
-        spec: ScriptSpec,
-        state: State,
-        seconds: float,
-        stored: bool = True,
-        preview: bool = False,
-    ) -> Run:
+    def run(self, definition: Definition, spec: ScriptSpec, state: State, seconds: float, preview: bool = False) -> Run:
         with ExitStack() as sessions:
             calls = _Calls(self, definition, state, sessions, monotonic() + seconds, preview)
             try:
                 caller = calls.confirm_access()
             except CheckFailed as failed:
                 return Run(failure=failed.failure)
-            memory = (stored and self.watches.baseline(definition.ref, 0)) or spec.first_state
+            memory = self.watches.baseline(definition.ref, state, 0) or spec.first_state
             emits = limits.EMITS_PER_HOUR - len(recent_emits(state, self.watches.clock()))
             run = self.sandbox.run(spec.script, memory, max(emits, 0), calls.call, seconds)
 

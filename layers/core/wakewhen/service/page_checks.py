@@ -1,6 +1,5 @@
 """One look at a page: fetch it and, unless it is the one last read, have it read."""
 
-from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
@@ -15,6 +14,7 @@ from wakewhen.model.watch import Definition, PageSpec
 from wakewhen.ports import Sandbox, Web
 from wakewhen.rules.firing import marks_of
 from wakewhen.service.keyring import Keyring
+from wakewhen.service.watches import Watches
 
 
 def require_success(page: Page) -> None:
@@ -27,11 +27,11 @@ def require_success(page: Page) -> None:
 
 
 class PageChecks:
-    def __init__(self, web: Web, sandbox: Sandbox, keyring: Keyring, baseline: Callable[[str, int], bytes]) -> None:
+    def __init__(self, web: Web, sandbox: Sandbox, keyring: Keyring, watches: Watches) -> None:
         self._web = web
         self._sandbox = sandbox
         self._keyring = keyring
-        self._baseline = baseline
+        self._watches = watches
 
     def look(self, definition: Definition, spec: PageSpec, state: State, shortcuts: bool) -> Outcome:
         try:
@@ -42,7 +42,7 @@ class PageChecks:
             if shortcuts and page_digest == state.page_digest:
                 return Unchanged(page.validators)
             marks = [mark.memo for mark in marks_of(spec, state)]
-            readings = self._sandbox.read(page, spec, marks, partial(self._baseline, definition.ref))
+            readings = self._sandbox.read(page, spec, marks, partial(self._watches.baseline, definition.ref, state))
         except CheckFailed as failed:
             return Failed(failed.failure)
         return replace(readings, validators=page.validators, page_digest=page_digest)

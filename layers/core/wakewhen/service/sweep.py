@@ -1,9 +1,12 @@
 """The minutely safety net: whatever a timer, a stream or a crashed process left undone."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from time import monotonic
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -14,12 +17,15 @@ from wakewhen.model.steps import Step
 from wakewhen.rules.timetable import is_overdue
 from wakewhen.service import layout
 from wakewhen.service.dispatch import Dispatching
-from wakewhen.service.revocation import revoke
+from wakewhen.service.revocation import REVOKING_SECONDS, finish_revoking
 from wakewhen.service.watches import Watches
 
 MOST = 500
 """Of each kind of leftover in one sweep. The rest wait for the next."""
 NOTICE_GRACE = 30
+
+Chore: TypeAlias = Callable[[], "list[Chore] | None"]
+"""It may find others, which are done next."""
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +36,15 @@ class Sweeping:
     dispatching: Dispatching
 
     def sweep(self) -> None:
-        """One leftover that fails holds up no other; the first error is raised at the end."""
+        """One chore that fails holds up no other; the first error is raised at the end."""
         errors = []
-        for chore in self._chores():
+        now = self.watches.clock()
+        chores: deque[Chore] = deque([partial(self._dispatches, now)])
+        chores.extend(partial(self._expiries, lane, now) for lane in layout.LIVE_LANES)
+        chores.extend([partial(self._revocations, now), partial(self._revivals, now)])
+        while chores:
             try:
-                chore()
+                chores.extendleft(reversed(chores.popleft()() or []))
             except Exception as error:  # noqa: BLE001
                 errors.append(error)
         if errors:
@@ -51,19 +61,24 @@ class Sweeping:
         for address in self.watches.store.due(PENDING, self._far_future()):
             self._dispatch(address)
 
-    def _chores(self) -> Iterator[Callable[[], object]]:
-        store, now = self.watches.store, self.watches.clock()
-        for address in store.due(PENDING, now - NOTICE_GRACE, MOST):
-            yield partial(self._dispatch, address)
-        for lane in layout.LIVE_LANES:
-            for address in store.due(lane, now, MOST):
-                yield partial(self.watches.states, [layout.ref_at(address)])
-        for task in store.get_many(store.due(layout.REVOKED_LANE, now - NOTICE_GRACE, 2)):
-            if task:
-                yield partial(revoke, self.watches, task)
-        # A quiet check changes no index, so a lost schedule can only be found by looking: one lane each minute.
-        for ref, state in self._live(layout.LIVE_LANES[int(now // MINUTE) % len(layout.LIVE_LANES)]):
-            yield partial(self._revive, ref, state, now)
+    def _dispatches(self, now: float) -> list[Chore]:
+        return [partial(self._dispatch, each) for each in self.watches.store.due(PENDING, now - NOTICE_GRACE, MOST)]
+
+    def _expiries(self, lane: str, now: float) -> list[Chore]:
+        return [partial(self._expire, address) for address in self.watches.store.due(lane, now, MOST)]
+
+    def _revocations(self, now: float) -> list[Chore]:
+        tasks = self.watches.store.due(layout.REVOKED_LANE, now - NOTICE_GRACE, MOST)
+        deadline = monotonic() + 2 * REVOKING_SECONDS
+        return [partial(finish_revoking, self.watches, address, deadline) for address in tasks]
+
+    def _revivals(self, now: float) -> list[Chore]:
+        """A quiet check changes no index, so a lost schedule can only be found by looking: one lane each minute."""
+        lane = layout.LIVE_LANES[int(now // MINUTE) % len(layout.LIVE_LANES)]
+        return [partial(self._revive, ref, state, now) for ref, state in self._live(lane)]
+
+    def _expire(self, address: Address) -> None:
+        self.watches.states([layout.ref_at(address)])
 
     def _dispatch(self, address: Address) -> None:
         if item := self.watches.store.get(address):

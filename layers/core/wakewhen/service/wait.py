@@ -14,6 +14,7 @@ from wakewhen.model.replies import Event, Waited, WaitedMany
 from wakewhen.model.secrecy import hash_secret, ref_in
 from wakewhen.model.settings import Settings
 from wakewhen.model.state import State, Status
+from wakewhen.model.times import from_iso
 from wakewhen.ports import Bell
 from wakewhen.service import layout
 from wakewhen.service.watches import Watches
@@ -141,8 +142,8 @@ class Waiting:
     def _stored_events(self, ref: str, state: State, cursor: int, room: int) -> tuple[list[Event], int]:
         """The events that follow `cursor`, and how far that reaches.
 
-        A commit's items can become readable one by one. So a hole in the latest commit is waited for, and only an
-        older one is taken for events that were kept for their 30 days and deleted.
+        A commit's items can become readable one by one. So a hole among the latest commits is waited for, and only
+        an older one is taken for events that were kept for their 30 days and deleted.
         """
         now = self._watches.clock()
         gone_up_to = state.last_seq if now - state.batch_at >= limits.EVENT_KEPT else state.batch_seq - 1
@@ -151,7 +152,10 @@ class Waiting:
         events: list[Event] = []
         for item in items:
             event: Event = msgspec.json.decode(item.body)
-            if event["seq"] > min(max(cursor, gone_up_to) + 1, state.last_seq):
+            after_hole = event["seq"] > max(cursor, gone_up_to) + 1
+            if event["seq"] > state.last_seq or (
+                after_hole and now - from_iso(event["time"]) < limits.SETTLING_SECONDS
+            ):
                 break
             cursor = event["seq"]
             if layout.is_kept(item, now):

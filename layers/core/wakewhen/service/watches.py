@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from wakewhen.model.errors import Refusal
-from wakewhen.model.items import ABSENT, PENDING, Add, Change, Conflict, Delete, Due, Put
-from wakewhen.model.limits import ENDED_KEPT, EVENT_KEPT
+from wakewhen.model.items import ABSENT, PENDING, Add, Change, Conflict, Delete, Due, Item, Put, StoreUnavailable
+from wakewhen.model.limits import ENDED_KEPT, EVENT_KEPT, SETTLING_SECONDS
 from wakewhen.model.replies import Event
 from wakewhen.model.state import State
 from wakewhen.model.steps import Happening, Step, Watch
@@ -17,6 +18,7 @@ from wakewhen.model.times import iso
 from wakewhen.model.watch import Definition, Kind, Owner, PageSpec, Timetable
 from wakewhen.ports import Clock, Store
 from wakewhen.rules import lifecycle
+from wakewhen.rules.fitting import fitted
 from wakewhen.rules.masking import mask_url
 from wakewhen.service import layout
 
@@ -52,6 +54,13 @@ class Notice(Struct, frozen=True):
     after: int
     last: int
     status_changed: bool
+    status_since: float = 0
+    """The notice may be readable before the state that has this."""
+
+
+class Unsettled(StoreUnavailable):
+    def __init__(self) -> None:
+        super().__init__("a part of a commit cannot be read yet")
 
 
 class Unknown(Refusal):
@@ -96,9 +105,28 @@ class Watches:
                 return
             after = items[-1].address.name
 
-    def baseline(self, ref: str, index: int) -> bytes:
+    def baseline(self, ref: str, state: State, index: int) -> bytes:
+        """Never an earlier body than the state's. A later one is harmless: the check that gets it has already lost."""
+        generation = state.generations[index] if index < len(state.generations) else 0
+        if not generation:
+            return b""
         item = self.store.get(layout.baseline(ref, index))
-        return item.body if item else b""
+        if item is None or int(item.stamp) < generation:
+            raise Unsettled
+        return item.body
+
+    def retire(self, ref: str, state: State | None) -> None:
+        """Have all that an ended watch stored deleted in time. An item not yet readable would be kept for ever."""
+        if state:
+            self.definition(ref)
+            for index in range(len(state.generations)):
+                self.baseline(ref, state, index)
+        ended_at = state.ended_at if state and state.ended_at else self.clock()
+        self.store.retire(layout.of_watch(ref).partition, int(ended_at + ENDED_KEPT) + 1)
+
+    def report_stray_timer(self, ref: str) -> None:
+        """Have dispatch look at the watch's timer again."""
+        self.store.write(_pending(ref, Notice(0, 0, status_changed=True), self.clock()), sync=False)
 
     def change(self, ref: str, move: Move, *along: Change, read: Watch | None = None) -> Watch:
         """Take a step, from a fresh read for as long as other writers get there first. `read` saves the first one."""
@@ -144,28 +172,38 @@ class Watches:
         ref, state = definition.ref, step.state
         after = state.last_seq
         if step.happenings:
-            state = replace(state, last_seq=after + len(step.happenings), batch_seq=after + 1, batch_at=now)
+            batch_seq = after + 1 if now - state.batch_at > SETTLING_SECONDS else state.batch_seq
+            state = replace(state, last_seq=after + len(step.happenings), batch_seq=batch_seq, batch_at=round(now, 3))
             for seq, happening in enumerate(step.happenings, after + 1):
                 event = _event(definition, seq, happening, now)
                 changes.append(Put(layout.pack(layout.event(ref, seq), event, now + EVENT_KEPT)))
 
-        if state.ended_at is None:
-            item = layout.pack(layout.state(ref), state, due=Due(layout.live_lane(ref), state.expires_at))
-            changes += [Put(layout.pack(layout.baseline(ref, index), body)) for index, body in step.bodies.items()]
-        else:
-            item = layout.pack(layout.state(ref), state, state.ended_at + ENDED_KEPT)
-            if before is None or not before.ended:
-                changes += _ending(definition, state.ended_at, was_live=before is not None)
+        if state.ended_at is not None and (before is None or not before.ended):
+            changes += _ending(definition, state.ended_at, was_live=before is not None)
+        elif step.bodies:
+            written = [index in step.bodies for index in range(max(step.bodies) + 1)]
+            state = replace(state, generations=tuple(map(sum, zip_longest(state.generations, written, fillvalue=0))))
+            for index, body in step.bodies.items():
+                changes.append(Put(Item(layout.baseline(ref, index), body, str(state.generations[index]))))
 
         status_changed = before is None or before.status != state.status
+        if status_changed:
+            state = replace(state, status_since=round(max(now, state.status_since + 0.001), 3))
         if step.happenings or status_changed or (before and before.secret_hash != state.secret_hash):
-            notice = Notice(after, state.last_seq, status_changed)
-            address = layout.of_watch(ref, f"notice#{item.stamp}")
-            changes.append(Put(layout.pack(address, notice, due=Due(PENDING, now))))
+            changes.append(_pending(ref, Notice(after, state.last_seq, status_changed, state.status_since), now))
 
+        state, body = fitted(state)
+        if state.ended_at is None:
+            item = layout.pack(layout.state(ref), body, due=Due(layout.live_lane(ref), state.expires_at))
+        else:
+            item = layout.pack(layout.state(ref), body, state.ended_at + ENDED_KEPT)
         # Only a write that touches nothing but the counters may be lost to a power cut: the check would be made again.
         self.store.write(Put(item, stamp), *changes, sync=bool(changes))
         return Watch(definition, state, item.stamp)
+
+
+def _pending(ref: str, notice: Notice, now: float) -> Put:
+    return Put(layout.pack(layout.new_notice(ref), notice, due=Due(PENDING, now)))
 
 
 def _ending(definition: Definition, ended_at: float, was_live: bool) -> list[Change]:
