@@ -1,0 +1,189 @@
+"""One seed's run: a storm of users and faults, a calm in which all must come right, and the end of every watch."""
+
+import logging
+import random
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+from typing import NamedTuple
+from unittest import mock
+
+from tests.simulation import carriers
+from tests.simulation.faults import Faults
+from tests.simulation.ledger import Ledger
+from tests.simulation.loop import Loop
+from tests.simulation.sites import Sandbox, Web
+from tests.simulation.store import UnreliableStore
+from tests.simulation.users import Users
+from tests.simulation.waiters import Waiter
+from wakewhen.aws.bell import RowBell
+from wakewhen.aws.bus import EventBridgeBus
+from wakewhen.local.sqlite import SqliteStore
+from wakewhen.model.limits import DAY, MINUTE
+from wakewhen.model.settings import Settings
+from wakewhen.service.assembly import Service
+from wakewhen.service.check import Checking
+from wakewhen.service.deliver import Delivering
+from wakewhen.service.dispatch import Dispatching
+from wakewhen.service.sweep import Sweeping
+from wakewhen.service.watches import Watches
+
+CALM_SWEEPS = 36
+"""Enough for every lane to be searched for lost schedules, and for a stray one to give itself away."""
+
+
+class Size(NamedTuple):
+    watches: int
+    sweeps: int
+    """How long the storm lasts."""
+    pace: int = 1
+    """Intervals, lifetimes and the time between sweeps are this many times longer. It is odd, to reach every lane."""
+
+
+def size_of(seed, store):
+    """moto is slow, so its runs are small. One seed in four covers weeks."""
+    pace = 241 if seed % 4 == 3 else 1
+    return Size(3, 12, pace) if store == "dynamo" else Size(16, 240, pace)
+
+
+class Run:
+    def __init__(self, seed, real_store, size):
+        self.size, self.chance, self.loop = size, random.Random(seed), Loop(1_798_848_000.0 + seed % DAY)
+        self.faults = Faults(self.loop, self.chance)
+        self.storming, self.ending, self.over = True, False, False
+        settings = Settings(max_watches=size.watches * 3 // 4, max_monitors=2, max_daily_tool_calls=10**6)
+        self.ledger = Ledger(self.loop, {"page": settings.max_watches, "script": settings.max_monitors})
+        feed = carriers.Stream(self).feed
+        self.store = UnreliableStore(real_store, self.loop, self.faults, self.chance, self.ledger.committed, feed)
+        self.web, self.timer, self.users, self.waiters = Web(self), carriers.Timer(self), Users(self), []
+        self._awaited = 0
+
+        watches, bell = Watches(self.store, self.loop.clock), RowBell(self.store, self.loop.clock)
+        shared, meter = {"web": self.web, "apps": None, "vault": carriers.Vault(self)}, carriers.Meter()
+        self.checking = Checking(watches, settings, sandbox=Sandbox(self), meter=meter, **shared)
+        self.service = Service(watches, settings, examiner=self.checking, bell=bell, is_allowed_host=bool, **shared)
+        bus, queue = EventBridgeBus("bus"), carriers.WebhookQueue(self)
+        self.dispatching = Dispatching(watches, bell, self.timer, bus, queue, meter)
+        self.sweeping = Sweeping(watches, self.dispatching)
+        self.delivering = Delivering(watches, self.web, shared["vault"])
+        self._period = MINUTE * size.pace
+
+    def play(self):
+        eventbridge = carriers.EventBridge(self)
+        stand_ins = {
+            "secrets.token_bytes": self.chance.randbytes,
+            "wakewhen.aws.bell.asyncio": carriers.Asyncio(self),
+            "wakewhen.aws.bell.LOOK_SECONDS": 4,
+            "wakewhen.aws.bus.client": lambda _: eventbridge,
+            "wakewhen.service.idempotency.time": SimpleNamespace(sleep=self.loop.sleep),
+            "wakewhen.service.sweep.log": mock.Mock(logging.Logger),
+            **{f"wakewhen.service.{name}.monotonic": self.loop.clock for name in ("keys", "revocation", "sweep")},
+            **{
+                f"wakewhen.service.{name}.random": random.Random(self.chance.random())
+                for name in ("audit", "layout", "start")
+            },
+        }
+        with ExitStack() as patches:
+            for target, stand_in in stand_ins.items():
+                patches.enter_context(mock.patch(target, stand_in))
+            self.loop.spawn(self._direct)
+            self.loop.run()
+        self._audit_leftovers()
+
+    def nap(self, seconds):
+        """Cut short by the ending."""
+        until = self.loop.now + seconds
+        assert not self.over, "a waiter never saw the end"
+        while not self.ending and self.loop.now < until:
+            self.loop.sleep(min(until - self.loop.now, 5 * self._period))
+
+    def _direct(self):
+        self.users.sign_up()
+        for _ in range(self.size.watches):
+            self.users.start()
+        for sweep in range(self.size.sweeps):
+            if sweep % 40 == 0:
+                self.faults.storm()
+            if self.faults.strikes("store outage"):
+                self.store.down_until = self.loop.now + self.chance.random() * 5 * MINUTE
+            for _ in range(2):
+                self.loop.spawn(self.users.act, self.chance.random() * self._period)
+            self._pass(1)
+        self.storming = False
+        self.faults.calm()
+        self._pass(CALM_SWEEPS)
+        self._audit_recovery()
+        for record in self.ledger.by_ref.values():
+            if record.live:
+                self.users.manage(record, "cancel")
+        self.ending = True
+        self._pass(7)
+        self.over = True
+
+    def _pass(self, sweeps):
+        for _ in range(sweeps):
+            self.loop.spawn(lambda: carriers.survives(self.sweeping.sweep))
+            self.loop.sleep(self._period)
+            if self.chance.random() < 0.1:
+                self.store.delete_expired()
+            new = list(self.ledger.by_ref.values())[self._awaited :]
+            self._awaited += len(new)
+            for records in [new[start : start + 3] for start in range(0, len(new), 3)] + [new[:1]] * bool(new):
+                self.waiters.append(Waiter(self, records))
+                self.loop.spawn(self.waiters[-1].work)
+
+    def _audit_recovery(self):
+        now = self.loop.now
+        for ref, record in self.ledger.by_ref.items():
+            active = record.expected.status == "active"
+            if now - record.turned_at > MINUTE:
+                assert (ref in self.timer.schedules) == active, f"{ref} is {record.expected.status}, unlike its timer"
+            assert not active or now < record.expected.due_by + 2 * MINUTE, f"{ref} is not being checked"
+            if record.live:
+                assert now < record.state.expires_at + self._period + MINUTE, f"{ref} has not expired"
+                assert record.definition.owner.key_id not in self.ledger.deleted_keys, f"{ref} outlived its key"
+        for counter, live in self.ledger.live.items():
+            assert self.store.real.count(counter) == live, f"{counter} is wrong"
+
+    def _audit_leftovers(self):
+        real = self.store.real
+        for ref, record in self.ledger.by_ref.items():
+            logged = set(range(1, len(record.events) + 1))
+            assert not record.live
+            assert record.pushed["bus"] == logged, f"events of {ref} never reached the bus"
+            assert record.pushed["webhook"] == (logged if record.definition.webhook else set()), f"{ref}'s webhook"
+            assert not real.query(f"w#{ref}", "notice#"), f"{ref} still has something pending"
+            assert all(item.ttl <= self.loop.now + MINUTE for item in real.query(f"b#{ref}")), "a waiter is signed in"
+        assert not self.timer.schedules, "a schedule is left over"
+        assert not any(real.count(counter) for counter in self.ledger.live), "some quota was not given back"
+        self.loop.now += 8 * DAY
+        self.store.delete_expired(surely_after=0)
+        lasting = ("a#", "k#", "o#")
+        left = [item.address for each in self.store.partitions if each[:2] not in lasting for item in real.query(each)]
+        assert not left, f"{left} would be kept for ever"
+        assert not real.query("o#acme", "revoked#")
+
+
+@contextmanager
+def _empty(store):
+    if store == "dynamo":
+        from tests.dynamo import dynamo_store
+
+        with dynamo_store() as opened:
+            yield opened
+    else:
+        with TemporaryDirectory() as folder, closing(SqliteStore(Path(folder, "simulation.db"))) as opened:
+            yield opened
+
+
+def simulate(seed, store="sqlite", size=None):
+    """The finished Run. Whatever goes wrong says how to replay it."""
+    with _empty(store) as real:
+        run = Run(seed, real, size or size_of(seed, store))
+        try:
+            run.play()
+        except Exception as error:
+            error.add_note(f"Seed {seed} failed. Replay it: python -m tests.simulation --store {store} --seed {seed}")
+            raise
+    return run
