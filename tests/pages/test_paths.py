@@ -86,6 +86,7 @@ def test_a_path_finds_its_values(path, found):
         "a[(1)]",
         "a[?]",
         "a[?(@.`len`>1)]",
+        "a[?(@. n&1& @.s=='x')]",
     ],
 )
 def test_a_malformed_path_is_refused(path):

@@ -53,6 +53,8 @@ def test_attributes_are_read(selector, attribute, value):
         (b"<a>x\x0by</a><!-- cached --><script>ad</script>", "xy"),
         (b"<a><b>one<br>two</b><c> R&amp;D</c></a>", "onetwo R&D"),
         (b"<a>&#xD800;&#1;&#146;</a>", "\ufffd’"),
+        (b"<!-- a > b --><?style x?><!DOCTYPE a SYSTEM 'a.dtd'><a>x<!-- y --><?z z?>z</a>", "xz"),
+        (b"<a xmlns='urn:a' xmlns:b='urn:a'><c>one</c></a><a>two</a>", "one"),
         (b"<!DOCTYPE a [<!ENTITY e 'expanded'>]><a>&e;</a>", "&e;"),
     ],
 )
@@ -73,6 +75,12 @@ def test_broken_xml_fails_the_check(body, code):
     with pytest.raises(CheckFailed) as failed:
         reading_of(text_at("item"), body, XML)
     assert failed.value.failure.code == code
+
+
+def test_an_element_without_a_prefix_keeps_its_name_though_a_prefix_has_its_namespace():
+    feed = "<feed xmlns='urn:a' xmlns:atom='urn:a'><entry><title>One</title></entry></feed>"
+    assert reading_of(text_at("entry > title"), feed, XML).value == "One"
+    assert reading_of(text_at("atom|title"), feed, XML).value is None
 
 
 def test_an_ignored_element_is_quiet():

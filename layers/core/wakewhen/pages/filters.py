@@ -6,7 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from jsonpath_ng import Child, DatumInContext, Descendants, Fields, JSONPath, Root, This
+from jsonpath_ng import Child, DatumInContext, Descendants, Fields, Index, JSONPath, Root, Slice, This
 from jsonpath_ng.exceptions import JSONPathError
 from jsonpath_ng.ext.filter import And, Expression, Filter, Or
 from jsonpath_ng.ext.parser import parse
@@ -61,6 +61,8 @@ def _test(expression: Any) -> Test:
     if not isinstance(expression, Expression) or not _is_query(expression.target):
         raise ValueError("each comparison in a filter starts with @")
     target, op, wanted = expression.target, expression.op, expression.value
+    if isinstance(wanted, JSONPath) and not _is_query(wanted):
+        raise ValueError("a filter compares with a quoted string, a number or another @.key")
     if op is None or op == "!":
         return lambda candidate: bool(target.find(candidate)) == (op is None)
     if op == "=~":
@@ -75,8 +77,10 @@ def _test(expression: Any) -> Test:
 
 
 def _is_query(path: Any) -> bool:
-    """Whether it starts at the member or the document. Arithmetic and literals on the left do not."""
+    """Whether it starts at the member or the document, and only steps down. Arithmetic and literals do not."""
     while isinstance(path, Child | Descendants):
+        if not isinstance(path.right, Fields | Index | Slice):
+            return False
         path = path.left
     return isinstance(path, This | Root) or (isinstance(path, Fields) and not path.fields[0].lstrip("-").isdigit())
 
