@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/uv/bin/uv
 
-.PHONY: install run demo lint test test-stack test-interop kills fuzz lock
+.PHONY: install run demo lint test test-stack test-interop simulate kills fuzz lock
 
 install: .venv/installed
 
@@ -30,6 +30,11 @@ test-stack: install .tools/sam/installed .tools/ministack/installed
 test-interop: install
 	npm install --silent --no-package-lock --ignore-scripts --prefix tests/interop
 	$(BIN)/pytest tests/interop
+
+# The long run of tests/simulation. SEED is the first seed.
+simulate: install
+	$(BIN)/python -m tests.simulation --seed $(or $(SEED),0) --checks 1000000
+	$(BIN)/python -m tests.simulation --seed $(or $(SEED),0) --checks 3000 --store dynamo
 
 kills: install
 	KILLS=100 $(BIN)/pytest -s tests/faults/test_kills.py

@@ -7,18 +7,19 @@ from itertools import count
 import click
 from tabulate import tabulate
 
-from tests.simulation.run import simulate
+from tests.simulation.run import Size, simulate
 
 
 @click.command()
 @click.option("--store", type=click.Choice(["sqlite", "dynamo"]), default="sqlite", show_default=True)
 @click.option("--seed", default=0, show_default=True, help="The first seed.")
 @click.option("--checks", default=1, help="Go on to further seeds until this many checks have been committed.")
-def main(store, seed, checks):
+@click.option("--size", type=(int, int, int), metavar="WATCHES SWEEPS PACE", help="By default the seed decides.")
+def main(store, seed, checks, size):
     """Simulate the service under faults. The first seed that breaks a guarantee ends the run."""
     totals, faults, began = Counter(), Counter(), time.process_time()
     for each in count(seed):
-        run = simulate(each, store)
+        run = simulate(each, store, size and Size(*size))
         totals += run.ledger.totals + Counter(seeds=1)
         faults += run.faults.struck
         click.echo(f"seed {each}: {totals['checks']:,} checks so far", err=True)

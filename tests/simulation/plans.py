@@ -50,7 +50,7 @@ def lifetime(chance, pace, is_monitor):
 
 
 def plan(chance, number, pace):
-    url, interval = f"https://shop{number}.test", chance.choice((30, 30, 45, 60, 60, 90, 300)) * pace
+    url, interval = f"https://shop{number}.test", chance.choice((30, 30, 30, 30, 45, 60, 90, 300)) * pace
     is_monitor = chance.random() < 0.25
     site = Site(chance, is_monitor or chance.random() < 0.5, pace)
     body, expected = _monitor(chance, url, interval) if is_monitor else _page_watch(chance, url, interval, site.is_json)

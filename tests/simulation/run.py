@@ -29,6 +29,8 @@ from wakewhen.service.dispatch import Dispatching
 from wakewhen.service.sweep import Sweeping
 from wakewhen.service.watches import Watches
 
+WEEKS = 241
+"""The pace at which a storm lasts longer than events are kept."""
 CALM_SWEEPS = 36
 """Enough for every lane to be searched for lost schedules, and for a stray one to give itself away."""
 
@@ -43,8 +45,8 @@ class Size(NamedTuple):
 
 def size_of(seed, store):
     """moto is slow, so its runs are small. One seed in four covers weeks."""
-    pace = 241 if seed % 4 == 3 else 1
-    return Size(3, 12, pace) if store == "dynamo" else Size(16, 240, pace)
+    pace = WEEKS if seed % 4 == 3 else 1
+    return Size(3, 12, pace) if store == "dynamo" else Size(40, 240, pace)
 
 
 class Run:
@@ -52,11 +54,12 @@ class Run:
         self.size, self.chance, self.loop = size, random.Random(seed), Loop(1_798_848_000.0 + seed % DAY)
         self.faults = Faults(self.loop, self.chance)
         self.storming, self.ending, self.over = True, False, False
-        settings = Settings(max_watches=size.watches * 3 // 4, max_monitors=2, max_daily_tool_calls=10**6)
-        self.ledger = Ledger(self.loop, {"page": settings.max_watches, "script": settings.max_monitors})
+        quotas = {"page": size.watches * 3 // 4, "script": 1 + size.watches // 16}
+        settings = Settings(max_watches=quotas["page"], max_monitors=quotas["script"], max_daily_tool_calls=10**6)
+        self.ledger = Ledger(self.loop, quotas)
         feed = carriers.Stream(self).feed
         self.store = UnreliableStore(real_store, self.loop, self.faults, self.chance, self.ledger.committed, feed)
-        self.web, self.timer, self.users, self.waiters = Web(self), carriers.Timer(self), Users(self), []
+        self.web, self.timer, self.users = Web(self), carriers.Timer(self), Users(self)
         self._awaited = 0
 
         watches, bell = Watches(self.store, self.loop.clock), RowBell(self.store, self.loop.clock)
@@ -76,6 +79,7 @@ class Run:
             "wakewhen.aws.bell.asyncio": carriers.Asyncio(self),
             "wakewhen.aws.bell.LOOK_SECONDS": 4,
             "wakewhen.aws.bus.client": lambda _: eventbridge,
+            "wakewhen.service.idempotency.POLL_SECONDS": 2,
             "wakewhen.service.idempotency.time": SimpleNamespace(sleep=self.loop.sleep),
             "wakewhen.service.sweep.log": mock.Mock(logging.Logger),
             **{f"wakewhen.service.{name}.monotonic": self.loop.clock for name in ("keys", "revocation", "sweep")},
@@ -128,18 +132,21 @@ class Run:
             if self.chance.random() < 0.1:
                 self.store.delete_expired()
             new = list(self.ledger.by_ref.values())[self._awaited :]
-            self._awaited += len(new)
-            for records in [new[start : start + 3] for start in range(0, len(new), 3)] + [new[:1]] * bool(new):
-                self.waiters.append(Waiter(self, records))
-                self.loop.spawn(self.waiters[-1].work)
+            while len(new) >= 3 or (new and not self.storming):
+                self.loop.spawn(Waiter(self, new[:3]).work)
+                self.loop.spawn(Waiter(self, new[:1]).work)
+                self._awaited, new = self._awaited + len(new[:3]), new[3:]
 
     def _audit_recovery(self):
         now = self.loop.now
         for ref, record in self.ledger.by_ref.items():
             active = record.expected.status == "active"
-            if now - record.turned_at > MINUTE:
+            # A schedule that is lost during a backoff is missed only when that ends.
+            backing_off = active and record.expected.not_before
+            if now - record.turned_at > MINUTE and not backing_off:
                 assert (ref in self.timer.schedules) == active, f"{ref} is {record.expected.status}, unlike its timer"
-            assert not active or now < record.expected.due_by + 2 * MINUTE, f"{ref} is not being checked"
+            slack = 4 * MINUTE + 16 * self._period if backing_off else 2 * MINUTE
+            assert not active or now < record.expected.due_by + slack, f"{ref} is not being checked"
             if record.live:
                 assert now < record.state.expires_at + self._period + MINUTE, f"{ref} has not expired"
                 assert record.definition.owner.key_id not in self.ledger.deleted_keys, f"{ref} outlived its key"
@@ -184,6 +191,7 @@ def simulate(seed, store="sqlite", size=None):
         try:
             run.play()
         except Exception as error:
-            error.add_note(f"Seed {seed} failed. Replay it: python -m tests.simulation --store {store} --seed {seed}")
+            options = f"--store {store} --seed {seed} --size {' '.join(map(str, run.size))}"
+            error.add_note(f"Seed {seed} failed. Replay it: .venv/bin/python -m tests.simulation {options}")
             raise
     return run

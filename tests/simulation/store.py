@@ -1,5 +1,6 @@
 """A real store, seen as DynamoDB at its worst: unreliable calls, a lagging index, late TTLs and piecemeal commits."""
 
+from collections import Counter
 from contextlib import suppress
 
 from greenlet import getcurrent
@@ -18,6 +19,7 @@ class UnreliableStore:
         self._committed, self._feed = committed, feed
         self.partitions = {}
         self.down_until = 0
+        self._lanes = Counter()
         self._items = {}
         """The TTL and the index entry of each item."""
         self._unreadable = {}
@@ -81,7 +83,9 @@ class UnreliableStore:
         return [item for _, item in sorted(items.items()) if item][:limit]
 
     def _due(self, lane, until, limit):
-        entries = {address: self._items[address][1] for address in self.real.due(lane, until)}
+        # Most lanes are empty, and moto is slow to say so.
+        indexed = self.real.due(lane, until) if self._lanes[lane] else ()
+        entries = {address: self._items[address][1] for address in indexed}
         entries.update((address, earlier) for address, (_, earlier) in self._current(self._unindexed).items())
         found = sorted((due.at, at) for at, due in entries.items() if due and due.lane == lane and due.at <= until)
         return [address for _, address in found][:limit]
@@ -144,6 +148,8 @@ class UnreliableStore:
             self._items[address] = (item.ttl, due)
             self.partitions[address.partition] = None
         if due != was_due:
+            self._lanes[due and due.lane] += 1
+            self._lanes[was_due and was_due.lane] -= 1
             lag = self._faults.strikes("lagging index entry") * self._chance.random() * LONGEST_LAG
             self._unindexed[address] = (readable + lag, self._current(self._unindexed).get(address, (0, was_due))[1])
             if due and due.lane == PENDING:
