@@ -2,15 +2,11 @@
 
 import json
 import shutil
-import time
 
 import pytest
 
 from tests.site import Site
-from tests.stack.emulator import ARCHITECTURE, STACK, Api, Emulator, sam
-from wakewhen.aws.stack import open_stack
-from wakewhen.model.settings import Settings
-from wakewhen.service.organisations import Organisations
+from tests.stack.emulator import ARCHITECTURE, STACK, Api, Emulator, sam, wakewhen
 
 PARAMETERS = {
     "Architecture": ARCHITECTURE,
@@ -81,12 +77,12 @@ def stack(aws, built):
 
 
 @pytest.fixture(scope="session")
-def organisation(aws, stack):
-    """From a name to the API with a new organisation's first key, made as `wakewhen org create --stack` does."""
+def organisation(aws, stack, scratch):
+    """From a name to the API with a new organisation's first key."""
 
     def create(name):
-        store, _ = open_stack(STACK)
-        return Api(aws, stack["Gateway"], Organisations(store, time.time, Settings()).create(name)["key"])
+        printed = wakewhen("org", "create", name, "--stack", STACK, "--json", folder=scratch / name)
+        return Api(aws, stack["Gateway"], json.loads(printed)["key"])
 
     return create
 

@@ -5,9 +5,11 @@ import platform
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from unittest import mock
 
 import requests
@@ -35,13 +37,22 @@ def free_port():
         return server.getsockname()[1]
 
 
+def output_of(command, environment):
+    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def sam(*arguments, endpoint="http://127.0.0.1:1"):
     # SAM's own environment has the python3.13 that a build looks for.
     path = f"{SAM}{os.pathsep}{os.environ['PATH']}"
     environment = {**os.environ, **NO_ACCOUNT, "SAM_CLI_TELEMETRY": "0", "AWS_ENDPOINT_URL": endpoint, "PATH": path}
-    done = subprocess.run([SAM / "sam", *arguments], cwd=ROOT, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return output_of([SAM / "sam", *arguments], environment)
+
+
+def wakewhen(*arguments, folder, **variables):
+    environment = {**os.environ, "WAKEWHEN_DATA_DIR": str(folder), **variables}
+    return output_of([Path(sys.executable).with_name("wakewhen"), *arguments], environment)
 
 
 @contextmanager

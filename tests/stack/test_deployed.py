@@ -12,7 +12,7 @@ from standardwebhooks import Webhook
 from tests.app_server import AppServer
 from tests.aws.agent import use_every_kind_of_watch
 from tests.dynamo import ROOT
-from tests.stack.emulator import STACK, eventually
+from tests.stack.emulator import STACK, eventually, wakewhen
 from wakewhen.aws.stack import open_stack
 from wakewhen.model.errors import Refusal
 from wakewhen.model.readings import Run
@@ -153,6 +153,14 @@ def test_twenty_starts_at_once_make_the_five_that_the_quota_allows(organisation)
         assert sorted(pool.map(try_start, range(20))) == ["active"] * 5 + ["limit_reached"] * 15
     assert len(api.call("GET", "/v1/watches")["watches"]) == 5
     assert api.request("POST", "/v1/monitors", {"name": "sixth", "script": "1"}).status_code == 429
+
+
+def test_the_doctor_finds_no_fault_but_the_buffered_mode(aws, api, tmp_path):
+    url = f"{aws.url}/_aws/execute-api/{api.gateway}/prod"
+    report = wakewhen("doctor", "--json", folder=tmp_path, WAKEWHEN_URL=url, WAKEWHEN_API_KEY=api.key)
+    steps = {step["step"]: step for step in map(json.loads, report.splitlines())}
+    assert [steps[name]["outcome"] for name in ("fire", "204", "stream", "mcp")] == ["ok"] * 4
+    assert "ResponseMode=streaming" in steps["long wait"]["detail"]
 
 
 def test_the_sweep_expires_a_watch_that_nobody_reads(slow, schedule, runs):

@@ -10,7 +10,7 @@ from wakewhen.model.errors import FailureCode
 NAMESPACE = "wakewhen"
 MILLISECONDS = {"CheckTime", "Lateness", "DeliveryLag"}
 
-logger = Logger()
+logger = Logger(use_rfc3339=True)
 
 
 def take_over_logging() -> None:
