@@ -36,3 +36,7 @@ def test_a_header_that_carries_a_secret_is_known(name):
 )
 def test_an_ordinary_header_is_not(name):
     assert not names_a_secret(name)
+
+
+def test_addresses_nested_without_end_are_masked_unread():
+    assert mask_url("https://a.example/?" + "?" * 1900) == "https://a.example/?***"
