@@ -1,0 +1,165 @@
+"""Data that was stored earlier is opened and carried on with; data of a newer format is refused."""
+
+import json
+import sqlite3
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+
+from tests.dynamo import TABLE, dynamo_store
+from tests.formats.sample import ORIGIN, TOKEN, Shop, body_of, page_body
+from tests.world import Handle, World
+from wakewhen.local.sqlite import SqliteStore
+from wakewhen.local.webhooks import StoredWebhookQueue
+from wakewhen.model.items import FORMAT, NewerFormat
+
+TOLD, *LINES = map(json.loads, (Path(__file__).parent / f"format-{FORMAT}.jsonl").read_text().splitlines())
+ITEMS = [(*line["item"][:-1], body_of(line["item"][-1])) for line in LINES if "item" in line]
+COUNTERS = [line["counter"] for line in LINES if "counter" in line]
+
+on_both_stores = pytest.mark.parametrize("store", ["sqlite", "dynamo"])
+
+
+def load_sqlite(path, version):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript(";".join([*TOLD["schema"], f"PRAGMA user_version = {version}"]))
+        database.executemany("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", ITEMS)
+        database.executemany("INSERT INTO counters VALUES (?, ?, ?, ?)", COUNTERS)
+
+
+def load_dynamo(client, version):
+    """The rows are spelled here and not by the adapter, so that a change in its spelling shows."""
+    rows = [dict(zip("pnstldb", item, strict=True)) for item in ITEMS]
+    rows += [{"p": f"{part}#count", "n": name, "c": value, "t": ttl} for part, name, value, ttl in COUNTERS]
+    types = {str: "S", bytes: "B", int: "N", float: "N"}
+    for row in rows:
+        typed = {
+            name: {types[type(value)]: value if isinstance(value, bytes) else str(value)}
+            for name, value in {**row, "f": version}.items()
+            if value is not None
+        }
+        client.put_item(TableName=TABLE, Item=typed)
+
+
+@pytest.fixture
+def shop(monkeypatch):
+    shop = Shop()
+    shop.stand_in(monkeypatch.setattr)
+    return shop
+
+
+@pytest.fixture
+def reopen(tmp_path, shared_workers, shop, monkeypatch):
+    """The sample under a service that has just started, and its watches by name."""
+    monkeypatch.setattr("wakewhen.service.organisations.Organisations.create", lambda *_: {"key": TOLD["admin"]})
+    (tmp_path / "vault.key").write_bytes(bytes.fromhex(TOLD["vaultKey"]))
+    with ExitStack() as exits:
+
+        def reopened(store, version=TOLD["format"]):
+            notices = []
+            if store == "dynamo":
+                opened = exits.enter_context(dynamo_store(notices.append))
+                load_dynamo(opened.client, version)
+            else:
+                load_sqlite(tmp_path / "sample.db", version)
+                opened = exits.enter_context(closing(SqliteStore(tmp_path / "sample.db", notices.append)))
+            world = World(opened, notices, tmp_path, shared_workers, None)
+            world.now = TOLD["now"]
+            watches = TOLD["watches"].items()
+            return world, {name: Handle(world, {**told, "firstCheck": None}, TOLD["member"]) for name, told in watches}
+
+        yield reopened
+
+
+@on_both_stores
+def test_watches_carry_on_from_their_stored_baselines(reopen, shop, store):
+    world, watches = reopen(store)
+    page, api, monitor = watches["page"], watches["api"], watches["monitor"]
+    assert {name: (watch.peek()["status"], watch.kinds()) for name, watch in watches.items()} == {
+        "page": ("active", ["poll.triggered"]),
+        "api": ("active", []),
+        "failing": ("active", ["poll.failed"]),
+        "paused": ("paused", []),
+        "done": ("done", ["poll.triggered"]),
+        "sketched": ("active", []),
+        "monitor": ("active", ["poll.triggered"]),
+        "revoked": ("cancelled", ["poll.failed"]),
+    }
+    world.sweeping.restart()
+    assert [event["jobId"] for event in world.published] == [watches["revoked"].ref]
+    assert set(world.schedules) == {watches[name].ref for name in ("page", "api", "failing", "sketched", "monitor")}
+
+    # The same bytes, and then other bytes that say the same, so that every baseline is consulted.
+    for shop.noise in (0, 1):
+        world.advance(60)
+        assert page.news() == api.news() == monitor.news() == watches["sketched"].news() == []
+    first = next(fetch for fetch in shop.fetches if fetch.url.endswith("/page"))
+    assert (first.secret.value, bool(first.validators)) == (f"Bearer {TOKEN}", True)
+
+    shop.days, shop.price, shop.items = 14, 99, [1, 2, 3]
+    world.advance(60)
+    (event,) = page.news()
+    assert (event["seq"], event["note"], event["run"]["parentRunId"]) == (2, "a note", "run-1")
+    assert event["data"]["matched"] == [
+        {"id": "text", "added": ["Refunds in 14 days"], "removed": ["Refunds in 30 days"]},
+        {"id": "value", "value": "99", "previous": "120"},
+        {"id": "peak", "value": 99, "previous": 120},
+        {"id": "links", "added": [{"text": "Item 3", "url": f"{ORIGIN}/item/3"}], "addedCount": 1},
+        {"id": "reported", "value": True},
+    ]
+    assert watches["sketched"].news()[0]["data"]["matched"] == event["data"]["matched"][:1]
+    whole, ids = api.news()[0]["data"]["matched"]
+    assert {"path": "price", "previous": 120, "value": 99} in whole["changes"]
+    assert ids["added"] == [{"id": 3}]
+    assert [event["data"] for event in monitor.news()] == [3]
+
+
+@on_both_stores
+def test_keys_policies_and_unfinished_work_carry_on(reopen, shop, store):
+    world, watches = reopen(store)
+    member, page = TOLD["member"], watches["page"]
+    me = world.ok("GET", "/v1/whoami", key=member)
+    assert (list(me["policies"]), me["org"]["allowMonitorWrites"]) == (["organisation", "client app", "key"], True)
+    assert len(world.ok("GET", "/v1/policies")["policies"]) == 3
+    (app,) = world.ok("GET", "/v1/apps", key=member)["apps"]
+    assert (app["name"], app["readOnlyTools"], app["credential"]) == ("tracker", ["read"], TOLD["urn"])
+    assert world.ok("GET", "/v1/audit")["records"][0]["action"] == "key.delete"
+    assert len(world.ok("GET", "/v1/watches?status=all")["watches"]) == len(watches)
+    assert world.ok("POST", "/v1/watches", page_body(TOLD["urn"]), key=member)["monitor"] == page.secret
+
+    world.service.organisations.update("acme", {"max_watches": 5})
+    world.refused(429, "POST", "/v1/watches", {**page_body(TOLD["urn"]), "idempotencyKey": None}, key=member)
+    world.now += 60
+    world.sweeping.sweep()
+    assert not world.store.query("o#acme", "revoked#")
+
+    webhooks = StoredWebhookQueue(world.watches, world.delivering)
+    webhooks.start()
+    try:
+        while world.store.query(f"d#{page.ref}"):
+            time.sleep(0.02)
+    finally:
+        webhooks.stop()
+    assert shop.posts == [(f"{ORIGIN}/hook", page.started["webhookSecret"], f"{page.ref}:1")]
+
+
+def test_a_newer_sqlite_file_is_refused_and_left_as_it_is(tmp_path):
+    path = tmp_path / "newer.db"
+    load_sqlite(path, FORMAT + 1)
+    before = path.read_bytes()
+    with pytest.raises(NewerFormat, match=f"in format {FORMAT + 1}, .* up to {FORMAT}. Upgrade wakewhen"):
+        SqliteStore(path)
+    assert path.read_bytes() == before
+
+
+def test_newer_dynamodb_items_are_refused_and_left_as_they_are(reopen):
+    world, watches = reopen("dynamo", FORMAT + 1)
+    before = world.store.client.scan(TableName=TABLE)["Items"]
+    for path in ("/v1/watches", f"/m/{watches['page'].secret}"):
+        assert "Upgrade wakewhen" in world.refused(503, "GET", path)["message"]
+    for work in (lambda: world.checking.tick(watches["page"].ref, world.now), world.sweeping.restart):
+        with pytest.raises(NewerFormat):
+            work()
+    assert world.store.client.scan(TableName=TABLE)["Items"] == before
