@@ -177,6 +177,16 @@ def test_the_feed_catches_up_after_a_lost_connection_and_says_when_it_is_shut_ou
     expect(console.field("Secret")).to_be_empty()
 
 
+def test_a_failure_and_the_expiry_explain_themselves(console, served, site):
+    started = served.watch(site.serve("/", "Down", 503))
+    for _ in range(2):
+        console.check(started)
+    served.call("POST", f"/v1/watches/{started['ref']}/renew", {"ttlSeconds": 1})
+    console.open_events(started)
+    expect(console.events).to_contain_text(["after 3 checks and 0 triggers", "3 failures in a row"])
+    expect(console.main).to_contain_text("ended: expired")
+
+
 def test_an_owner_who_lost_the_secret_replaces_it(console, served, site):
     started = served.watch(site.serve("/", "<p>Here</p>"), {"type": "text_contains", "value": "here"})
     console.sign_in(view=f"watch/{started['ref']}")

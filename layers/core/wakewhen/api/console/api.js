@@ -76,12 +76,16 @@ export function keepFresh(signal, load, failed) {
     round?.abort();
     round = new AbortController();
     const current = AbortSignal.any([signal, round.signal]);
+    let took = 0;
     while (!current.aborted) {
       const began = performance.now();
       let wait = FRESH_MS;
       try {
         await load(current);
-        wait = Math.max(wait, REST_PER_WORK * (performance.now() - began));
+        // One slow reply may be only a cold start.
+        const before = took;
+        took = performance.now() - began;
+        wait = Math.max(wait, REST_PER_WORK * Math.min(before, took));
       } catch (error) {
         if (current.aborted) return;
         if (!(error instanceof Refusal)) throw error;

@@ -34,7 +34,8 @@ export function remarks(watch) {
   const { lastError, consecutiveFailures: failures } = watch;
   return [
     watch.overdue && remark("bad", "overdue", "Its check has not come. If this lasts, tell the service’s operator."),
-    lastError && remark("bad", lastError.code, lastError.message, failures > 1 && ` ${failures} failures in a row.`),
+    lastError &&
+      remark("bad", lastError.code, lastError.message, failures > 1 && ` It has failed ${failures} times in a row.`),
     watch.webhookError && remark("bad", "webhook", watch.webhookError),
     watch.reason === "access revoked" &&
       remark("bad", "access_revoked", "Its key was deleted, or its owner lost a tool that it used."),

@@ -51,7 +51,7 @@ function drawFrame(current) {
 }
 
 async function show(handover) {
-  takeKeyFromAddress();
+  if (takeKeyFromAddress()) return;
   const isFirst = !visit;
   visit?.abort();
   const { signal } = (visit = new AbortController());

@@ -18,13 +18,16 @@ export function signOut(farewell = "") {
   Object.assign(session, { identity: null, farewell });
 }
 
+/** True if the address was a sign-in link, in which case a hashchange follows. */
 export function takeKeyFromAddress() {
   const given = /^#key=(.*)/.exec(location.hash);
-  if (!given) return;
-  history.replaceState(null, "", "#/");
+  if (!given) return false;
+  // Chromium records this as a redirect, where replaceState would leave the link as a visit of its own.
+  location.replace("#/");
   signOut();
   // Read as a query, which tolerates a stray "%". A "+" is part of the key.
   saveKey(new URLSearchParams(`key=${given[1].replace(/[+&]/g, encodeURIComponent)}`).get("key"));
+  return true;
 }
 
 /** The secret in pasted text, such as a wait address or command, and the ref that it starts with. */
