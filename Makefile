@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/uv/bin/uv
+PEERS := changedetection urlwatch webchanges
 
-.PHONY: install run demo lint test test-stack test-interop simulate kills fuzz lock
+.PHONY: install run demo lint test test-stack test-interop simulate kills fuzz bench lock
 
 install: .venv/installed
 
@@ -43,10 +44,14 @@ fuzz: install
 	$(UV) pip install -q --python .venv atheris==3.0.0
 	$(BIN)/python -m tests.fuzz.run $(or $(SECONDS_EACH),60)
 
+# Linux only. PAGES is a folder of HTML files, and ONLY names sections: `make bench ONLY="checks scale"`.
+bench: install $(PEERS:%=.tools/%/installed) .tools/ministack/installed
+	@$(BIN)/python -m benchmarks $(ONLY) $(if $(PAGES),--pages "$(PAGES)")
+
 lock: $(UV)
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements/runtime.txt
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --group dev -c requirements/runtime.txt -o requirements/dev.txt
-	for tool in sam ministack; do \
+	for tool in sam ministack $(PEERS); do \
 		$(UV) pip compile -q --universal --python-version 3.13 --no-header --no-annotate requirements/$$tool.in -o requirements/$$tool.txt || exit; \
 	done
 

@@ -1,0 +1,141 @@
+"""The loopback site, in a process of its own. A URL says how it is to be answered, and every answer is logged."""
+
+import asyncio
+import json
+import socket
+import ssl
+import time
+import urllib.request
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+import trustme
+
+from benchmarks.pages import Page
+from benchmarks.processes import forked
+
+Behaviour: TypeAlias = Literal["etag", "same", "comment", "text"]
+"""The page has an ETag and never changes; has none; differs each time in a comment; or differs in its text."""
+
+SMALL_PAGE = Page.of(b"<html><body><h1>Desk lamp</h1></body></html>")
+FILLER = "".join(f"X-Filler-{n}: {'0123456789' * 4}\r\n" for n in range(10))
+"""Real replies have about this many headers that a watcher must read past."""
+
+
+class Link(NamedTuple):
+    name: str
+    tls: bool
+    kept: bool
+
+
+NEW = Link("HTTP, a new connection for each check", tls=False, kept=False)
+KEPT = Link("HTTP, the connection kept", tls=False, kept=True)
+NEW_TLS = Link("TLS, a new connection for each check", tls=True, kept=False)
+KEPT_TLS = Link("TLS, the connection kept", tls=True, kept=True)
+
+
+class Hit(NamedTuple):
+    path: str
+    time: float
+    status: int
+    is_first: bool
+    """On its connection."""
+
+
+@dataclass(frozen=True)
+class Site:
+    pages: int
+    port: int
+    tls_port: int
+    ca_file: Path
+    _serial: Iterator[int]
+
+    def urls(self, how_many: int, behaviour: Behaviour, link: Link, small: bool = False, delay: float = 0) -> list[str]:
+        """All different, and going round the pages."""
+        origin = f"https://127.0.0.1:{self.tls_port}" if link.tls else f"http://127.0.0.1:{self.port}"
+        manner = f"{behaviour}/{'kept' if link.kept else 'closed'}/{delay}"
+        return [f"{origin}/{manner}/{-1 if small else n % self.pages}/{next(self._serial)}" for n in range(how_many)]
+
+    def rounds(self, at_least: int) -> int:
+        """A number of watches in which every page has the same weight."""
+        return -(-at_least // self.pages) * self.pages
+
+    def json_url(self, size: int) -> str:
+        return f"http://127.0.0.1:{self.port}/json/{size}"
+
+    def hits(self) -> list[Hit]:
+        """Since this was last called."""
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"http://127.0.0.1:{self.port}/hits") as reply:
+            return [Hit(*hit) for hit in json.load(reply)]
+
+
+@cache
+def issues(size: int) -> bytes:
+    """A tool's result: JSON of about this size."""
+    issue = {"title": "The lamp flickers", "state": "open", "labels": ["bug", "lamp"], "body": "It goes on. " * 30}
+    return json.dumps({"issues": [{"id": n, **issue} for n in range(max(size // 460, 1))]}).encode()
+
+
+@contextmanager
+def serving(pages: list[Page], folder: Path) -> Iterator[Site]:
+    authority, ca_file = trustme.CA(), folder / "ca.pem"
+    authority.cert_pem.write_to_path(ca_file)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    plain, secure = (socket.create_server(("127.0.0.1", 0), backlog=4096) for _ in range(2))
+    with plain, secure, forked(lambda: asyncio.run(_Server([*pages, SMALL_PAGE]).serve(plain, secure, context))):
+        yield Site(len(pages), plain.getsockname()[1], secure.getsockname()[1], ca_file, count())
+
+
+class _Server:
+    def __init__(self, pages: list[Page]) -> None:
+        self._pages = pages
+        self._served: Counter[str] = Counter()
+        self._hits: list[Hit] = []
+
+    async def serve(self, plain: socket.socket, secure: socket.socket, context: ssl.SSLContext) -> None:
+        for listener in (plain, secure):
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        first = await asyncio.start_server(self._converse, sock=plain, backlog=4096)
+        second = await asyncio.start_server(self._converse, sock=secure, backlog=4096, ssl=context)
+        await asyncio.gather(first.serve_forever(), second.serve_forever())
+
+    async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            for turn in count():
+                head = (await reader.readuntil(b"\r\n\r\n")).decode().lower()
+                path = head.split()[1]
+                status, headers, body = await self._answer(path, "if-none-match" in head, is_first=not turn)
+                closes = "/closed/" in path
+                headers += "Connection: close\r\n" * closes + f"Content-Length: {len(body)}\r\n" * (status != 304)
+                writer.write(f"HTTP/1.1 {status} OK\r\n{FILLER}{headers}\r\n".encode() + body)
+                if closes:
+                    break
+        except (asyncio.IncompleteReadError, OSError):
+            pass
+        writer.close()
+
+    async def _answer(self, path: str, conditional: bool, is_first: bool) -> tuple[int, str, bytes]:
+        match path.split("/")[1:]:
+            case ["hits"]:
+                hits, self._hits = self._hits, []
+                return 200, "", json.dumps(hits).encode()
+            case ["json", size]:
+                return 200, "Content-Type: application/json\r\n", issues(int(size))
+            case [behaviour, _, delay, page, _]:
+                status = 304 if behaviour == "etag" and conditional else 200
+                self._hits.append(Hit(path, time.time(), status, is_first))
+                self._served[path] = times = self._served[path] + 1
+                if float(delay):
+                    await asyncio.sleep(float(delay))
+                headers = "Content-Type: text/html; charset=utf-8\r\n" + 'ETag: "1"\r\n' * (behaviour == "etag")
+                stock, comment = (times if behaviour == varied else 0 for varied in ("text", "comment"))
+                return status, headers, b"" if status == 304 else self._pages[int(page)].render(stock, comment)
+        return 404, "", b""

@@ -1,0 +1,91 @@
+"""From just before an event's commit until a waiter has read it."""
+
+import asyncio
+import time
+
+from benchmarks.run import Run, ms, percentile, show, verify
+from benchmarks.served import Served, page_watch, served
+from benchmarks.site import KEPT
+from wakewhen.model.limits import DAY
+from wakewhen.model.replies import Started
+
+
+def measure(run: Run) -> None:
+    waiters, interval = run.size(1000, 4), run.size(10, 1)
+    with served(run) as service:
+        urls = run.site.urls(waiters, "text", KEPT, small=True)
+        watches = service.start([page_watch(url, interval) for url in urls])
+        apart = asyncio.run(_on_a_watch_each(service, watches, 2 * interval))
+    with served(run) as service:
+        (watch,) = service.start([page_watch(urls[0], DAY)])
+        together = asyncio.run(_on_one_watch(service, watch, waiters, run.size(5, 1)))
+    cases = {f"Each on its own watch, which fires every {interval} s": apart, "All on one watch": together}
+    rows = [
+        [name, f"{len(lags):,}", *(ms(percentile(lags, p)) for p in (0.5, 0.99, 1))] for name, lags in cases.items()
+    ]
+    show(
+        f"{waiters:,} long polls, in ms. The goal is a p99 under 50.",
+        ["Waiters", "Wake-ups", "p50", "p99", "Most"],
+        rows,
+    )
+
+
+class _Waiter:
+    """As lean as a client can be, since it shares the processor with the service."""
+
+    def __init__(self, service: Served, watch: Started) -> None:
+        self._service = service
+        self._watch = watch
+
+    async def connect(self) -> None:
+        self._reader, self._writer = await asyncio.open_connection("127.0.0.1", self._service.port)
+
+    def close(self) -> None:
+        self._writer.close()
+
+    async def woken(self, after: int) -> float:
+        self._writer.write(f"GET /m/{self._watch['monitor']}?after={after} HTTP/1.1\r\nHost: bench\r\n\r\n".encode())
+        head = await self._reader.readuntil(b"\r\n\r\n")
+        verify(head.startswith(b"HTTP/1.1 200"), "a waiter is woken")
+        await self._reader.readuntil(b"\nnext %d\n" % (after + 1))
+        return time.time()
+
+
+async def _on_a_watch_each(service: Served, watches: list[Started], seconds: int) -> list[float]:
+    lags: list[float] = []
+    settled = time.time() + seconds / 10
+
+    async def follow(watch: Started) -> None:
+        waiter = _Waiter(service, watch)
+        await waiter.connect()
+        state = service.watches.load(watch["ref"]).state
+        try:
+            while True:
+                woken = await waiter.woken(state.last_seq)
+                state = service.watches.load(watch["ref"]).state
+                if state.batch_at > settled:
+                    lags.append(woken - state.batch_at)
+        finally:
+            waiter.close()
+
+    ended, _ = await asyncio.wait([asyncio.create_task(follow(watch)) for watch in watches], timeout=seconds)
+    for task in ended:
+        task.result()
+    return lags
+
+
+async def _on_one_watch(service: Served, watch: Started, how_many: int, rounds: int) -> list[float]:
+    lags: list[float] = []
+    waiters = [_Waiter(service, watch) for _ in range(how_many)]
+    for waiter in waiters:
+        await waiter.connect()
+    for seen in range(rounds):
+        waits = asyncio.gather(*(waiter.woken(seen) for waiter in waiters))
+        await asyncio.sleep(1)
+        await asyncio.to_thread(service.call, "POST", f"/v1/watches/{watch['ref']}/check")
+        woken = await waits
+        committed = service.watches.load(watch["ref"]).state.batch_at
+        lags += [each - committed for each in woken]
+    for waiter in waiters:
+        waiter.close()
+    return lags
