@@ -102,7 +102,7 @@ def _fill(world):
         mock.patch("wakewhen.pages.snapshots.pack", return_value=None),
         mock.patch.object(Workers, "read", staticmethod(read)),
     ):
-        sketched = watch_body("/page", {"text": PAGE_CONDITIONS["text"]})
+        sketched = watch_body("/page", {"text": {"type": "content_changed"}})
         started["sketched"] = world.ok("POST", "/v1/watches", sketched, key=member)
     monitor = {"name": "new items", "script": SCRIPT, "state": {"last": 1}}
     started["monitor"] = world.ok("POST", "/v1/monitors", monitor, key=member)

@@ -109,7 +109,8 @@ def test_watches_carry_on_from_their_stored_baselines(reopen, shop, store):
         {"id": "links", "added": [{"text": "Item 3", "url": f"{ORIGIN}/item/3"}], "addedCount": 1},
         {"id": "reported", "value": True},
     ]
-    assert watches["sketched"].news()[0]["data"]["matched"] == event["data"]["matched"][:1]
+    (text,) = watches["sketched"].news()[0]["data"]["matched"]
+    assert (text["added"][0], text["removed"][0]) == ("Refunds in 14 days", "Refunds in 30 days")
     whole, ids = api.news()[0]["data"]["matched"]
     assert {"path": "price", "previous": 120, "value": 99} in whole["changes"]
     assert ids["added"] == [{"id": 3}]

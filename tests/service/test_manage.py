@@ -51,6 +51,27 @@ def test_renewing_counts_from_now(world):
     assert watch.summary()["status"] == "active"
 
 
+def test_nothing_of_a_renewed_watch_is_deleted_at_its_first_expiry(world):
+    watch = world.watch(ttlSeconds=100)
+    watch.do("renew", {"ttlSeconds": 30 * DAY})
+    world.now += 29 * DAY
+    world.store.purge(world.now)
+    world.watches.definition.cache_clear()
+    assert watch.sees("<p>News</p>")[0]["matched"][0]["removed"] == ["Nothing yet"]
+
+
+def test_a_check_that_outlasts_its_watch_logs_only_the_expiry(world):
+    watch = world.watch(ttlSeconds=100)
+
+    def slowly(exchange):
+        world.now += 100
+        exchange.reply("<p>News</p>")
+
+    world.site.handle("/page", slowly)
+    world.advance(60)
+    assert watch.kinds() == ["poll.expired"]
+
+
 def test_a_monitor_is_renewed_for_7_days_at_most(world):
     monitor = world.monitor("return")
     assert world.refused(400, "POST", f"{monitor.path}/renew", {"ttlSeconds": 8 * DAY})["field"] == "ttlSeconds"

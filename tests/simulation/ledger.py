@@ -59,6 +59,7 @@ class Ledger:
     def __init__(self, loop, quotas):
         self._loop, self._quotas = loop, quotas
         self.plans, self.by_url, self.by_ref = {}, {}, {}
+        self.latest = None
         self.deleted_keys = set()
         self.live = Counter()
         self.totals = Counter()
@@ -72,12 +73,13 @@ class Ledger:
             if isinstance(change, Delete) and change.address.name.startswith(layout.KEYS):
                 self.deleted_keys.add(change.address.name.removeprefix(layout.KEYS))
         if "definition" in items:
+            assert "state" in items, "a definition was written apart from its state"
             self._start(layout.unpack(items["definition"], Definition))
         for item in items.values():
             if item.address.partition.startswith("w#") and item.address.name.startswith(("event", "baseline")):
                 assert "state" in items, f"{item.address} was written apart from its state"
         if "state" in items:
-            record = self.by_ref[layout.ref_at(items["state"].address)]
+            self.latest = record = self.by_ref[layout.ref_at(items["state"].address)]
             if items["state"].stamp != record.stamp:
                 self._step(record, items, settled_at)
 

@@ -20,7 +20,7 @@ from tests.simulation.waiters import Waiter
 from wakewhen.aws.bell import RowBell
 from wakewhen.aws.bus import EventBridgeBus
 from wakewhen.local.sqlite import SqliteStore
-from wakewhen.model.limits import DAY, MINUTE
+from wakewhen.model.limits import DAY, EVENT_KEPT, MINUTE
 from wakewhen.model.settings import Settings
 from wakewhen.service.assembly import Service
 from wakewhen.service.check import Checking
@@ -58,7 +58,7 @@ class Run:
         settings = Settings(max_watches=quotas["page"], max_monitors=quotas["script"], max_daily_tool_calls=10**6)
         self.ledger = Ledger(self.loop, quotas)
         feed = carriers.Stream(self).feed
-        self.store = UnreliableStore(real_store, self.loop, self.faults, self.chance, self.ledger.committed, feed)
+        self.store = UnreliableStore(real_store, self.loop, self.faults, self.chance, self._committed, feed)
         self.web, self.timer, self.users = Web(self), carriers.Timer(self), Users(self)
         self._awaited = 0
 
@@ -102,6 +102,12 @@ class Run:
         while not self.ending and self.loop.now < until:
             self.loop.sleep(min(until - self.loop.now, 5 * self._period))
 
+    def _committed(self, changes, settled_at):
+        """A commit that is only partly readable is always met by a waiter."""
+        self.ledger.committed(changes, settled_at)
+        if settled_at > self.loop.now and (record := self.ledger.latest) and record.settled_at == settled_at:
+            self.loop.spawn(Waiter(self, [record]).drop_in, self.chance.random() * (settled_at - self.loop.now))
+
     def _direct(self):
         self.users.sign_up()
         for _ in range(self.size.watches):
@@ -131,6 +137,7 @@ class Run:
             self.loop.sleep(self._period)
             if self.chance.random() < 0.1:
                 self.store.delete_expired()
+                self.sweeping.watches.definition.cache_clear()
             new = list(self.ledger.by_ref.values())[self._awaited :]
             while len(new) >= 3 or (new and not self.storming):
                 self.loop.spawn(Waiter(self, new[:3]).work)
@@ -164,7 +171,7 @@ class Run:
             assert all(item.ttl <= self.loop.now + MINUTE for item in real.query(f"b#{ref}")), "a waiter is signed in"
         assert not self.timer.schedules, "a schedule is left over"
         assert not any(real.count(counter) for counter in self.ledger.live), "some quota was not given back"
-        self.loop.now += 8 * DAY
+        self.loop.now += EVENT_KEPT + DAY
         self.store.delete_expired(surely_after=0)
         lasting = ("a#", "k#", "o#")
         left = [item.address for each in self.store.partitions if each[:2] not in lasting for item in real.query(each)]

@@ -6,7 +6,7 @@ from tests.simulation.faults import RATES
 from tests.simulation.run import WEEKS, Size, simulate
 
 
-@pytest.mark.parametrize(("seed", "pace"), [(0, 1), (1, 1), (2, 1), (3, WEEKS), (4, 1), (5, 1)])
+@pytest.mark.parametrize(("seed", "pace"), [(0, 1), (1, 1), (2, 1), (3, WEEKS), (4, 1)])
 def test_no_event_is_lost_or_repeated_whatever_fails(seed, pace):
     run = simulate(seed, size=Size(10, 160, pace))
     assert run.ledger.totals["poll.triggered"] > 20

@@ -28,9 +28,15 @@ class Waiter(Carrier):
             for record in records:
                 if record.secret is None or hash_secret(record.secret) != record.state.secret_hash:
                     self._run.users.manage(record, "rotate")
-            self._ask({record.secret or f"mon_{record.ref[2:]}{0:032}": record for record in records})
+            self._ask(records)
 
-    def _ask(self, records):
+    def drop_in(self):
+        """One wait, for the last few events."""
+        self.cursors = {record: max(len(record.events) - 3, 0) for record in self.cursors}
+        self._ask(list(self.cursors))
+
+    def _ask(self, asked):
+        records = {record.secret or f"mon_{record.ref[2:]}{0:032}": record for record in asked}
         task, seconds = getcurrent(), self._chance.choice((0, 0, 5, 25, 50))
         task.crashed, task.intent, task.began, task.held_up = False, None, self._loop.now, 0
         cursors = {secret: self.cursors[record] for secret, record in records.items()}
