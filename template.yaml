@@ -245,6 +245,7 @@ Resources:
         paths:
           /v1/wait:
             post:
+              responses: {}
               x-amazon-apigateway-integration:
                 type: aws_proxy
                 httpMethod: POST
@@ -257,6 +258,7 @@ Resources:
           /m/{proxy+}:
             get:
               parameters: [{name: proxy, in: path, required: true, schema: {type: string}}]
+              responses: {}
               x-amazon-apigateway-integration:
                 type: aws_proxy
                 httpMethod: POST
@@ -268,6 +270,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${WaitFunction.Arn}/invocations
           /mcp:
             post:
+              responses: {}
               x-amazon-apigateway-integration:
                 type: aws_proxy
                 httpMethod: POST
@@ -279,6 +282,7 @@ Resources:
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${McpFunction.Arn}/invocations
             # A client asks for a stream of the server's own, and must be told 405.
             get:
+              responses: {}
               x-amazon-apigateway-integration:
                 type: aws_proxy
                 httpMethod: POST
@@ -333,10 +337,11 @@ Resources:
           CHECK_FUNCTION_ARN: !GetAtt CheckFunction.Arn
       Events:
         Root: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/"}}
-        Get: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/{proxy+}"}}
-        Post: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/{proxy+}"}}
-        Put: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: put, Path: "/{proxy+}"}}
-        Delete: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: delete, Path: "/{proxy+}"}}
+        Pages: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/{proxy+}"}}
+        Get: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/v1/{proxy+}"}}
+        Post: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/v1/{proxy+}"}}
+        Put: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: put, Path: "/v1/{proxy+}"}}
+        Delete: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: delete, Path: "/v1/{proxy+}"}}
 
   WaitFunction:
     Type: AWS::Serverless::Function

@@ -25,7 +25,7 @@ from wakewhen.sandbox.pool import Workers
 from wakewhen.service.organisations import Organisations
 
 HOST = "abc123.execute-api.us-east-1.amazonaws.com"
-ROUTES = {"/m/": ("wait", "/m/{proxy+}"), "/v1/wait": ("wait", "/v1/wait"), "/mcp": ("mcp", "/mcp")}
+ROUTES = {"/m/{proxy+}": "wait", "/v1/wait": "wait", "/mcp": "mcp", "/v1/{proxy+}": "api", "/{proxy+}": "api"}
 
 
 class Call(NamedTuple):
@@ -37,9 +37,9 @@ class Call(NamedTuple):
 def proxy_event(method, target, body=None, headers=None):
     """The function that API Gateway would invoke, and with what."""
     path, query = urlsplit(target).path, parse_qs(urlsplit(target).query)
-    function, resource = next((to for start, to in ROUTES.items() if path.startswith(start)), ("api", "/{proxy+}"))
+    resource = next(route for route in ROUTES if path.startswith(route.removesuffix("{proxy+}")))
     headers = {"Host": HOST, "X-Forwarded-Proto": "https", **(headers or {})}
-    return function, {
+    return ROUTES[resource], {
         "resource": resource,
         "path": path,
         "httpMethod": method,

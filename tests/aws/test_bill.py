@@ -64,7 +64,8 @@ def test_a_million_quiet_checks_cost_at_most_two_dollars_and_a_quarter(account, 
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) == counts["PutItem"] == max(len(queued), 1)
     logs = sum(len(line) + BYTES_ADDED_TO_A_LOG_LINE for line in lines) / 1000 * DOLLARS_A_GB_OF_LOGS
-    assert (logs + sum(DOLLARS_A_MILLION[name] * count for name, count in counts.items())) / len(lines) <= 2.25
+    dollars = (logs + sum(DOLLARS_A_MILLION[name] * count for name, count in counts.items())) / len(lines)
+    assert dollars <= 2.25
 
 
 PARSERS = {"selectolax", "lxml", "bs4", "re2", "quickjs"}

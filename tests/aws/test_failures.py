@@ -1,6 +1,7 @@
 """The ways in which AWS fails and moto does not. The replies are held to botocore's models."""
 
 import io
+import json
 from contextlib import ExitStack
 
 import pytest
@@ -18,6 +19,7 @@ from wakewhen.aws.stack import open_stack
 from wakewhen.aws.vault import KmsVault
 from wakewhen.model.errors import Refusal
 from wakewhen.model.items import FORMAT, Add, Address, Conflict, Item, NewerFormat, Put, StoreUnavailable
+from wakewhen.model.values import encode
 
 FIRST, SECOND = Item(Address("w#1", "first"), b"1", "a"), Item(Address("w#1", "second"), b"2", "b")
 COUNTER = Address("q#acme", "pages")
@@ -115,6 +117,22 @@ def test_an_event_that_the_bus_fails_inside_a_success_is_an_error(stub):
     bus.add_response("put_events", {"FailedEntryCount": 1, "Entries": [{"ErrorCode": "InternalFailure"}]})
     with pytest.raises(NotAccepted, match="InternalFailure"):
         EventBridgeBus("bus").publish([{"kind": "poll.triggered"}] * 11)
+
+
+@pytest.mark.parametrize(
+    ("data", "sent"),
+    [
+        ({"ids": [2**63 - 1, -(2**63), True, 1e30]}, {"ids": [2**63 - 1, -(2**63), True, 1e30]}),
+        ({"ids": [2**63, -(10**30)]}, {"ids": ["9223372036854775808", f"-1{'0' * 30}"]}),
+        (json.loads("[" * 102 + "]" * 102), json.loads("[" * 99 + '"[[[]]]"' + "]" * 99)),
+    ],
+    ids=["in range", "too large", "too deep"],
+)
+def test_what_the_bus_would_refuse_for_ever_is_sent_as_text(stub, data, sent):
+    detail = encode({"kind": "poll.triggered", "data": sent}).decode()
+    entry = {"EventBusName": "bus", "Source": "wakewhen", "DetailType": "poll.triggered", "Detail": detail}
+    stub("events").add_response("put_events", {"Entries": [{"EventId": "1"}]}, {"Entries": [entry]})
+    EventBridgeBus("bus").publish([{"kind": "poll.triggered", "data": data}])
 
 
 def test_a_message_that_the_queue_fails_inside_a_success_is_an_error(stub):

@@ -196,5 +196,5 @@ def test_every_setting_is_a_parameter():
 
 def test_the_gateway_passes_on_every_method_that_a_route_has():
     events = [event["Properties"] for event in properties("ApiFunction")["Events"].values()]
-    passed = {event["Method"].upper() for event in events if event["Path"] == "/{proxy+}"}
+    passed = {event["Method"].upper() for event in events if event["Path"] == "/v1/{proxy+}"}
     assert passed == {route.method for route in ROUTES}

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -21,9 +23,9 @@ def scratch(tmp_path_factory):
     """ministack unpacks the layer for every worker, which is too much to leave behind."""
     folder = tmp_path_factory.mktemp("stack")
     yield folder
-    for each in folder.iterdir():
-        if each.is_dir():
-            shutil.rmtree(each, ignore_errors=True)
+    # One by one, these 70,000 files can take minutes to delete.
+    with ThreadPoolExecutor(32) as pool:
+        pool.map(partial(shutil.rmtree, ignore_errors=True), folder.glob("*/*/python/*"))
 
 
 @pytest.fixture(scope="session")

@@ -5,9 +5,22 @@ from collections.abc import Sequence
 from wakewhen.aws.batches import NotAccepted, batches
 from wakewhen.aws.clients import client
 from wakewhen.model.replies import PushedEvent
-from wakewhen.model.values import encode
+from wakewhen.model.values import Json, encode
 
 SOURCE = "wakewhen"
+INTEGERS = range(-(2**63), 2**63)
+DEEPEST = 100
+
+
+def _acceptable(value: Json, depth: int = 0) -> Json:
+    """PutEvents has limits on integers and nesting, and an event past them could never be pushed."""
+    if isinstance(value, dict) and depth < DEEPEST:
+        return {key: _acceptable(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list) and depth < DEEPEST:
+        return [_acceptable(item, depth + 1) for item in value]
+    if isinstance(value, dict | list) or (isinstance(value, int) and value not in INTEGERS):
+        return encode(value).decode()
+    return value
 
 
 class EventBridgeBus:
@@ -16,7 +29,12 @@ class EventBridgeBus:
 
     def publish(self, events: Sequence[PushedEvent]) -> None:
         entries = [
-            {"EventBusName": self._name, "Source": SOURCE, "DetailType": each["kind"], "Detail": encode(each).decode()}
+            {
+                "EventBusName": self._name,
+                "Source": SOURCE,
+                "DetailType": each["kind"],
+                "Detail": encode(_acceptable(each)).decode(),
+            }
             for each in events
         ]
         for batch in batches(entries):
