@@ -106,6 +106,19 @@ def test_a_waiter_is_woken_at_once(world, action, status):
     assert while_waiting(world, ("GET", f"/m/{watch.secret}"), happen).status_code == status
 
 
+def test_an_event_logged_as_a_waiter_registers_needs_no_ring(world, monkeypatch):
+    watch, listen = world.watch(), world.bell.listen
+    world.show("<p>News</p>")
+
+    def listen_too_late(*arguments):
+        world.checking.check_now(watch.ref)
+        return listen(*arguments)
+
+    monkeypatch.setattr(world.bell, "listen", listen_too_late)
+    monkeypatch.delattr("wakewhen.local.bell._Listener.rung")
+    assert text(world, watch, "timeout=50")[0] == 200
+
+
 def test_a_waiter_needs_no_bell(world, monkeypatch):
     monkeypatch.setattr(world.bell, "ring", lambda _: None)
     watch = world.watch()

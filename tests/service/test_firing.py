@@ -101,6 +101,13 @@ def test_a_condition_that_stays_true_fires_again_after_each_cooldown(world):
     assert watch.kinds() == ["poll.triggered"] * 3
 
 
+def test_the_same_body_is_not_read_again(world, monkeypatch):
+    watch = world.watch()
+    monkeypatch.delattr("wakewhen.sandbox.pool.Workers.read")
+    world.advance(180)
+    assert (watch.summary()["checks"], watch.summary()["lastError"]) == (4, None)
+
+
 def test_a_304_repeats_the_last_report(world):
     world.show('{"n": 120}', headers={"ETag": '"a"'}, **JSON)
     watch = world.watch(at("n", "lt", 100))

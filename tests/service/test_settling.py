@@ -71,10 +71,12 @@ def test_dispatch_waits_for_the_status_that_it_was_told_of(world):
     assert not world.schedules
 
 
-def test_no_baseline_outlives_its_watch(world):
+@pytest.mark.parametrize("name", ["definition", "baseline#0", "event#0000000001"])
+def test_no_item_outlives_its_watch(world, name):
     watch = world.watch()
+    watch.sees("<p>News</p>")
     world.service.managing.cancel(caller(world), watch.ref)
-    with lagging(world, layout.baseline(watch.ref, 0)), pytest.raises(StoreUnavailable):
+    with lagging(world, layout.of_watch(watch.ref, name)), pytest.raises(StoreUnavailable):
         world.dispatch()
     world.now += 60
     world.sweeping.sweep()

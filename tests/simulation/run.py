@@ -20,7 +20,7 @@ from tests.simulation.waiters import Waiter
 from wakewhen.aws.bell import RowBell
 from wakewhen.aws.bus import EventBridgeBus
 from wakewhen.local.sqlite import SqliteStore
-from wakewhen.model.limits import DAY, EVENT_KEPT, MINUTE
+from wakewhen.model.limits import DAY, ENDED_KEPT, MINUTE
 from wakewhen.model.settings import Settings
 from wakewhen.service.assembly import Service
 from wakewhen.service.check import Checking
@@ -171,11 +171,11 @@ class Run:
             assert all(item.ttl <= self.loop.now + MINUTE for item in real.query(f"b#{ref}")), "a waiter is signed in"
         assert not self.timer.schedules, "a schedule is left over"
         assert not any(real.count(counter) for counter in self.ledger.live), "some quota was not given back"
-        self.loop.now += EVENT_KEPT + DAY
+        self.loop.now += ENDED_KEPT + DAY
         self.store.delete_expired(surely_after=0)
         lasting = ("a#", "k#", "o#")
         left = [item.address for each in self.store.partitions if each[:2] not in lasting for item in real.query(each)]
-        assert not left, f"{left} would be kept for ever"
+        assert not left, f"{left} outlived their watches"
         assert not real.query("o#acme", "revoked#")
 
 

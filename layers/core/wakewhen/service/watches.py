@@ -9,7 +9,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wakewhen.model.errors import Refusal
-from wakewhen.model.items import ABSENT, PENDING, Add, Change, Conflict, Delete, Due, Item, Put, StoreUnavailable
+from wakewhen.model.items import (
+    ABSENT,
+    PENDING,
+    WRITE_CHANGES,
+    Add,
+    Change,
+    Conflict,
+    Delete,
+    Due,
+    Item,
+    Put,
+    StoreUnavailable,
+)
 from wakewhen.model.limits import ENDED_KEPT, EVENT_KEPT, SETTLING_SECONDS
 from wakewhen.model.replies import Event
 from wakewhen.model.state import State
@@ -116,11 +128,9 @@ class Watches:
         return item.body
 
     def retire(self, ref: str, state: State | None) -> None:
-        """Have all that an ended watch stored deleted in time. An item not yet readable would be kept for ever."""
-        if state:
-            self.definition(ref)
-            for index in range(len(state.generations)):
-                self.baseline(ref, state, index)
+        """Have all that an ended watch stored deleted in time. An item not yet readable would be passed over."""
+        if state and self.clock() - state.status_since < SETTLING_SECONDS:
+            self._require_readable(ref, state)
         ended_at = state.ended_at if state and state.ended_at else self.clock()
         self.store.retire(layout.of_watch(ref).partition, int(ended_at + ENDED_KEPT) + 1)
 
@@ -156,6 +166,16 @@ class Watches:
         now = self.clock()
         for lane in layout.LIVE_LANES:
             self.states([layout.ref_at(address) for address in self.store.due(lane, now, most)])
+
+    def _require_readable(self, ref: str, state: State) -> None:
+        latest = [layout.definition(ref)]
+        if state.last_seq and self.clock() - state.batch_at < SETTLING_SECONDS:
+            seqs = range(state.batch_seq, state.last_seq + 1)[-WRITE_CHANGES:]
+            latest += [layout.event(ref, seq) for seq in seqs]
+        if None in self.store.get_many(latest):
+            raise Unsettled
+        for index in range(len(state.generations)):
+            self.baseline(ref, state, index)
 
     def _stored(self, ref: str) -> Watch:
         item = self.store.get(layout.state(ref))
