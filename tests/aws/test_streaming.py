@@ -11,6 +11,7 @@ from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from msgspec.structs import replace
 
 from tests.aws.account import proxy_event
 from tests.dynamo import ROOT
@@ -115,14 +116,11 @@ def commit(account, watch):
     """Logs an event with this data, or without any cancels the watch, and rings the bell."""
 
     def commit(data=None):
-        def move(watch, now):
-            return (
-                Step(watch.state, (Happening("poll.triggered", data),)) if data else lifecycle.cancel(watch.state, now)
-            )
+        def move(found, now):
+            fired = replace(found.state, triggers=found.state.triggers + 1)
+            return Step(fired, (Happening("poll.triggered", data),)) if data else lifecycle.cancel(found.state, now)
 
-        watches = Watches(account.store, account.clock)
-        read = watches.load(watch["ref"])
-        watches._commit(read, move(read, account.clock()), account.clock())
+        Watches(account.store, account.clock).change(watch["ref"], move)
         RowBell(account.store, account.clock).ring(watch["ref"])
 
     return commit

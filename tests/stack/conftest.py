@@ -25,7 +25,8 @@ def scratch(tmp_path_factory):
     yield folder
     # One by one, these 70,000 files can take minutes to delete.
     with ThreadPoolExecutor(32) as pool:
-        pool.map(partial(shutil.rmtree, ignore_errors=True), folder.glob("*/*/python/*"))
+        for folders in ("*/*/python/*", "*"):
+            list(pool.map(partial(shutil.rmtree, ignore_errors=True), folder.glob(folders)))
 
 
 @pytest.fixture(scope="session")
