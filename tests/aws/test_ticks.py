@@ -45,15 +45,20 @@ class Simulation:
         watches, queue = Watches(store, lambda: self.now), TickQueue("ticks")
         definition = Definition(REF, Owner("acme", "admin", "key"), "lamp", self.now, self.timetable, SPEC)
         watches.create(definition, Step(State("", self.now + 30 * DAY)), quota=1)
-        checking = Checking(watches, Settings(), web=self, meter=self, sandbox=None, apps=None, vault=None)
-        self._check = CheckHandler(checking, queue, watches.clock)
+        self._checking = Checking(watches, Settings(), web=self, meter=self, sandbox=None, apps=None, vault=None)
+        self._check = CheckHandler(self, queue, watches.clock)
         self.timer = SchedulerTimer("group", "check", "role", queue, watches.clock)
+
+    def tick(self, ref, time):
+        assert time <= self.now
+        self._slot = self.timetable.slot_at(time)
+        self._checking.tick(ref, time)
 
     def fetch(self, request):
         return Page(request.url, 304)
 
     def checked(self, ref, seconds, lateness, triggers, failure):
-        self.slots.append(self.timetable.slot_at(self.now - lateness))
+        self.slots.append(self._slot)
 
     def send_message_batch(self, **request):
         assert len(request["Entries"]) <= 10
