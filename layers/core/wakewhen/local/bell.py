@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -10,26 +11,25 @@ from wakewhen.model.errors import too_many_waiters
 
 class _Listener:
     def __init__(self) -> None:
-        self._loop: asyncio.AbstractEventLoop | None = None
-        self._event = asyncio.Event()
-        self._rang = False
-
-    def ring(self) -> None:
-        self._rang = True
-        if self._loop:
-            with suppress(RuntimeError):  # The loop has closed, and the waiter with it.
-                self._loop.call_soon_threadsafe(self._event.set)
+        self.loop: asyncio.AbstractEventLoop | None = None
+        self.event = asyncio.Event()
+        self.rang = False
 
     async def rung(self, seconds: float) -> None:
-        self._loop = asyncio.get_running_loop()
-        self._event.clear()
-        if not self._rang:
-            timeout = self._loop.call_later(seconds, self._event.set)
+        self.loop = asyncio.get_running_loop()
+        self.event.clear()
+        if not self.rang:
+            timeout = self.loop.call_later(seconds, self.event.set)
             try:
-                await self._event.wait()
+                await self.event.wait()
             finally:
                 timeout.cancel()
-        self._rang = False
+        self.rang = False
+
+
+def _wake(listeners: list[_Listener]) -> None:
+    for listener in listeners:
+        listener.event.set()
 
 
 class LocalBell:
@@ -57,8 +57,15 @@ class LocalBell:
     def ring(self, ref: str) -> None:
         with self._lock:
             listeners = list(self._listeners.get(ref, ()))
+        # Each loop is called once, since each call is a system call and a contest for the interpreter.
+        asleep = defaultdict(list)
         for listener in listeners:
-            listener.ring()
+            listener.rang = True
+            if listener.loop:
+                asleep[listener.loop].append(listener)
+        for loop, sleepers in asleep.items():
+            with suppress(RuntimeError):  # The loop has closed, and its waiters with it.
+                loop.call_soon_threadsafe(_wake, sleepers)
 
     def ring_all(self) -> None:
         for ref in list(self._listeners):

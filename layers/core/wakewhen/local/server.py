@@ -1,6 +1,7 @@
 """Serving the API, the waits and MCP from the local service, on one loopback port."""
 
 import asyncio
+import gc
 import logging
 import resource
 import signal
@@ -100,6 +101,8 @@ class _Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(REQUEST_THREADS, "request"))
         await super().startup(sockets)
+        # A full collection stops every waiter, and would otherwise go through all that was imported.
+        gc.freeze()
         self._ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -67,16 +67,20 @@ class HeapTimer:
         heapq.heappush(self._heap, (entry.run_at, ref))
 
     def _run(self) -> None:
-        offset = self._clock() - time.monotonic()
-        batched_at = time.monotonic()
-        while not self._stopping.wait(GLANCE_SECONDS if self._crew.behind else BATCH_SECONDS):
+        """Batches keep step with the clock, so that the many slots on a whole second do not wait for theirs."""
+        batched_at, then = self._clock(), time.monotonic()
+        while not self._stopping.wait(self._pause()):
             with surviving("The timer"):
                 self._crew.glance()
-                if (moment := time.monotonic()) - batched_at >= BATCH_SECONDS - GLANCE_SECONDS:
-                    now = self._clock()
-                    jumped = abs(now - moment - offset) > JUMP_SECONDS or moment - batched_at > JUMP_SECONDS
-                    offset, batched_at = now - moment, moment
+                now, passed = self._clock(), time.monotonic() - then
+                if now // BATCH_SECONDS != batched_at // BATCH_SECONDS or passed >= BATCH_SECONDS:
+                    jumped = abs(now - batched_at - passed) > JUMP_SECONDS or passed > JUMP_SECONDS
+                    batched_at, then = now, then + passed
                     self._crew.take(self._batch(now, jumped))
+
+    def _pause(self) -> float:
+        until_batch = BATCH_SECONDS - self._clock() % BATCH_SECONDS
+        return min(until_batch, GLANCE_SECONDS) if self._crew.behind else until_batch
 
     def _batch(self, now: float, jumped: bool) -> list[Callable[[], None]]:
         jobs: list[Callable[[], None]] = []

@@ -13,7 +13,8 @@ LATENESS = MINUTE + 5
 def plan(now: float, interval: int, chance: float) -> Timetable:
     """Slot 0 comes a little early, by `chance` (0 to 1), so that watches started together are spread out."""
     anchor = now + interval - 0.8 * chance * min(interval, MINUTE)
-    return Timetable(float(int(anchor)) if interval >= 30 else round(anchor, 3), interval)
+    # Whole minutes are ticked by a schedule, which starts on a whole second.
+    return Timetable(round(anchor, 3) if interval % MINUTE else float(int(anchor)), interval)
 
 
 def next_check_at(timetable: Timetable, state: State) -> float:
