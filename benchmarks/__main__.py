@@ -6,6 +6,7 @@ import resource
 import signal
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import click
@@ -51,7 +52,9 @@ def main(sections: tuple[str, ...], folder: Path | None, no_peers: bool, quick: 
         run = Run(site, Path(scratch), quick, peers=isolated and not no_peers)
         for name in sections or SECTIONS:
             click.echo(f"\n## {name} (load average {os.getloadavg()[0]:.2f} at its start)")
+            began = time.monotonic()
             SECTIONS[name](run)
+            click.echo(f"\nThe section took {time.monotonic() - began:.0f} s.")
 
 
 main()

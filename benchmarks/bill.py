@@ -11,7 +11,7 @@ from unittest import mock
 import msgspec
 
 from benchmarks.ledger import size_of
-from benchmarks.run import Run, against, show, tool
+from benchmarks.run import Run, against, show, tool, verify
 from benchmarks.served import KEY, page_watch
 from benchmarks.site import NEW, Behaviour
 from benchmarks.stack import Stack, emulated, resources
@@ -41,6 +41,7 @@ GB_MONTH = 0.25 + 0.20
 MONTHLY = {"AWS::KMS::Key": 1.0, "AWS::CloudWatch::Alarm": 0.10, "AWS::CloudWatch::Dashboard": 3.0}
 METRIC_SERIES, SERIES_MONTH = 8, 0.30
 MONTH = 30 * DAY
+GOAL = 2.25
 
 # These cannot be counted here, so they are assumed.
 CHECK_SECONDS, SWEEP_SECONDS = 0.3, 0.3
@@ -71,6 +72,9 @@ def measure(run: Run) -> None:
         return
     with emulated(run, ministack) as stack, mock.patch("time.time", _Clock()) as clock:
         counted = _Account(run, stack, clock).count()
+    quiet = (counted.quiet, counted.quiet_on_new_instance, counted.quiet_at_30_s)
+    verify(all(used["writes"] >= 1 and not used["bus events"] for used in quiet), "each tick is a quiet check")
+    verify(counted.fired["bus events"] == 1, "each change reaches the bus")
     rows = {
         "A quiet check, at whole minutes": counted.quiet,
         "The same, on an instance that has not seen the watch": counted.quiet_on_new_instance,
@@ -82,10 +86,14 @@ def measure(run: Run) -> None:
         "What a watch adds to a sweep": counted.sweep_for_a_watch,
     }
     table = [
-        [name, *(f"{used[unit]:.4g}" for unit in PER_MILLION), against(dollars(used) * 1e6, 2.25 if n < 3 else 1e9)]
-        for n, (name, used) in enumerate(rows.items())
+        [
+            name,
+            *(f"{used[unit]:.4g}" for unit in PER_MILLION),
+            against(dollars(used) * 1e6, GOAL if used in quiet else None),
+        ]
+        for name, used in rows.items()
     ]
-    title = "Before Lambda's duration charge. The goal for a million quiet checks is $2.25."
+    title = f"Before Lambda's duration charge. The goal for a million quiet checks is ${GOAL}."
     show(title, ["Each", *PER_MILLION, "$ a million"], table)
     _show_months(counted)
 

@@ -28,7 +28,7 @@ def measure(run: Run) -> None:
                 ours, others = _our_cost(run, service, workload, link), theirs[workload, link.tls]
                 rows.append([workload.name, ms(ours), f"{ours / bare:.2f}"])
                 if others:
-                    ratio = against(min(others) / ours, workload.goal or 0, at_least=True)
+                    ratio = against(min(others) / ours, workload.goal, at_least=True)
                     rows[-1] += [*map(ms, others), ratio, f"{workload.goal or ''}"]
             title = f"{link.name}. CPU ms a check; a bare GET and hash takes {ms(bare)}."
             show(title, ["Workload", "wakewhen", "Times the bare GET", *comparison], rows)
@@ -36,7 +36,7 @@ def measure(run: Run) -> None:
 
 def _peer_urls(run: Run, workload: Workload, link: Link) -> list[str]:
     """A peer's cheap checks need numbers to stand out from its fixed costs. Its dear ones would take too long."""
-    watches = {"etag": 60, "same": 40}.get(workload.behaviour, 20)
+    watches = 60 if workload.selector else {"etag": 100, "same": 40}.get(workload.behaviour, 20)
     return run.site.urls(run.site.rounds(run.size(watches, 2)), workload.behaviour, link)
 
 

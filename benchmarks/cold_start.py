@@ -52,7 +52,7 @@ def _compare(
     turns = [[least(), *(timed() for timed, _ in cases.values())] for _ in range(run.size(7, 1))]
     floor, *times = map(median, zip(*turns, strict=True))
     rows = [
-        [name, ms(seconds), against(seconds / floor, goal or float("inf")), goal or ""]
+        [name, ms(seconds), against(seconds / floor, goal), goal or ""]
         for (name, (_, goal)), seconds in zip(cases.items(), times, strict=True)
     ]
     show(f"{reference} takes {ms(floor)} ms.", [what, "ms", "Times that", "Goal"], rows)

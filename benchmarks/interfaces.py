@@ -46,6 +46,9 @@ def measure(run: Run) -> None:
                 "MCP": _timed(_over_mcp(service), url, run.size(31, 1)),
                 "CLI": _timed(_by_command(service), url, run.size(5, 1)),
             }
+            began = time.perf_counter()
+            verify(not service.call("GET", "/v1/watches?q=nowhere")["watches"], "a search finds nothing")
+            results["HTTP, a search that finds nothing"] = {"list": ms(time.perf_counter() - began)}
             if ministack:
                 results |= _on_lambda(run, ministack, service, url)
         rows += [[way, f"{stored:,}", *(steps.get(step, "") for step in STEPS)] for way, steps in results.items()]

@@ -33,7 +33,7 @@ def peers(run: Run) -> Iterator[dict[str, Cost]]:
             # Given a first watch, it does not add its examples on public sites.
             first = ["-u", run.site.json_url(1)]
             command = [str(program), "-d", str(folder), "-h", "127.0.0.1", "-p", str(port), *first]
-            tree = exits.enter_context(listening(command, folder, CHANGEDETECTION, port))
+            tree = exits.enter_context(listening(command, folder, {**CHANGEDETECTION, **_trust(run)}, port))
             found["changedetection.io"] = _ChangeDetection(run, tree, folder, port).cost
         if run.peers and (program := tool("urlwatch", "urlwatch")):
             command = [str(program), "--urls", "jobs.yaml", "--config", "config.yaml", "--cache", "cache.db"]
@@ -46,6 +46,11 @@ def peers(run: Run) -> Iterator[dict[str, Cost]]:
         yield found
 
 
+def _trust(run: Run) -> dict[str, str]:
+    """Two of them load every trusted authority for every connection, even to verify nothing. This leaves one."""
+    return {"SSL_CERT_FILE": str(run.site.ca_file)}
+
+
 def _batch_cost(
     run: Run, command: list[str], config: Json, field: str, to_text: Json, workload: Workload, urls: list[str]
 ) -> float:
@@ -55,12 +60,12 @@ def _batch_cost(
     jobs = [{"url": url, field: filters, "ssl_no_verify": True} for url in urls]
     (folder / "jobs.yaml").write_text(yaml.safe_dump_all(jobs))
     (folder / "config.yaml").write_text(yaml.safe_dump({"report": {"stdout": {"color": False}}, **config}))
-    finish(command, folder, {})
-    start_up = min(finish([*command, "1"], folder, {}).cpu for _ in range(TRIES))
+    finish(command, folder, _trust(run))
+    start_up = min(finish([*command, "1"], folder, _trust(run)).cpu for _ in range(TRIES))
     costs = []
     for _ in range(TRIES):
         run.site.hits()
-        _, cpu, report = finish(command, folder, {})
+        _, cpu, report = finish(command, folder, _trust(run))
         statuses = [hit.status for hit in run.site.hits()]
         verify(statuses == [304 if workload.behaviour == "etag" else 200] * len(urls), f"{command[0]} asks for each")
         reported = len(NEW_STOCK.findall(report)) == len(urls) if workload.fires else not report

@@ -60,9 +60,10 @@ def ms(seconds: float) -> str:
     return f"{seconds * 1000:,.{2 if seconds < 0.01 else 1 if seconds < 0.1 else 0}f}"
 
 
-def against(value: float, goal: float, at_least: bool = False) -> str:
+def against(value: float, goal: float | None, at_least: bool = False) -> str:
     """A figure, marked if it misses its goal."""
-    return f"{value:.2f}" if (value >= goal if at_least else value <= goal) else f"{value:.2f} (missed)"
+    missed = goal is not None and (value < goal if at_least else value > goal)
+    return f"{value:.2f}{' (missed)' * missed}"
 
 
 def show(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

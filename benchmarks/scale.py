@@ -43,14 +43,12 @@ def _row(run: Run, watches: int, interval: int, delay: float, idle: float) -> li
     kinds = [run.site.urls(watches // len(MIX), behaviour, NEW, delay=delay) for behaviour in MIX]
     urls = [url for some in zip(*kinds, strict=True) for url in some]
     with served(run) as service:
-        started = service.start([page_watch(url, interval) for url in urls], at_once=200 if delay else 2)
+        started = service.start([page_watch(url, interval) for url in urls], at_once=200 if delay else 4)
         times = {
             urlsplit(url).path: service.watches.definition(each["ref"]).timetable
             for url, each in zip(urls, started, strict=True)
         }
-        # From the first moment at which every watch is within one interval of its next check.
-        begin = max(timetable.anchor for timetable in times.values()) - interval + 1
-        time.sleep(max(begin - time.time(), 0))
+        time.sleep(1)
         run.site.hits()
         begin, cpu, memory = time.time(), service.tree.cpu(), 0
         while (left := begin + interval - time.time()) > 0:
