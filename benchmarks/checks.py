@@ -36,7 +36,7 @@ def measure(run: Run) -> None:
 
 def _peer_urls(run: Run, workload: Workload, link: Link) -> list[str]:
     """A peer's cheap checks need numbers to stand out from its fixed costs. Its dear ones would take too long."""
-    watches = 60 if workload.selector else {"etag": 100, "same": 40}.get(workload.behaviour, 20)
+    watches = 60 if workload.selector else {"etag": 80, "same": 40}.get(workload.behaviour, 20)
     return run.site.urls(run.site.rounds(run.size(watches, 2)), workload.behaviour, link)
 
 

@@ -20,6 +20,8 @@ Cost = Callable[[Workload, list[str]], float]
 """From a workload and URLs never seen before to the CPU seconds of one later check."""
 
 TRIES = 2
+STEADY_SECONDS = 1
+"""A try that takes this much CPU is not made again."""
 NEW_STOCK = re.compile(r"^\+.*\d in stock", re.MULTILINE)
 CHANGEDETECTION = {"DISABLE_VERSION_CHECK": "yes", "ALLOW_IANA_RESTRICTED_ADDRESSES": "true", "LOGGER_LEVEL": "ERROR"}
 
@@ -71,6 +73,8 @@ def _batch_cost(
         reported = len(NEW_STOCK.findall(report)) == len(urls) if workload.fires else not report
         verify(reported, f"{command[0]} reports all changes and nothing else ({report[:300]})")
         costs.append((cpu - start_up) / (len(urls) - 1))
+        if cpu > STEADY_SECONDS:
+            break
     return min(costs)
 
 
@@ -89,21 +93,20 @@ class _ChangeDetection:
         filters = {"include_filters": [workload.selector]} if workload.selector else {}
         ids = [self._call("POST", "", {"url": url, **filters})["uuid"] for url in urls]
         self._settle(len(urls))
-        costs, before = [], self._totals(ids)
-        for _ in range(TRIES):
-            # It names snapshots by the second, and stalls a check that would reuse a name.
-            time.sleep(workload.fires)
-            self._site.hits()
-            began = self._tree.cpu()
-            self._call("GET", "?recheck_all=1")
-            costs.append((self._settle(len(urls)) - began) / len(urls))
+        before = self._totals(ids)
+        # It names snapshots by the second, and stalls a check that would reuse a name.
+        time.sleep(workload.fires)
+        self._site.hits()
+        began = self._tree.cpu()
+        self._call("GET", "?recheck_all=1")
+        cpu = self._settle(len(urls)) - began
         checks, changes = (now - then for now, then in zip(self._totals(ids), before, strict=True))
         verify(
-            checks == TRIES * len(urls) and changes == checks * workload.fires,
+            checks == len(urls) and changes == checks * workload.fires,
             f"{changes} changes are right for changedetection.io's {checks} checks",
         )
         self._clear()
-        return min(costs)
+        return cpu / checks
 
     def _totals(self, ids: list[str]) -> tuple[int, int]:
         watches = [self._call("GET", f"/{each}") for each in ids]

@@ -90,8 +90,12 @@ def serving(pages: list[Page], folder: Path) -> Iterator[Site]:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     plain, secure = (socket.create_server(("127.0.0.1", 0), backlog=4096) for _ in range(2))
-    with plain, secure, forked(lambda: asyncio.run(_Server([*pages, SMALL_PAGE]).serve(plain, secure, context))):
-        yield Site(len(pages), plain.getsockname()[1], secure.getsockname()[1], ca_file, count())
+    site = Site(len(pages), plain.getsockname()[1], secure.getsockname()[1], ca_file, count())
+    with forked(lambda: asyncio.run(_Server([*pages, SMALL_PAGE]).serve(plain, secure, context))):
+        # Or, should the site die, connections would hang and not be refused.
+        plain.close()
+        secure.close()
+        yield site
 
 
 class _Server:
