@@ -10,7 +10,7 @@ from pathlib import Path
 import urllib3
 
 from benchmarks.processes import Tree, free_port, listening
-from benchmarks.run import Run, verify
+from benchmarks.run import Run, until, verify
 from wakewhen.local.folder import DATABASE
 from wakewhen.local.sqlite import SqliteStore
 from wakewhen.model.limits import DAY
@@ -74,11 +74,12 @@ class Served:
         time.sleep(1)
         cpu, (checks, triggers) = self.tree.cpu(), self.totals(started)
         time.sleep(seconds)
+        until(lambda: self.totals(started)[0] > checks, "scheduled checks are made")
         cpu, (all_checks, all_triggers) = self.tree.cpu() - cpu, self.totals(started)
         for each in started:
             self.call("DELETE", f"/v1/watches/{each['ref']}")
         checks, triggers = all_checks - checks, all_triggers - triggers
-        verify(checks and triggers == checks * fires, f"{triggers} triggers are right for {checks} checks")
+        verify(triggers == checks * fires, f"{triggers} triggers are right for {checks} checks")
         return cpu / checks
 
 

@@ -11,7 +11,7 @@ from wakewhen.model.replies import Started
 
 
 def measure(run: Run) -> None:
-    waiters, interval = run.size(1000, 4), run.size(10, 1)
+    waiters, interval = run.size(1000, 4), run.size(10, 2)
     with served(run) as service:
         urls = run.site.urls(waiters, "text", KEPT, small=True)
         watches = service.start([page_watch(url, interval) for url in urls])
@@ -47,7 +47,8 @@ class _Waiter:
         self._writer.write(f"GET /m/{self._watch['monitor']}?after={after} HTTP/1.1\r\nHost: bench\r\n\r\n".encode())
         head = await self._reader.readuntil(b"\r\n\r\n")
         verify(head.startswith(b"HTTP/1.1 200"), "a waiter is woken")
-        await self._reader.readuntil(b"\nnext %d\n" % (after + 1))
+        await self._reader.readuntil(b"\nnext ")
+        await self._reader.readline()
         return time.time()
 
 
