@@ -6,9 +6,12 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from unittest import mock
+from urllib.parse import urlsplit
 
 import yaml
+from botocore.httpsession import URLLib3Session
 from moto import mock_aws
+from moto.core.botocore_stubber import BotocoreStubber
 from moto.core.models import responses_mock
 
 from wakewhen.aws.clients import client
@@ -49,11 +52,33 @@ def create_table(dynamodb, name=TABLE):
     dynamodb.create_table(TableName=name, **{part: table[part] for part in shape})
 
 
+_send, _turn = URLLib3Session.send, threading.RLock()
+
+
+def _send_on_loopback(session, request):
+    assert urlsplit(request.url).hostname in ("127.0.0.1", "localhost"), f"a call to {request.url} outlived its mock"
+    return _send(session, request)
+
+
+# For good, since a thread that a failed test left behind would otherwise go on to the real AWS.
+URLLib3Session.send = _send_on_loopback
+
+
 @contextmanager
 def mocked_aws():
-    """Inside this, `client` gives fresh clients of an empty account."""
+    """Inside this, `client` gives fresh clients of an empty account. moto is not thread-safe, so calls take turns."""
+    answer = BotocoreStubber.__call__
+
+    def in_turn(*arguments, **options):
+        with _turn:
+            return answer(*arguments, **options)
+
     client.cache_clear()
-    with mock.patch.dict(os.environ, NO_ACCOUNT), mock_aws(config={"core": {"reset_boto3_session": False}}):
+    with (
+        mock.patch.dict(os.environ, NO_ACCOUNT),
+        mock.patch.object(BotocoreStubber, "__call__", in_turn),
+        mock_aws(config={"core": {"reset_boto3_session": False}}),
+    ):
         # moto also takes over requests, with which the product fetches from the tests' own sites.
         responses_mock.stop()
         yield
@@ -61,19 +86,12 @@ def mocked_aws():
 
 
 class MotoStore(DynamoStore):
-    """Adds the event feed that SqliteStore has, and takes one call at a time, since moto's are not atomic."""
+    """Adds the event feed that SqliteStore has."""
 
     def __init__(self, feed):
         self.client = client("dynamodb")
         super().__init__(self.client, TABLE)
         self._feed = feed
-        call, turn = self.client._make_api_call, threading.Lock()
-
-        def in_turn(*arguments):
-            with turn:
-                return call(*arguments)
-
-        self.client._make_api_call = in_turn
 
     def write(self, *changes, sync=True):
         super().write(*changes, sync=sync)

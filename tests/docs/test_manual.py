@@ -48,6 +48,17 @@ def test_the_first_watch_gives_the_event_that_is_shown(served, site):
     assert lines == f"1 127.0.0.1: {json.dumps(expected['data'], separators=(',', ':'))}\nnext 1\n"
 
 
+def test_the_sample_conditions_read_a_page(world):
+    (example,) = examples("docs/conditions.md")
+    world.show(f"<main>{LAMP}</main>")
+    report = world.watch(*json.loads(example.text)).first
+    assert [(each["id"], each["holds"]) for each in report["conditions"]] == [
+        ("cheap", True),
+        ("restock", True),
+        ("terms", False),
+    ]
+
+
 def test_the_webhook_receiver_verifies_a_delivery(served, site):
     (example,), names = examples("docs/events.md", "python"), {}
     exec(example.text, names)
@@ -88,3 +99,17 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], anchor
+
+
+def test_the_readmes_install_ships_every_file_and_works_outside_the_checkout(served, site, tmp_path):
+    (example,) = examples("README.md", "sh install")
+    # The dependencies are left to the environment that runs the tests.
+    install = [ROOT / ".tools/uv/bin/uv", *example.text.split(), "-q", "--no-deps", "--python", sys.executable]
+    subprocess.run([*install, "--target", tmp_path], cwd=ROOT, check=True)
+
+    def files(package):
+        return {file.relative_to(package) for file in package.rglob("*.*") if file.suffix != ".pyc"}
+
+    assert files(tmp_path / "wakewhen") == files(ROOT / "layers/core/wakewhen")
+    watch = f"cd {tmp_path} && python -m wakewhen watch {site.serve('/lamp', LAMP)} --text 'in stock'"
+    assert "89.9" in shell(served, watch)

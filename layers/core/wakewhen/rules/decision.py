@@ -119,7 +119,7 @@ def _read(spec: PageSpec, state: State, readings: Readings, now: float) -> Step:
     if judgement.gone_blind and not state.ended:
         message = (
             f"{', '.join(judgement.gone_blind)} had a value, and has had none for {limits.UNKNOWNS_BEFORE_NOTICE} "
-            "checks. The page may have been redesigned: preview it, and start a new watch if so. This one goes on."
+            "checks. The site may be down or redesigned: preview it, and start a new watch if needed. This one goes on."
         )
         happenings.append(lifecycle.failure_notice(Failure("no_match", message), state))
     return Step(state, tuple(happenings), judgement.bodies)
