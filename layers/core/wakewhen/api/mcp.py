@@ -14,7 +14,7 @@ from mcp.shared.exceptions import MCPError
 from wakewhen import __version__
 from wakewhen.api import wire
 from wakewhen.api.asgi import Exchange, Receive, Scope, Send
-from wakewhen.api.table import Call
+from wakewhen.api.table import Call, parse_input
 from wakewhen.api.tools import INSTRUCTIONS, TOOLS, WaitArguments, input_schema
 from wakewhen.model import limits
 from wakewhen.model.access import Caller
@@ -87,7 +87,7 @@ class McpApp:
         caller, base_url = _asker(context)
         try:
             self._service.audit.require_tool(caller, params.name)
-            arguments = tool.parse(wire.well_formed(params.arguments or {}))
+            arguments = parse_input(tool.takes, wire.well_formed(params.arguments or {}))
             if tool.serve:
                 reply = await asyncio.to_thread(tool.serve, self._service, Call(caller, "", arguments, base_url))
             else:

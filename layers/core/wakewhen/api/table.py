@@ -51,11 +51,16 @@ class Route:
             if data.get("idempotencyKey") not in (None, idempotency_key):
                 raise invalid("idempotencyKey", "differs from the Idempotency-Key header: give just one.")
             data = {**data, "idempotencyKey": idempotency_key}
-        model: type[Request] = self.takes[0] if len(self.takes) == 1 else start_model(data)
-        return parse(model, data)
+        return parse_input(self.takes, data)
 
 
-def _start(service: Service, call: Call) -> object:
+def parse_input(takes: tuple[type[Request], ...], data: Json) -> Request:
+    """Only a preview takes more than one model, and its body says which."""
+    model: type[Request] = takes[0] if len(takes) == 1 else start_model(data)
+    return parse(model, data)
+
+
+def start(service: Service, call: Call) -> object:
     return service.starting.start(call.caller, call.input, call.base_url)
 
 
@@ -71,8 +76,8 @@ def _policy_routes(layer: PolicyLayer, path: str, whose: str) -> list[Route]:
 
 # fmt: off
 ROUTES = [
-    Route("POST", "/v1/watches", "Start a page watch", replies.Started, _start, (PageWatchRequest,), 201),
-    Route("POST", "/v1/monitors", "Start a monitor", replies.Started, _start, (MonitorRequest,), 201),
+    Route("POST", "/v1/watches", "Start a page watch", replies.Started, start, (PageWatchRequest,), 201),
+    Route("POST", "/v1/monitors", "Start a monitor", replies.Started, start, (MonitorRequest,), 201),
     Route("POST", "/v1/preview", "Check once and store nothing", replies.CheckReport,
           lambda s, c: s.starting.preview(c.caller, c.input), (PageWatchRequest, MonitorRequest)),
     Route("GET", "/v1/watches", "List watches, newest first", replies.WatchList,

@@ -6,9 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from wakewhen.api.table import Call
+from wakewhen.api.table import Call, start
 from wakewhen.model import limits
-from wakewhen.model.requests import WHOLE, Request, mistake, parse
+from wakewhen.model.requests import WHOLE, Request, mistake
 from wakewhen.model.values import Json
 from wakewhen.model.watch import Kind
 from wakewhen.model.watch_requests import (
@@ -17,7 +17,6 @@ from wakewhen.model.watch_requests import (
     PageWatchRequest,
     SearchRequest,
     Seconds,
-    start_model,
 )
 from wakewhen.service.assembly import Service
 
@@ -74,14 +73,6 @@ class Tool:
     without: tuple[str, ...] = ()
     """Fields of the model that the tool sets itself."""
 
-    def parse(self, arguments: Json) -> Request:
-        model: type[Request] = self.takes[0] if len(self.takes) == 1 else start_model(arguments)
-        return parse(model, arguments)
-
-
-def _start(service: Service, call: Call) -> object:
-    return service.starting.start(call.caller, call.input, call.base_url)
-
 
 def _lister(kind: Kind, what: str) -> Tool:
     def serve(service: Service, call: Call) -> object:
@@ -119,7 +110,7 @@ TOOLS = {
         "the narrowest condition; a change condition takes the first reading as its baseline. Check firstCheck's "
         "values and warnings, then use web_poll_wait.",
         (PageWatchRequest,),
-        _start,
+        start,
         "starts",
     ),
     "web_poll_list": _lister("page", "page watches"),
@@ -139,7 +130,7 @@ TOOLS = {
         "console.log. Compare with state and emit only news; on the first run just record. A run has 200 ms of CPU "
         "and 20 calls. Then use monitor_wait.",
         (MonitorRequest,),
-        _start,
+        start,
         "starts",
     ),
     "monitor_wait": _WAIT,
