@@ -59,8 +59,8 @@ class Checking:
         self._web = web
         self._meter = meter
 
-    def tick(self, ref: str, slot_time: float) -> bool:
-        """A scheduled check. False if the watch is not active, so that no more of its slots need be queued."""
+    def tick(self, ref: str, slot_time: float) -> None:
+        """A scheduled check."""
         try:
             watch = self._watches.load(ref)
         except Unknown:
@@ -69,11 +69,10 @@ class Checking:
             # A process that set the timer just as the watch stopped, and then died, leaves no other trace of it.
             if watch is None or self._watches.clock() - watch.state.status_since > STRAY_AFTER:
                 self._watches.report_stray_timer(ref)
-            return False
+            return
         times = watch.definition.timetable
         slot = times.slot_at(slot_time)
         self._check(watch, lambda state, now: timetable.claim(times, state, slot, now), times.time_of(slot), True)
-        return True
 
     def check_now(self, ref: str) -> CheckReport:
         for _ in range(3):
