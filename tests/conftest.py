@@ -4,6 +4,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from tests.served import Served
 from tests.site import Site
 
 
@@ -13,6 +14,12 @@ def shared_workers():
 
     with closing(Workers(2)) as workers:
         yield workers
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    with Served(tmp_path_factory.mktemp("served")) as running:
+        yield running
 
 
 @pytest.fixture

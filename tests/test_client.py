@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.served import Served
 from wakewhen.client import Client, Refusal, Unreachable
 from wakewhen.local.profile import Profile, save_profile
 
@@ -25,12 +24,6 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setattr("wakewhen.following.FIRST_PAUSE", 0.01)
     monkeypatch.setattr("wakewhen.client.START_PAUSES", (0, 0))
     return tmp_path
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    with Served(tmp_path_factory.mktemp("served")) as running:
-        yield running
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
 import psutil
-import pytest
 import trustme
 
 from tests.served import Served, eventually
@@ -27,12 +26,6 @@ def repeating(start, piece, gap):
 
 def entities(definitions, text):
     return f'<?xml version="1.0"?><!DOCTYPE r [{definitions}]><r>{text}</r>'
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    with Served(tmp_path_factory.mktemp("served")) as served:
-        yield served
 
 
 def memory(served):

@@ -7,15 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.served import Served
-
 HERE = Path(__file__).parent
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    with Served(tmp_path_factory.mktemp("served")) as served:
-        yield served
 
 
 @pytest.mark.parametrize(("mode", "version"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
