@@ -15,12 +15,12 @@ from benchmarks.run import Run, against, show, tool, verify
 from benchmarks.served import KEY, page_watch
 from benchmarks.site import NEW, Behaviour
 from benchmarks.stack import Stack, emulated, resources
-from wakewhen.aws.ticks import Firing
-from wakewhen.aws.wiring import Wiring
-from wakewhen.model.items import PENDING
 from wakewhen.model.limits import DAY, MINUTE
 from wakewhen.model.values import Json
-from wakewhen.service.layout import LIVE_LANES
+from wakewhen.platforms.aws.ticks import Firing
+from wakewhen.platforms.aws.wiring import Wiring
+from wakewhen.storage.items import PENDING
+from wakewhen.storage.layout import LIVE_LANES
 
 Usage = Mapping[str, float]
 
@@ -182,7 +182,7 @@ class _Account:
         for watch in started:
             # Reading this is the benchmark's need, and not the stack's.
             used = self._stack.ledger.used.copy()
-            firing = Firing(watch["ref"], self._wiring.watches.definition(watch["ref"]).timetable)
+            firing = Firing(watch["ref"], self._wiring.watches.latest_definition(watch["ref"]).schedule)
             self._stack.ledger.used = used
             self._clock.move_to(firing.grid.time_of(firing.grid.slot_at(begin) + 1))
             used["schedules"] += 1
@@ -202,7 +202,7 @@ class _Account:
         for minute in range(len(LIVE_LANES)):
             self._clock.move_to(begin + minute * MINUTE)
             # No watch may look overdue only because the clock was moved.
-            with mock.patch("wakewhen.service.sweep.is_overdue", return_value=False):
+            with mock.patch("wakewhen.events.sweep.is_overdue", return_value=False):
                 self._stack.invoke("sweep", {})
 
     def _waiting(self, watch: Json) -> Usage:

@@ -16,11 +16,11 @@ from benchmarks.run import Run, ms, show, tool, verify
 from benchmarks.served import WAKEWHEN, Served, page_watch, served
 from benchmarks.site import KEPT
 from benchmarks.stack import NAME, Stack, emulated
-from wakewhen.aws.clients import client
-from wakewhen.aws.rows import row_of
-from wakewhen.local.folder import DATABASE
 from wakewhen.model.limits import DAY
 from wakewhen.model.values import Json
+from wakewhen.platforms.aws.clients import client
+from wakewhen.platforms.aws.rows import row_of
+from wakewhen.platforms.local.folder import DATABASE
 
 STEPS = ("start", "list", "get", "wait", "cancel")
 LISTED = 10
@@ -122,7 +122,7 @@ def _on_lambda(run: Run, ministack: Path, service: Served, url: str) -> dict[str
 def _copy_store(service: Served) -> None:
     with closing(sqlite3.connect(service.folder / DATABASE)) as database:
         partitions = [name for (name,) in database.execute("SELECT DISTINCT part FROM items")]
-    items = [item for partition in partitions for item in service.watches.store.query(partition)]
+    items = [item for partition in partitions for item in service.store.query(partition)]
     puts = [{"PutRequest": {"Item": row_of(item)}} for item in items]
     for first in range(0, len(puts), 25):
         client("dynamodb").batch_write_item(RequestItems={NAME: puts[first : first + 25]})

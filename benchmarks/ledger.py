@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from wakewhen.aws.rows import Row, address_of
-from wakewhen.model.items import Address
 from wakewhen.model.limits import KB
+from wakewhen.platforms.aws.rows import Row, address_of
+from wakewhen.storage.items import Address
 
 
 def size_of(row: Mapping[str, Any]) -> int:

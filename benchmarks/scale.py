@@ -9,7 +9,7 @@ from benchmarks.run import Run, ms, percentile, show
 from benchmarks.served import page_watch, served
 from benchmarks.site import NEW, Behaviour, Hit
 from wakewhen.model.limits import MB
-from wakewhen.model.watch import Timetable
+from wakewhen.schedules.timetable import Timetable
 
 MIX: tuple[Behaviour, ...] = ("etag", "etag", "same", "comment")
 HEADINGS = (
@@ -45,7 +45,7 @@ def _row(run: Run, watches: int, interval: int, delay: float, idle: float) -> li
     with served(run) as service:
         started = service.start([page_watch(url, interval) for url in urls], at_once=200 if delay else 4)
         times = {
-            urlsplit(url).path: service.watches.definition(each["ref"]).timetable
+            urlsplit(url).path: service.watches.latest_definition(each["ref"]).schedule
             for url, each in zip(urls, started, strict=True)
         }
         time.sleep(1)

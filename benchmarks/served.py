@@ -11,12 +11,13 @@ import urllib3
 
 from benchmarks.processes import Tree, free_port, listening
 from benchmarks.run import Run, until, verify
-from wakewhen.local.folder import DATABASE
-from wakewhen.local.sqlite import SqliteStore
 from wakewhen.model.limits import DAY
 from wakewhen.model.replies import Started
 from wakewhen.model.values import Json
-from wakewhen.service.watches import Watches
+from wakewhen.platforms.local.folder import DATABASE
+from wakewhen.platforms.local.sqlite import SqliteStore
+from wakewhen.storage.store import Store
+from wakewhen.watches.repository import Watches
 
 WAKEWHEN = Path(sys.executable).with_name("wakewhen")
 KEY = "wk_" + "be" * 24
@@ -37,12 +38,13 @@ def page_watch(url: str, interval: int, selector: str | None = None) -> dict[str
 
 
 class Served:
-    def __init__(self, tree: Tree, port: int, folder: Path, environment: dict[str, str], watches: Watches) -> None:
+    def __init__(self, tree: Tree, port: int, folder: Path, environment: dict[str, str], store: Store) -> None:
         self.tree = tree
         self.port = port
         self.folder = folder
         self.environment = environment
-        self.watches = watches
+        self.store = store
+        self.watches = Watches(store, time.time)
         """A second reader of its database, for times that the API rounds to the second."""
         self._pool = urllib3.HTTPConnectionPool("127.0.0.1", port, maxsize=256, retries=False)
 
@@ -64,9 +66,9 @@ class Served:
     def totals(self, started: Sequence[Started]) -> tuple[int, int]:
         """The checks and the triggers so far of watches that must all be healthy."""
         states = [state for state in self.watches.states([each["ref"] for each in started]) if state]
-        errors = [state.last_error for state in states if state.last_error]
+        errors = [state.health.last_error for state in states if state.health.last_error]
         verify(len(states) == len(started) and not errors, f"every check succeeds ({errors[:1]})")
-        return sum(state.checks for state in states), sum(state.triggers for state in states)
+        return sum(state.activity.checks for state in states), sum(state.activity.triggers for state in states)
 
     def scheduled_cost(self, requests: Sequence[dict[str, Json]], seconds: int, fires: bool = False) -> float:
         """The whole tree's CPU for each check, while these watches run on their timers and nothing is asked of it."""
@@ -97,6 +99,6 @@ def served(run: Run) -> Iterator[Served]:
         listening([WAKEWHEN, "serve", "--port", str(port)], folder, environment, port) as tree,
         closing(SqliteStore(folder / DATABASE)) as store,
     ):
-        service = Served(tree, port, folder, environment, Watches(store, time.time))
+        service = Served(tree, port, folder, environment, store)
         service.call("GET", "/healthz")
         yield service

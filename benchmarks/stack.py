@@ -21,8 +21,8 @@ from benchmarks.ledger import Ledger
 from benchmarks.processes import free_port, listening
 from benchmarks.run import ROOT, Run, verify
 from benchmarks.served import KEY, SETTINGS
-from wakewhen.aws.clients import client
 from wakewhen.model.values import Json
+from wakewhen.platforms.aws.clients import client
 
 NAME = "wakewhen"
 ACCOUNT = "000000000000"

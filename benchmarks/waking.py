@@ -62,10 +62,10 @@ async def _on_a_watch_each(service: Served, watches: list[Started], seconds: int
         state = service.watches.load(watch["ref"]).state
         try:
             while True:
-                woken = await waiter.woken(state.last_seq)
+                woken = await waiter.woken(state.log.last_seq)
                 state = service.watches.load(watch["ref"]).state
-                if state.batch_at > settled:
-                    lags.append(woken - state.batch_at)
+                if state.log.last_at > settled:
+                    lags.append(woken - state.log.last_at)
         finally:
             waiter.close()
 
@@ -85,7 +85,7 @@ async def _on_one_watch(service: Served, watch: Started, how_many: int, rounds: 
         await asyncio.sleep(1)
         await asyncio.to_thread(service.call, "POST", f"/v1/watches/{watch['ref']}/check")
         woken = await waits
-        committed = service.watches.load(watch["ref"]).state.batch_at
+        committed = service.watches.load(watch["ref"]).state.log.last_at
         lags += [each - committed for each in woken]
     for waiter in waiters:
         waiter.close()

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from wakewhen.client import Client
-from wakewhen.model.secrecy import new_key
+from wakewhen.model.secrets import new_key
 from wakewhen.rules.fence import prompt
 
 PAGE = """<!doctype html><html lang="en"><title>Lamp shop</title>

@@ -10,7 +10,7 @@ from tests.site import Site
 
 @pytest.fixture(scope="session")
 def shared_workers():
-    from wakewhen.sandbox.pool import Workers
+    from wakewhen.sandbox.workers import Workers
 
     with closing(Workers(2)) as workers:
         yield workers
@@ -32,7 +32,7 @@ def site():
 def make_world(tmp_path, shared_workers, site):
     """Takes settings, and `store="dynamo"` for DynamoDB in place of SQLite."""
     from tests.world import World
-    from wakewhen.local.sqlite import SqliteStore
+    from wakewhen.platforms.local.sqlite import SqliteStore
 
     with ExitStack() as exits:
 

@@ -14,9 +14,9 @@ from moto import mock_aws
 from moto.core.botocore_stubber import BotocoreStubber
 from moto.core.models import responses_mock
 
-from wakewhen.aws.clients import client
-from wakewhen.aws.dynamo import DynamoStore
-from wakewhen.model.items import PENDING, Put
+from wakewhen.platforms.aws.clients import client
+from wakewhen.platforms.aws.dynamo import DynamoStore
+from wakewhen.storage.items import PENDING, Put
 
 ROOT = Path(__file__).parent.parent
 TABLE = "wakewhen"

@@ -4,20 +4,21 @@ import asyncio
 
 import httpx2
 
-from wakewhen.local.bell import LocalBell
-from wakewhen.local.server import LocalApp
-from wakewhen.local.vault import FileVault
-from wakewhen.local.wiring import LogMeter
+from wakewhen.api.service import Service
+from wakewhen.events.deliver import Deliverer
+from wakewhen.events.dispatch import Dispatcher
+from wakewhen.events.sweep import Sweeper
 from wakewhen.model.settings import Settings
 from wakewhen.net.addresses import AddressRule
-from wakewhen.net.apps import McpApps
-from wakewhen.net.web import RequestsWeb
-from wakewhen.service.assembly import Service
-from wakewhen.service.check import Checking
-from wakewhen.service.deliver import Delivering
-from wakewhen.service.dispatch import Dispatching
-from wakewhen.service.sweep import Sweeping
-from wakewhen.service.watches import Watches
+from wakewhen.net.http.web import RequestsWeb
+from wakewhen.net.mcp.apps import McpApps
+from wakewhen.platforms.local.notifier import LocalNotifier
+from wakewhen.platforms.local.server import LocalApp
+from wakewhen.platforms.local.vault import FileVault
+from wakewhen.platforms.local.wiring import LogMetrics
+from wakewhen.sources.registry import build_sources
+from wakewhen.watches.check import Checker
+from wakewhen.watches.repository import Watches
 
 MIDNIGHT = 1_798_848_000.0
 """2027-01-02T00:00:00Z"""
@@ -29,21 +30,31 @@ class World:
 
     def __init__(self, store, notices, folder, sandbox, site, **settings):
         self.store, self.notices, self.site = store, notices, site
-        self.now = MIDNIGHT
+        self.now, self.drift = MIDNIGHT, lambda: 0
         self.schedules, self.published, self.queued = {}, [], []
         self.settings = Settings(**{"allow_hosts": "127.0.0.1", "min_interval_seconds": 0, **settings})
-        rule, self.bell = AddressRule(self.settings.allow_hosts), LocalBell()
+        rule, self.notifier = AddressRule(self.settings.allow_hosts), LocalNotifier()
         shared = {"web": RequestsWeb(rule), "apps": McpApps(rule), "vault": FileVault(folder / "vault.key")}
-        self.watches = Watches(store, lambda: self.now)
-        self.checking = Checking(self.watches, self.settings, sandbox=sandbox, meter=LogMeter(), **shared)
+        self.watches = Watches(store, self.clock)
+        self.core = core = (store, self.clock, self.watches)
+        sources = build_sources(store, self.clock, self.settings, sandbox=sandbox, **shared)
+        self.checker = Checker(self.watches, sources, sandbox, shared["web"], LogMetrics(), self.clock)
         self.service = Service(
-            self.watches, self.settings, examiner=self.checking, bell=self.bell, is_allowed_host=rule.exempts, **shared
+            *core,
+            self.settings,
+            check_runner=self.checker,
+            notifier=self.notifier,
+            is_allowed_host=rule.exempts,
+            **shared,
         )
-        self.dispatching = Dispatching(self.watches, self.bell, self, self, self, LogMeter())
-        self.sweeping = Sweeping(self.watches, self.dispatching)
-        self.delivering = Delivering(self.watches, shared["web"], shared["vault"])
+        self.dispatcher = Dispatcher(*core, self.notifier, self, self, self, LogMetrics())
+        self.sweeper = Sweeper(*core, self.dispatcher)
+        self.deliverer = Deliverer(*core, shared["web"], shared["vault"])
         self.app = LocalApp(self.service)
         self.admin = self.service.organisations.create("acme")["key"]
+
+    def clock(self):
+        return self.now + self.drift()
 
     def set(self, ref, timetable, due):
         self.schedules[ref] = (timetable, due)
@@ -59,7 +70,7 @@ class World:
 
     def dispatch(self):
         while self.notices:
-            self.dispatching.dispatch(self.notices.pop(0))
+            self.dispatcher.dispatch(self.notices.pop(0))
 
     def advance(self, seconds):
         """Move the clock, ticking every slot on the way."""
@@ -70,7 +81,7 @@ class World:
                 break
             self.now = max(self.now, due)
             self.schedules[ref] = (timetable, due + timetable.interval)
-            self.checking.tick(ref, due)
+            self.checker.tick(ref, due)
             self.dispatch()
         self.now = end
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from wakewhen.api.routes import create_api
-from wakewhen.aws.proxy import Event, routed
-from wakewhen.aws.wiring import Wiring
+from wakewhen.platforms.aws.proxy import Event, routed
+from wakewhen.platforms.aws.wiring import Wiring
 
 api = create_api(Wiring().service())
 

@@ -1,7 +1,7 @@
 """Scheduled checks, first checks and previews."""
 
-from wakewhen.aws.check_handler import CheckHandler
-from wakewhen.aws.wiring import Wiring
+from wakewhen.platforms.aws.check_handler import CheckHandler
+from wakewhen.platforms.aws.wiring import Wiring
 
 wiring = Wiring()
-handler = CheckHandler(wiring.checking(), wiring.ticks(), wiring.watches.clock)
+handler = CheckHandler(wiring.checker(), wiring.ticks(), wiring.clock)

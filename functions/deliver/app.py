@@ -4,17 +4,17 @@ import msgspec
 from aws_lambda_powertools.utilities.batch import EventType
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
-from wakewhen.aws.queues import Delivery
-from wakewhen.aws.records import Postponed, for_each_record
-from wakewhen.aws.wiring import Wiring
+from wakewhen.platforms.aws.queues import Delivery
+from wakewhen.platforms.aws.records import Postponed, for_each_record
+from wakewhen.platforms.aws.wiring import Wiring
 
 wiring = Wiring()
-delivering, webhooks = wiring.delivering(), wiring.webhooks()
+deliverer, webhooks = wiring.deliverer(), wiring.webhooks()
 
 
 def deliver(record: SQSRecord) -> None:
     delivery = msgspec.json.decode(record.body, type=Delivery)
-    pause = delivering.deliver(delivery.ref, delivery.seq, int(record.attributes.approximate_receive_count))
+    pause = deliverer.deliver(delivery.ref, delivery.seq, int(record.attributes.approximate_receive_count))
     if pause is not None:
         webhooks.postpone(record.receipt_handle, pause)
         raise Postponed

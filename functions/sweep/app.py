@@ -1,13 +1,13 @@
 """Each minute: expiry, undelivered events and lost schedules."""
 
-from wakewhen.aws import meter
-from wakewhen.aws.wiring import Wiring
-from wakewhen.service.sweep import Sweeping
+from wakewhen.events.sweep import Sweeper
+from wakewhen.platforms.aws import metrics
+from wakewhen.platforms.aws.wiring import Wiring
 
 wiring = Wiring()
-sweeping = Sweeping(wiring.watches, wiring.dispatching())
+sweeper = Sweeper(wiring.store, wiring.clock, wiring.watches, wiring.dispatcher())
 
 
 def handler(event: object, context: object) -> None:
-    sweeping.sweep()
-    meter.record({"Sweeps": 1})
+    sweeper.sweep()
+    metrics.record({"Sweeps": 1})

@@ -13,9 +13,9 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.world import BASE
+from wakewhen.accounts import policy
 from wakewhen.api.tools import TOOLS
 from wakewhen.model.limits import KB
-from wakewhen.rules import policy
 
 ERAS = ["legacy", "2026-07-28"]
 
@@ -114,7 +114,7 @@ def test_a_long_wait_sends_progress(world, monkeypatch, mode):
     monkeypatch.setattr("wakewhen.api.mcp.PROGRESS_SECONDS", 0.05)
     secret, steps = world.watch().secret, []
     began = time.monotonic()
-    world.watches.clock = lambda: world.now + time.monotonic() - began
+    world.drift = lambda: time.monotonic() - began
 
     async def note(progress, total, message):
         steps.append(progress)

@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from wakewhen.model.items import Delete
 from wakewhen.model.limits import DAY
-from wakewhen.service import layout
+from wakewhen.storage import layout
+from wakewhen.storage.items import Delete
 
 
 def text(world, watch, query="timeout=0", route=""):
@@ -107,20 +107,20 @@ def test_a_waiter_is_woken_at_once(world, action, status):
 
 
 def test_an_event_logged_as_a_waiter_registers_needs_no_ring(world, monkeypatch):
-    watch, listen = world.watch(), world.bell.listen
+    watch, listen = world.watch(), world.notifier.listen
     world.show("<p>News</p>")
 
     def listen_too_late(*arguments):
-        world.checking.check_now(watch.ref)
+        world.checker.check_now(watch.ref)
         return listen(*arguments)
 
-    monkeypatch.setattr(world.bell, "listen", listen_too_late)
-    monkeypatch.delattr("wakewhen.local.bell._Listener.rung")
+    monkeypatch.setattr(world.notifier, "listen", listen_too_late)
+    monkeypatch.delattr("wakewhen.platforms.local.notifier._Listener.wait")
     assert text(world, watch, "timeout=50")[0] == 200
 
 
-def test_a_waiter_needs_no_bell(world, monkeypatch):
-    monkeypatch.setattr(world.bell, "ring", lambda _: None)
+def test_a_waiter_needs_no_notification(world, monkeypatch):
+    monkeypatch.setattr(world.notifier, "notify", lambda _: None)
     watch = world.watch()
 
     def fire():

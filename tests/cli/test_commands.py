@@ -9,8 +9,8 @@ import pytest
 from tests.app_server import AppServer
 from tests.served import Served
 from wakewhen.client import Client
-from wakewhen.local.profile import Profile, load_profile, save_profile
-from wakewhen.local.sqlite import SqliteStore
+from wakewhen.platforms.local.profile import Profile, load_profile, save_profile
+from wakewhen.platforms.local.sqlite import SqliteStore
 
 
 def test_a_watch_lives_and_ends(client, site, run):
@@ -136,7 +136,7 @@ def test_creating_an_organisation_on_a_stack_points_the_command_at_it(run, folde
     url = "https://stack.example/prod"
     save_profile(folder, "local", Profile("http://127.0.0.1:8787", "wk_local"))
     with closing(SqliteStore(tmp_path / "stack.db")) as store:
-        monkeypatch.setattr("wakewhen.aws.stack.open_stack", {"team": (store, url)}.get)
+        monkeypatch.setattr("wakewhen.platforms.aws.stack.open_stack", {"team": (store, url)}.get)
         key = run("org", "create", "research", "--stack", "team", "--json").value["key"]
     connection = Client().connection
     assert (connection.url, connection.key) == (url, key)
@@ -146,4 +146,4 @@ def test_listing_loads_nothing_slow(client):
     script = "import sys; from wakewhen.cli import main; main(['list'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "requests" in loaded
-    assert not {"pydantic", "boto3", "mcp", "yaml", "asyncio", "wakewhen.service"} & set(loaded)
+    assert not {"pydantic", "boto3", "mcp", "yaml", "asyncio", "wakewhen.watches"} & set(loaded)

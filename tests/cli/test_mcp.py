@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from tests.served import COMMAND, Served, eventually
 from wakewhen.cli import background
-from wakewhen.local.profile import Profile, save_profile
+from wakewhen.platforms.local.profile import Profile, save_profile
 
 
 def send(process, method, number=None, **params):

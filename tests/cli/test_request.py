@@ -10,7 +10,7 @@ from wakewhen.cli.options import duration
 from wakewhen.cli.request import request_from
 from wakewhen.cli.start import start
 from wakewhen.model.requests import parse
-from wakewhen.model.watch_requests import start_model
+from wakewhen.watches.requests import start_model
 
 URL = "https://shop.example/lamp"
 

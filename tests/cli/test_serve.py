@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.served import KEY
-from wakewhen.local.profile import load_profile
+from wakewhen.platforms.local.profile import load_profile
 
 DEMO = Path(__file__).parents[2] / "examples" / "demo.py"
 

@@ -11,9 +11,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.console.console import Console
 from tests.served import Served
-from wakewhen.local.sqlite import SqliteStore
+from wakewhen.accounts.organisations import Organisations
 from wakewhen.model.settings import Settings
-from wakewhen.service.organisations import Organisations
+from wakewhen.platforms.local.sqlite import SqliteStore
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.site import Site
-from wakewhen.model.condition_requests import PRODUCT_OPS, SHAPES
-from wakewhen.model.watch import ConditionType
+from wakewhen.conditions.requests import PRODUCT_OPS, SHAPES
+from wakewhen.conditions.spec import ConditionType
 
 MARKUP = "<img src=x onerror=alert(1)><u>hi</u>"
 

@@ -8,11 +8,11 @@ import psutil
 import pytest
 
 from tests.served import Served, eventually
-from wakewhen.local.wiring import LocalService
 from wakewhen.model.limits import DAY, HOUR
 from wakewhen.model.requests import parse
 from wakewhen.model.settings import Settings
-from wakewhen.model.watch_requests import PageWatchRequest
+from wakewhen.platforms.local.wiring import LocalService
+from wakewhen.watches.requests import PageWatchRequest
 
 
 def added(events):
@@ -68,7 +68,7 @@ class Laptop:
         conditions = [{"id": "c", "type": "content_changed"}]
         body = {"url": self.site.url("/page"), "conditions": conditions, "intervalSeconds": interval, "ttlSeconds": ttl}
         request = parse(PageWatchRequest, body)
-        return service.starting.start(service.callers.authenticate(f"Bearer {key}"), request, "http://x")["monitor"]
+        return service.starter.start(service.callers.authenticate(f"Bearer {key}"), request, "http://x")["monitor"]
 
     def wait(self, secret):
         return asyncio.run(self.local.service.waiting.wait(secret, 0, 20))

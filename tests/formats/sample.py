@@ -10,15 +10,15 @@ from tempfile import TemporaryDirectory
 from unittest import mock
 
 from tests.world import World
-from wakewhen.local.sqlite import SqliteStore
-from wakewhen.local.webhooks import StoredWebhookQueue
-from wakewhen.model.items import FORMAT
+from wakewhen.conditions.read import read
+from wakewhen.content.page import Page, Validators
 from wakewhen.model.limits import DAY
-from wakewhen.model.pages import Page, Validators
 from wakewhen.model.values import digest
-from wakewhen.net.web import RequestsWeb
-from wakewhen.pages.read import read
-from wakewhen.sandbox.pool import Workers
+from wakewhen.net.http.web import RequestsWeb
+from wakewhen.platforms.local.sqlite import SqliteStore
+from wakewhen.platforms.local.webhooks import StoredWebhookQueue
+from wakewhen.sandbox.workers import Workers
+from wakewhen.storage.items import FORMAT
 
 ORIGIN = "https://shop.example"
 TOKEN = "a-token-for-the-sample"
@@ -99,7 +99,7 @@ def _fill(world):
     started = {name: world.ok("POST", "/v1/watches", body, key=member) for name, body in bodies.items()}
     # Content over the cap is kept as a sketch. That of a small page has the same form, and keeps the sample small.
     with (
-        mock.patch("wakewhen.pages.snapshots.pack", return_value=None),
+        mock.patch("wakewhen.conditions.changes.snapshots.pack", return_value=None),
         mock.patch.object(Workers, "read", staticmethod(read)),
     ):
         sketched = watch_body("/page", {"text": {"type": "content_changed"}})
@@ -111,7 +111,7 @@ def _fill(world):
 
     # The service stops with work undone: a webhook, the second pass after a key's deletion, and an event to push.
     for ref, seq in world.queued:
-        StoredWebhookQueue(world.watches, world.delivering).add(ref, [seq])
+        StoredWebhookQueue(*world.core, world.deliverer).add(ref, [seq])
     leaver = world.ok("POST", "/v1/keys", {"user": "leaver"})
     started["revoked"] = world.ok("POST", "/v1/watches", bodies["api"], key=leaver["key"])
     world.service.keys.delete(world.service.callers.authenticate(f"Bearer {world.admin}"), leaver["id"])

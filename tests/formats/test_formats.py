@@ -11,11 +11,11 @@ import pytest
 from tests.dynamo import TABLE, dynamo_store
 from tests.formats.sample import ORIGIN, TOKEN, Shop, body_of, page_body
 from tests.world import Handle, World
-from wakewhen.local.sqlite import SqliteStore
-from wakewhen.local.webhooks import StoredWebhookQueue
-from wakewhen.model.items import FORMAT, NewerFormat
+from wakewhen.platforms.local.sqlite import SqliteStore
+from wakewhen.platforms.local.webhooks import StoredWebhookQueue
+from wakewhen.storage.items import FORMAT, NewerFormat
 
-TOLD, *LINES = map(json.loads, (Path(__file__).parent / f"format-{FORMAT}.jsonl").read_text().splitlines())
+TOLD, *LINES = map(json.loads, (Path(__file__).parent / "format-1.jsonl").read_text().splitlines())
 ITEMS = [(*line["item"][:-1], body_of(line["item"][-1])) for line in LINES if "item" in line]
 COUNTERS = [line["counter"] for line in LINES if "counter" in line]
 
@@ -53,7 +53,7 @@ def shop(monkeypatch):
 @pytest.fixture
 def reopen(tmp_path, shared_workers, shop, monkeypatch):
     """The sample under a service that has just started, and its watches by name."""
-    monkeypatch.setattr("wakewhen.service.organisations.Organisations.create", lambda *_: {"key": TOLD["admin"]})
+    monkeypatch.setattr("wakewhen.accounts.organisations.Organisations.create", lambda *_: {"key": TOLD["admin"]})
     (tmp_path / "vault.key").write_bytes(bytes.fromhex(TOLD["vaultKey"]))
     with ExitStack() as exits:
 
@@ -87,7 +87,7 @@ def test_watches_carry_on_from_their_stored_baselines(reopen, shop, store):
         "monitor": ("active", ["poll.triggered"]),
         "revoked": ("cancelled", ["poll.failed"]),
     }
-    world.sweeping.restart()
+    world.sweeper.restart()
     assert [event["jobId"] for event in world.published] == [watches["revoked"].ref]
     assert set(world.schedules) == {watches[name].ref for name in ("page", "api", "failing", "sketched", "monitor")}
 
@@ -133,10 +133,10 @@ def test_keys_policies_and_unfinished_work_carry_on(reopen, shop, store):
     world.service.organisations.update("acme", {"max_watches": 5})
     world.refused(429, "POST", "/v1/watches", {**page_body(TOLD["urn"]), "idempotencyKey": None}, key=member)
     world.now += 60
-    world.sweeping.sweep()
+    world.sweeper.sweep()
     assert not world.store.query("o#acme", "revoked#")
 
-    webhooks = StoredWebhookQueue(world.watches, world.delivering)
+    webhooks = StoredWebhookQueue(*world.core, world.deliverer)
     webhooks.start()
     try:
         while world.store.query(f"d#{page.ref}"):
@@ -160,7 +160,7 @@ def test_newer_dynamodb_items_are_refused_and_left_as_they_are(reopen):
     before = world.store.client.scan(TableName=TABLE)["Items"]
     for path in ("/v1/watches", f"/m/{watches['page'].secret}"):
         assert "Upgrade wakewhen" in world.refused(503, "GET", path)["message"]
-    for work in (lambda: world.checking.tick(watches["page"].ref, world.now), world.sweeping.restart):
+    for work in (lambda: world.checker.tick(watches["page"].ref, world.now), world.sweeper.restart):
         with pytest.raises(NewerFormat):
             work()
     assert world.store.client.scan(TableName=TABLE)["Items"] == before

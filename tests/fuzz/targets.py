@@ -7,14 +7,15 @@ from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 from wakewhen.api.wire import decode_json
+from wakewhen.content.json import paths
+from wakewhen.content.numbers import numbers
 from wakewhen.model.errors import Refusal
 from wakewhen.model.requests import parse
 from wakewhen.model.values import encode
-from wakewhen.model.watch_requests import start_model
-from wakewhen.pages import filters, numbers, paths  # noqa: F401
 from wakewhen.rules.masking import mask_echoes, mask_url
 from wakewhen.rules.prefix import covers
 from wakewhen.sandbox import messages
+from wakewhen.watches.requests import start_model
 
 DOCUMENT = {
     "a": [{"n": 1, "s": "x", "b": True}, {"n": 2.5, "s": None, "a": [[], {}]}, 7],
@@ -62,9 +63,9 @@ def request(data):
     """A start body is refused by name, or else it can be stored and its URL shown."""
     with suppress(Refusal):
         body = decode_json(data)
-        spec = parse(start_model(body), body).spec()
-        encode(spec)
-        if url := getattr(spec, "url", None):
+        start = parse(start_model(body), body)
+        encode([start.source(), start.condition_set()])
+        if url := start.source().watched_url:
             mask_echoes([mask_url(url), url, {url: 1}], url)
 
 

@@ -4,7 +4,7 @@ import trustme
 from tests.net.loopback import connect_to_loopback, resolve_to_loopback
 from tests.site import Site
 from wakewhen.net.addresses import AddressRule
-from wakewhen.net.web import RequestsWeb
+from wakewhen.net.http.web import RequestsWeb
 
 
 @pytest.fixture(scope="session")

@@ -4,10 +4,10 @@ import pytest
 
 from tests.net.loopback import Network, failure_of
 from tests.site import Site
-from wakewhen.model.pages import Fetch
 from wakewhen.net import resolver
 from wakewhen.net.addresses import AddressRule
-from wakewhen.net.web import RequestsWeb
+from wakewhen.net.http.web import RequestsWeb
+from wakewhen.net.ports import Fetch
 
 PUBLIC, PUBLIC_TOO, PUBLIC_V6 = "93.184.216.34", "93.184.216.35", "2606:2800:220:1::1"
 NOT_PUBLIC = [

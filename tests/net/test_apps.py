@@ -11,9 +11,9 @@ from tests.app_server import TOOLS, AppServer
 from tests.net.loopback import Network, failure_of
 from tests.site import Site
 from wakewhen.model.limits import MB, TOOL_RESULT_BYTES
-from wakewhen.model.pages import Secret
 from wakewhen.net.addresses import AddressRule
-from wakewhen.net.apps import McpApps
+from wakewhen.net.mcp.apps import McpApps
+from wakewhen.net.ports import Secret
 
 KINDS = {
     "stateless": {},

@@ -7,7 +7,7 @@ import pytest
 
 from tests.net.loopback import failure_of
 from wakewhen.model.limits import MB, PAGE_BYTES
-from wakewhen.model.pages import Fetch
+from wakewhen.net.ports import Fetch
 
 TEXT = b"".join(b"<p>line %d</p>" % number for number in range(40_000))
 PACKERS = {

@@ -4,7 +4,7 @@ import html
 import pytest
 
 from tests.net.loopback import failure_of
-from wakewhen.model.pages import Fetch
+from wakewhen.net.ports import Fetch
 
 CLOUDFLARE = "<title>Just a moment...</title><script>window._cf_chl_opt={}</script>"
 ANUBIS = '<script id="anubis_challenge" type="application/json">{}</script><script src="/.within.website/x.mjs">'

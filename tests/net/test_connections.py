@@ -9,9 +9,9 @@ import trustme
 
 from tests.net.loopback import failure_of
 from tests.site import Site
-from wakewhen.model.pages import Fetch
-from wakewhen.net import connections
-from wakewhen.net.web import RequestsWeb
+from wakewhen.net.http import connections
+from wakewhen.net.http.web import RequestsWeb
+from wakewhen.net.ports import Fetch
 
 OK = b"HTTP/1.1 200 OK\r\n"
 CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"

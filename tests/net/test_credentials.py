@@ -2,7 +2,7 @@ import pytest
 
 from tests.net.loopback import failure_of
 from tests.site import Site
-from wakewhen.model.pages import Fetch, Secret
+from wakewhen.net.ports import Fetch, Secret
 
 
 def bearer(prefix):

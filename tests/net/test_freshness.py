@@ -2,7 +2,7 @@ import pytest
 
 from tests.net.loopback import failure_of
 from wakewhen.model.limits import ETAG_CHARS
-from wakewhen.model.pages import Fetch
+from wakewhen.net.ports import Fetch
 
 NOW = "Sat, 02 Jan 2027 09:00:00 GMT"
 NOW_IN_HEX = "6b38bc90"

@@ -6,8 +6,9 @@ import pytest
 from standardwebhooks import Webhook
 
 from tests.net.loopback import failure_of
-from wakewhen.model.pages import Fetch, Page
-from wakewhen.net import web as web_module
+from wakewhen.content.page import Page
+from wakewhen.net.http import web as web_module
+from wakewhen.net.ports import Fetch
 
 WEBHOOK_SECRET = "whsec_c2l4dGVlbiBieXRlIGtleQ=="
 
@@ -147,5 +148,5 @@ def test_a_receivers_endless_reply_is_not_read(web, site):
 
 def test_nothing_heavy_is_imported_until_it_is_needed():
     heavy = {"mcp", "pydantic", "httpx2", "anyio", "re2", "standardwebhooks"}
-    code = f"import sys, wakewhen.net.web, wakewhen.net.apps; print({heavy} & set(sys.modules))"
+    code = f"import sys, wakewhen.net.http.web, wakewhen.net.mcp.apps; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

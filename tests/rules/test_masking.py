@@ -2,7 +2,7 @@
 
 import pytest
 
-from wakewhen.model.secrecy import names_a_secret
+from wakewhen.model.secrets import names_a_secret
 from wakewhen.rules.masking import mask_url
 
 

@@ -4,8 +4,8 @@ import os
 import signal
 import time
 
+from wakewhen.conditions.readings import Baseline, Reading, Readings
 from wakewhen.model.errors import CheckFailed
-from wakewhen.model.readings import Baseline, Reading, Readings
 from wakewhen.sandbox import page_jobs
 
 kept = []

@@ -2,11 +2,11 @@
 
 import pytest
 
-from wakewhen.sandbox import pool
+from wakewhen.sandbox.workers import Workers
 
 
 @pytest.fixture
 def workers():
-    started = pool.Workers(1)
+    started = Workers(1)
     yield started
     started.close()

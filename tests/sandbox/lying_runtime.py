@@ -2,14 +2,14 @@
 
 import json
 
-from wakewhen.sandbox.confined import Confined
+from wakewhen.sandbox.limited_process import LimitedProcess
 
 
 def main():
-    confined = Confined(1 << 30, 1 << 30, opens_files=True)
+    process = LimitedProcess(1 << 30, 1 << 30, opens_files=True)
 
     def work(job, state):
         for report in json.loads(job.script):
-            confined.tell(report, state)
+            process.tell(report, state)
 
-    confined.serve(work)
+    process.serve(work)

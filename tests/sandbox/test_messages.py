@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from wakewhen.conditions.readings import Baseline, Reading, Readings
 from wakewhen.model.errors import Failure
-from wakewhen.model.readings import Baseline, Reading, Readings
 from wakewhen.sandbox.messages import SIZES, Call, Ended, Failed, Garbled, Load, head, read_report
 
 REPORTS = [

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from wakewhen.conditions.spec import Condition, ConditionSet
+from wakewhen.content.page import Page
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Refusal
-from wakewhen.model.pages import Page
-from wakewhen.model.watch import Condition, PageSpec
 
 URL = "https://shop.example/lamp"
 
@@ -17,7 +17,7 @@ def page(body, content_type="text/html"):
 
 
 def watching(kind, **fields):
-    return PageSpec(URL, (Condition("it", kind, **fields),))
+    return ConditionSet((Condition("it", kind, **fields),))
 
 
 def read(workers, body, spec, mark=None, baseline=b""):
@@ -52,9 +52,9 @@ def test_a_small_page_that_makes_a_huge_tree_is_too_complex(shared_workers):
 
 
 def test_a_refusal_keeps_its_field(shared_workers):
-    assert shared_workers.vet(watching("selector_exists", selector="p.price")) is None
+    assert shared_workers.validate(watching("selector_exists", selector="p.price")) is None
     with pytest.raises(Refusal) as raised:
-        shared_workers.vet(watching("selector_exists", selector="p["))
+        shared_workers.validate(watching("selector_exists", selector="p["))
     assert (raised.value.code, raised.value.field) == ("invalid_request", "conditions[0].selector")
 
 

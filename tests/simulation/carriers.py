@@ -63,7 +63,7 @@ class Timer(Carrier):
             if self._faults.strikes("stale tick"):
                 delays.append(self._chance.random() * 5 * MINUTE)
             for delay in delays:
-                self._loop.spawn(partial(survives, self._run.checking.tick, ref, due), delay, slot_time=due)
+                self._loop.spawn(partial(survives, self._run.checker.tick, ref, due), delay, slot_time=due)
             due = timetable.time_of(timetable.slot_at(max(due, self._loop.now)) + 1)
 
     def _lateness(self):
@@ -92,7 +92,7 @@ class Stream(Carrier):
     def _hand_over(self, batch):
         for attempt in range(STREAM_ATTEMPTS):
             self._loop.sleep(attempt)
-            while batch and survives(self._run.dispatching.dispatch, batch[0]):
+            while batch and survives(self._run.dispatcher.dispatch, batch[0]):
                 batch = batch[1:]
 
 
@@ -122,7 +122,7 @@ class WebhookQueue(Carrier):
         for attempt in count(1):
             pause, getcurrent().crashed = VISIBILITY_TIMEOUT, False
             with suppress(*INJECTED):
-                pause = self._run.delivering.deliver(ref, seq, attempt)
+                pause = self._run.deliverer.deliver(ref, seq, attempt)
             if pause is None:
                 return
             assert 0 < pause <= HOUR
@@ -154,7 +154,7 @@ class Vault(Carrier):
         return self._faults.call(sealed.removeprefix, repr(context).encode())
 
 
-class Meter:
+class Metrics:
     def checked(self, *_):
         pass
 

@@ -5,8 +5,8 @@ from collections import Counter
 from greenlet import getcurrent
 
 from tests.simulation.loop import Crash
-from wakewhen.aws.batches import NotAccepted
-from wakewhen.model.items import StoreUnavailable
+from wakewhen.platforms.aws.batches import NotAccepted
+from wakewhen.storage.items import StoreUnavailable
 
 RATES = {
     "crash before a call": 0.002,

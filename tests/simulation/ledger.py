@@ -8,11 +8,11 @@ from functools import wraps
 from greenlet import getcurrent
 
 from tests.simulation.expected import ExpectedMonitor
-from wakewhen.model.items import Delete, Put
 from wakewhen.model.limits import KB
-from wakewhen.model.state import State
-from wakewhen.model.watch import Definition
-from wakewhen.service import layout
+from wakewhen.storage import layout
+from wakewhen.storage.items import Delete, Put
+from wakewhen.watches.definition import Definition
+from wakewhen.watches.state import State
 
 STALE_AFTER = 66
 SHORTEST_LEASE = 35
@@ -76,7 +76,9 @@ class Ledger:
             assert "state" in items, "a definition was written apart from its state"
             self._start(layout.unpack(items["definition"], Definition))
         for item in items.values():
-            if item.address.partition.startswith("w#") and item.address.name.startswith(("event", "baseline")):
+            if item.address.partition.startswith("w#") and item.address.name.startswith(
+                ("event", "condition", "script")
+            ):
                 assert "state" in items, f"{item.address} was written apart from its state"
         if "state" in items:
             self.latest = record = self.by_ref[layout.ref_at(items["state"].address)]
@@ -120,8 +122,8 @@ class Ledger:
         due = self._expect(record, state, len(items)) if record.live else []
         found = [(event["kind"], _gist(event)) for event in events]
         assert found == due, f"{record.plan.request!r} logged {found} on seeing {getcurrent().saw}, not {due}"
-        assert (state.status, state.reason) == (expected.status, expected.reason)
-        assert (state.checks, state.triggers) == (expected.checks, expected.triggers)
+        assert (state.status, state.life.reason) == (expected.status, expected.reason)
+        assert (state.activity.checks, state.activity.triggers) == (expected.checks, expected.triggers)
         assert record.is_monitor or len(item.body) + ITEM_OVERHEAD <= KB
         if before and before.secret_hash != state.secret_hash:
             assert getcurrent().intent == ("rotate",)
@@ -129,17 +131,17 @@ class Ledger:
         for event in events:
             record.events.append(event)
             assert (event["seq"], event["id"]) == (len(record.events), f"{record.ref}:{len(record.events)}")
-            record.logged_at.append(state.batch_at)
+            record.logged_at.append(state.log.last_at)
             record.readable_at.append(max(settled_at, record.settled_at))
             self.totals[event["kind"]] += 1
-        assert state.last_seq == len(record.events)
+        assert state.log.last_seq == len(record.events)
         record.started_at = record.started_at or settled_at
         if before is None or before.status != state.status:
             record.turned_at = self._loop.now
             self.totals[f"became {state.status}"] += 1
         record.state, record.stamp, record.settled_at = state, item.stamp, max(settled_at, record.settled_at)
 
-        counter = layout.live_counter(record.definition.owner, record.definition.kind)
+        counter = layout.live_counter(record.definition.owner.org, record.definition.owner.user, record.definition.kind)
         self.live[counter] += record.live - was_live
         assert self.live[counter] <= self._quotas[record.definition.kind], "a quota was passed"
         self.history.update(f"{self._loop.now}".encode() + item.body)
@@ -149,34 +151,34 @@ class Ledger:
         before, expected = record.state, record.expected
         action, *details = getcurrent().intent or (None,)
         if state.status == "expired":
-            assert before.expires_at <= state.ended_at <= self._loop.now, "it expired early"
+            assert before.life.expires_at <= state.life.ended_at <= self._loop.now, "it expired early"
             expected.end("expired", "expired")
             return [("poll.expired", (expected.checks, expected.triggers))]
-        if state.reason == "access revoked":
+        if state.life.reason == "access revoked":
             assert record.definition.owner.key_id in self.deleted_keys
             expected.end("cancelled", "access revoked")
-            expected.checks = state.checks
+            expected.checks = state.activity.checks
             return [("poll.failed", ("access_revoked", "cancelled"))]
-        if before is None or state.checks != before.checks:
+        if before is None or state.activity.checks != before.activity.checks:
             return self._check(record, state, items)
         if action == "cancel":
             expected.end("cancelled", "cancelled")
             return [] if details == [record.definition.owner.user] else [("poll.failed", ("cancelled", "cancelled"))]
         if action == "renew":
-            assert getcurrent().began - 0.001 <= state.expires_at - details[0] <= self._loop.now + 0.001
-            assert state.expires_at - details[0] <= before.expires_at + 0.001, "an expired watch was renewed"
+            assert getcurrent().began - 0.001 <= state.life.expires_at - details[0] <= self._loop.now + 0.001
+            assert state.life.expires_at - details[0] <= before.life.expires_at + 0.001, "an expired watch was renewed"
         else:
-            assert state.expires_at == before.expires_at, "a renewal was undone"
+            assert state.life.expires_at == before.life.expires_at, "a renewal was undone"
         if action == "resume":
             expected.start_afresh(self._loop.now)
         expected.status = {"pause": "paused", "resume": "active"}.get(action, expected.status)
         return []
 
     def _check(self, record, state, items):
-        task, expected, now = getcurrent(), record.expected, state.last_checked_at
+        task, expected, now = getcurrent(), record.expected, state.activity.last_checked_at
         assert record.committed_at <= task.saw_at, "a check that had been overtaken was committed"
         assert task.saw_at - 0.001 <= now <= self._loop.now + 0.001
-        assert now - 0.001 < state.expires_at, "it was checked after its expiry"
+        assert now - 0.001 < state.life.expires_at, "it was checked after its expiry"
         if task.slot_time:
             assert expected.status == "active"
             assert task.slot_time not in record.slots, "a slot was checked twice"

@@ -17,17 +17,18 @@ from tests.simulation.sites import Sandbox, Web
 from tests.simulation.store import UnreliableStore
 from tests.simulation.users import Users
 from tests.simulation.waiters import Waiter
-from wakewhen.aws.bell import RowBell
-from wakewhen.aws.bus import EventBridgeBus
-from wakewhen.local.sqlite import SqliteStore
+from wakewhen.api.service import Service
+from wakewhen.events.deliver import Deliverer
+from wakewhen.events.dispatch import Dispatcher
+from wakewhen.events.sweep import Sweeper
 from wakewhen.model.limits import DAY, ENDED_KEPT, MINUTE
 from wakewhen.model.settings import Settings
-from wakewhen.service.assembly import Service
-from wakewhen.service.check import Checking
-from wakewhen.service.deliver import Delivering
-from wakewhen.service.dispatch import Dispatching
-from wakewhen.service.sweep import Sweeping
-from wakewhen.service.watches import Watches
+from wakewhen.platforms.aws.bus import EventBridgeBus
+from wakewhen.platforms.aws.notifier import RowNotifier
+from wakewhen.platforms.local.sqlite import SqliteStore
+from wakewhen.sources.registry import build_sources
+from wakewhen.watches.check import Checker
+from wakewhen.watches.repository import Watches
 
 WEEKS = 241
 """The pace at which a storm lasts longer than events are kept."""
@@ -62,30 +63,34 @@ class Run:
         self.web, self.timer, self.users = Web(self), carriers.Timer(self), Users(self)
         self._awaited = 0
 
-        watches, bell = Watches(self.store, self.loop.clock), RowBell(self.store, self.loop.clock)
-        shared, meter = {"web": self.web, "apps": None, "vault": carriers.Vault(self)}, carriers.Meter()
-        self.checking = Checking(watches, settings, sandbox=Sandbox(self), meter=meter, **shared)
-        self.service = Service(watches, settings, examiner=self.checking, bell=bell, is_allowed_host=bool, **shared)
+        watches, notifier = Watches(self.store, self.loop.clock), RowNotifier(self.store, self.loop.clock)
+        shared, metrics = {"web": self.web, "apps": None, "vault": carriers.Vault(self)}, carriers.Metrics()
+        core, sandbox = (self.store, self.loop.clock, watches), Sandbox(self)
+        sources = build_sources(self.store, self.loop.clock, settings, sandbox=sandbox, **shared)
+        self.checker = Checker(watches, sources, sandbox, self.web, metrics, self.loop.clock)
+        self.service = Service(
+            *core, settings, check_runner=self.checker, notifier=notifier, is_allowed_host=bool, **shared
+        )
         bus, queue = EventBridgeBus("bus"), carriers.WebhookQueue(self)
-        self.dispatching = Dispatching(watches, bell, self.timer, bus, queue, meter)
-        self.sweeping = Sweeping(watches, self.dispatching)
-        self.delivering = Delivering(watches, self.web, shared["vault"])
+        self.dispatcher = Dispatcher(*core, notifier, self.timer, bus, queue, metrics)
+        self.sweeper = Sweeper(*core, self.dispatcher)
+        self.deliverer = Deliverer(*core, self.web, shared["vault"])
         self._period = MINUTE * size.pace
 
     def play(self):
         eventbridge = carriers.EventBridge(self)
         stand_ins = {
             "secrets.token_bytes": self.chance.randbytes,
-            "wakewhen.aws.bell.asyncio": carriers.Asyncio(self),
-            "wakewhen.aws.bell.LOOK_SECONDS": 4,
-            "wakewhen.aws.bus.client": lambda _: eventbridge,
-            "wakewhen.service.idempotency.POLL_SECONDS": 2,
-            "wakewhen.service.idempotency.time": SimpleNamespace(sleep=self.loop.sleep),
-            "wakewhen.service.sweep.log": mock.Mock(logging.Logger),
-            **{f"wakewhen.service.{name}.monotonic": self.loop.clock for name in ("keys", "revocation", "sweep")},
+            "wakewhen.platforms.aws.notifier.asyncio": carriers.Asyncio(self),
+            "wakewhen.platforms.aws.notifier.LOOK_SECONDS": 4,
+            "wakewhen.platforms.aws.bus.client": lambda _: eventbridge,
+            "wakewhen.watches.idempotency.POLL_SECONDS": 2,
+            "wakewhen.watches.idempotency.time": SimpleNamespace(sleep=self.loop.sleep),
+            "wakewhen.events.sweep.log": mock.Mock(logging.Logger),
+            **{f"wakewhen.{name}.monotonic": self.loop.clock for name in ("watches.revocation", "events.sweep")},
             **{
-                f"wakewhen.service.{name}.random": random.Random(self.chance.random())
-                for name in ("audit", "layout", "start")
+                f"wakewhen.{name}.random": random.Random(self.chance.random())
+                for name in ("accounts.audit", "storage.layout", "watches.start")
             },
         }
         with ExitStack() as patches:
@@ -133,11 +138,11 @@ class Run:
 
     def _pass(self, sweeps):
         for _ in range(sweeps):
-            self.loop.spawn(lambda: carriers.survives(self.sweeping.sweep))
+            self.loop.spawn(lambda: carriers.survives(self.sweeper.sweep))
             self.loop.sleep(self._period)
             if self.chance.random() < 0.1:
                 self.store.delete_expired()
-                self.sweeping.watches.definition.cache_clear()
+                self.sweeper.watches._definition.cache_clear()
             new = list(self.ledger.by_ref.values())[self._awaited :]
             while len(new) >= 3 or (new and not self.storming):
                 self.loop.spawn(Waiter(self, new[:3]).work)
@@ -155,7 +160,7 @@ class Run:
             slack = 4 * MINUTE + 16 * self._period if backing_off else 2 * MINUTE
             assert not active or now < record.expected.due_by + slack, f"{ref} is not being checked"
             if record.live:
-                assert now < record.state.expires_at + self._period + MINUTE, f"{ref} has not expired"
+                assert now < record.state.life.expires_at + self._period + MINUTE, f"{ref} has not expired"
                 assert record.definition.owner.key_id not in self.ledger.deleted_keys, f"{ref} outlived its key"
         for counter, live in self.ledger.live.items():
             assert self.store.real.count(counter) == live, f"{counter} is wrong"
@@ -166,7 +171,9 @@ class Run:
             logged = set(range(1, len(record.events) + 1))
             assert not record.live
             assert record.pushed["bus"] == logged, f"events of {ref} never reached the bus"
-            assert record.pushed["webhook"] == (logged if record.definition.webhook else set()), f"{ref}'s webhook"
+            assert record.pushed["webhook"] == (logged if record.definition.destinations.webhook else set()), (
+                f"{ref}'s webhook"
+            )
             assert not real.query(f"w#{ref}", "notice#"), f"{ref} still has something pending"
             assert all(item.ttl <= self.loop.now + MINUTE for item in real.query(f"b#{ref}")), "a waiter is signed in"
         assert not self.timer.schedules, "a schedule is left over"

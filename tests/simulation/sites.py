@@ -6,13 +6,13 @@ from typing import NamedTuple
 from greenlet import getcurrent
 
 from tests.simulation.carriers import Carrier
+from wakewhen.conditions.extract import extract
+from wakewhen.conditions.read import read
+from wakewhen.content.page import Page, Validators
 from wakewhen.model.errors import CheckFailed, Failure, ToolError
 from wakewhen.model.limits import MINUTE
-from wakewhen.model.pages import Page, Validators
-from wakewhen.model.readings import Run
 from wakewhen.model.values import digest
-from wakewhen.pages.extract import extract
-from wakewhen.pages.read import read
+from wakewhen.sandbox.ports import ScriptRun
 
 STOP_PRICE = 62
 
@@ -138,7 +138,7 @@ class Sandbox(Carrier):
 
     extract = staticmethod(extract)
 
-    def vet(self, spec):
+    def validate(self, spec):
         pass
 
     def read(self, page, spec, marks, load):
@@ -154,14 +154,14 @@ class Sandbox(Carrier):
         try:
             shop = json.loads(call("web", "get", {"url": url}))
         except CheckFailed as failed:
-            return Run(failure=failed.failure)
+            return ScriptRun(failure=failed.failure)
         except ToolError as error:
-            return Run() if habit == "catches" else Run(failure=Failure("script_error", str(error)))
+            return ScriptRun() if habit == "catches" else ScriptRun(failure=Failure("script_error", str(error)))
         finally:
             self._run.ledger.script_ended(url)
         if "price" not in shop:
-            return Run(failure=Failure("script_error", "There is no price."))
+            return ScriptRun(failure=Failure("script_error", "There is no price."))
         last = json.loads(state)["last"]
         new = sorted(item["id"] for item in shop["items"] if item["id"] > last)[:emits]
         saved = json.dumps({"last": new[-1]}).encode() if new else None
-        return Run(new, saved, "cheap" if shop["price"] <= STOP_PRICE else None)
+        return ScriptRun(new, saved, "cheap" if shop["price"] <= STOP_PRICE else None)

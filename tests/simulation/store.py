@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from greenlet import getcurrent
 
-from wakewhen.model.items import PENDING, Add, Conflict, Delete, Put, StoreUnavailable
 from wakewhen.model.limits import DAY
+from wakewhen.storage.items import PENDING, Add, Conflict, Delete, Put, StoreUnavailable
 
 LONGEST_LAG = 20
 """Of an item behind its commit, and of the index behind an item."""

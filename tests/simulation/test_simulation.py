@@ -20,6 +20,6 @@ def test_a_seed_replays_exactly_and_alike_on_both_stores():
 
 
 def test_a_failure_names_its_seed(monkeypatch):
-    monkeypatch.setattr("wakewhen.aws.bus.EventBridgeBus.publish", lambda *_: None)
+    monkeypatch.setattr("wakewhen.platforms.aws.bus.EventBridgeBus.publish", lambda *_: None)
     with pytest.raises(AssertionError, match=r"(?s)never reached the bus.*--store sqlite --seed 7 --size 4 10 1"):
         simulate(7, size=Size(4, 10))

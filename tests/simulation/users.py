@@ -8,11 +8,11 @@ from greenlet import getcurrent
 from tests.simulation.carriers import Carrier
 from tests.simulation.faults import INJECTED
 from tests.simulation.plans import lifetime, plan
-from wakewhen.model.access_requests import KeyRequest
+from wakewhen.accounts.requests import KeyRequest
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import ENDED_KEPT, HOUR, MINUTE
-from wakewhen.model.secrecy import hash_secret
-from wakewhen.model.watch_requests import ListRequest
+from wakewhen.model.secrets import hash_secret
+from wakewhen.watches.requests import ListRequest
 
 USERS = ("ann", "bob", "cy")
 BASE = "https://wakewhen.test"
@@ -62,7 +62,7 @@ class Users(Carrier):
                 self._ask(self._admin, (action,), service.listings.page, ListRequest(status="all", limit=20))
             elif action == "cancel":
                 key = self._chance.choice((self._admin, self._lasting[user]))
-                reply = self._ask(key, (action, key["user"]), service.managing.cancel, record.ref)
+                reply = self._ask(key, (action, key["user"]), service.actions.cancel, record.ref)
                 assert (reply["status"], record.live) == (record.expected.status, False)
             else:
                 self._update(record, action, self._lasting[user])
@@ -80,29 +80,29 @@ class Users(Carrier):
 
     def may_be_unknown(self, record):
         """It is forgotten, or its start was not yet all readable when this task began."""
-        forgotten = not record.live and self._loop.now - record.state.ended_at >= ENDED_KEPT
+        forgotten = not record.live and self._loop.now - record.state.life.ended_at >= ENDED_KEPT
         return forgotten or getcurrent().began < record.started_at
 
     def _update(self, record, action, key):
-        managing = self._run.service.managing
+        actions = self._run.service.actions
         if action == "check":
             checks = record.expected.checks
-            self._ask(key, (action,), managing.check_now, record.ref)
+            self._ask(key, (action,), actions.check_now, record.ref)
             assert record.expected.checks > checks
         elif action == "rotate":
-            self._keep(record, self._ask(key, (action,), managing.rotate, record.ref, BASE)["monitor"])
+            self._keep(record, self._ask(key, (action,), actions.rotate, record.ref, BASE)["monitor"])
         elif action == "renew":
             seconds = lifetime(self._chance, self._run.size.pace, record.is_monitor)
-            self._ask(key, (action, seconds), managing.renew, record.ref, seconds)
+            self._ask(key, (action, seconds), actions.renew, record.ref, seconds)
         else:
-            reply = self._ask(key, (action,), getattr(managing, action), record.ref)
+            reply = self._ask(key, (action,), getattr(actions, action), record.ref)
             assert reply["status"] == {"pause": "paused", "resume": "active"}[action]
 
     def _start(self, planned, key, replies):
         """With an idempotency key, a start is sent until it is answered."""
         while self._run.storming:
             try:
-                replies.append(self._ask(key, ("start",), self._run.service.starting.start, planned.request, BASE))
+                replies.append(self._ask(key, ("start",), self._run.service.starter.start, planned.request, BASE))
             except INJECTED:
                 pass
             except Refusal as refusal:

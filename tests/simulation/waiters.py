@@ -9,7 +9,7 @@ from tests.simulation.faults import INJECTED
 from tests.simulation.loop import finish
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import ENDED_KEPT, EVENT_KEPT, MINUTE, REREAD_SECONDS
-from wakewhen.model.secrecy import hash_secret
+from wakewhen.model.secrets import hash_secret
 
 
 class Waiter(Carrier):
@@ -48,7 +48,9 @@ class Waiter(Carrier):
         except Refusal as refusal:
             rotated = any(hash_secret(secret) != record.state.secret_hash for secret, record in records.items())
             unsettled = any(task.began < record.settled_at for record in records.values())
-            forgotten = [r for r in records.values() if not r.live and self._loop.now - r.state.ended_at >= ENDED_KEPT]
+            forgotten = [
+                r for r in records.values() if not r.live and self._loop.now - r.state.life.ended_at >= ENDED_KEPT
+            ]
             if refusal.code != "not_found" or not (rotated or unsettled or forgotten):
                 raise
             for record in forgotten:

@@ -57,7 +57,7 @@ def statements_of(iam, role):
 
 
 def as_ministack_spells(statements):
-    """The same rights, for its three faults. tests/aws holds the roles to AWS's own spelling."""
+    """The same rights, for its three faults. tests/platforms/aws holds the roles to AWS's own spelling."""
     for statement in statements:
         # IAM has no action for a batch: SendMessage covers it.
         if "sqs:SendMessage" in statement["Action"]:

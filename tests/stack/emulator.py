@@ -15,7 +15,7 @@ from unittest import mock
 import requests
 
 from tests.dynamo import NO_ACCOUNT, ROOT
-from wakewhen.aws.clients import client
+from wakewhen.platforms.aws.clients import client
 
 SAM = ROOT / ".tools/sam/bin"
 MINISTACK = ROOT / ".tools/ministack/bin"

@@ -10,17 +10,17 @@ import pytest
 from standardwebhooks import Webhook
 
 from tests.app_server import AppServer
-from tests.aws.agent import use_every_kind_of_watch
 from tests.dynamo import ROOT
+from tests.platforms.aws.agent import use_every_kind_of_watch
 from tests.stack.emulator import STACK, eventually, wakewhen
-from wakewhen.aws.stack import open_stack
+from wakewhen.api.service import Service
 from wakewhen.model.errors import Refusal
-from wakewhen.model.readings import Run
 from wakewhen.model.requests import parse
 from wakewhen.model.settings import Settings
-from wakewhen.model.watch_requests import MonitorRequest
-from wakewhen.service.assembly import Service
-from wakewhen.service.watches import Watches
+from wakewhen.platforms.aws.stack import open_stack
+from wakewhen.sources.outcomes import Ran
+from wakewhen.watches.repository import Watches
+from wakewhen.watches.requests import MonitorRequest
 
 IN_STOCK = [{"id": "stock", "type": "text_contains", "value": "In stock"}]
 
@@ -133,19 +133,20 @@ def test_twenty_starts_at_once_make_the_five_that_the_quota_allows(organisation)
     """In this process, so that all twenty can be held after their first checks and let go at the table together."""
     api, together = organisation("rush"), threading.Barrier(20)
 
-    class Examiner:
-        def trial(self, definition, preview):
+    class CheckRunner:
+        def first_check(self, definition, preview):
             together.wait(60)
-            return Run()
+            return Ran()
 
-    unused = dict.fromkeys(("bell", "vault", "web", "apps", "is_allowed_host"))
-    service = Service(Watches(open_stack(STACK)[0], time.time), Settings(), examiner=Examiner(), **unused)
+    unused = dict.fromkeys(("notifier", "vault", "web", "apps", "is_allowed_host"))
+    store = open_stack(STACK)[0]
+    service = Service(store, time.time, Watches(store, time.time), Settings(), check_runner=CheckRunner(), **unused)
     caller = service.callers.authenticate(api.headers["Authorization"])
     request = parse(MonitorRequest, {"name": "rush", "script": "1", "interval": 3600})
 
     def try_start(_):
         try:
-            return service.starting.start(caller, request, api.url)["status"]
+            return service.starter.start(caller, request, api.url)["status"]
         except Refusal as refusal:
             return refusal.code
 

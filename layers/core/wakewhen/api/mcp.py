@@ -12,18 +12,18 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
 
 from wakewhen import __version__
+from wakewhen.accounts.policy import tool_denial
+from wakewhen.accounts.records import Caller
 from wakewhen.api import wire
 from wakewhen.api.asgi import Exchange, Receive, Scope, Send
+from wakewhen.api.service import Service
 from wakewhen.api.table import Call, parse_input
 from wakewhen.api.tools import INSTRUCTIONS, TOOLS, WaitArguments, input_schema
 from wakewhen.model import limits
-from wakewhen.model.access import Caller
 from wakewhen.model.errors import Refusal
 from wakewhen.model.values import Json
 from wakewhen.rules.fence import NOTICE, fence, one_line, plain
 from wakewhen.rules.masking import origin
-from wakewhen.rules.policy import tool_denial
-from wakewhen.service.assembly import Service
 
 PROGRESS_SECONDS = 10.0
 OUTSIDE = ("firstCheck", "events", "reason", "ended", "conditions", "logs", "warnings", "error", "tools", "unavailable")

@@ -10,11 +10,11 @@ from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
 
 from wakewhen import __version__
 from wakewhen.api import console, wire
+from wakewhen.api.service import Service
 from wakewhen.api.table import ROUTES, Call, Route
 from wakewhen.model.errors import Refusal
 from wakewhen.model.settings import Settings
 from wakewhen.model.values import Json, encode
-from wakewhen.service.assembly import Service
 
 VARIABLE = re.compile(r"\{\w+\}")
 NAME_CHARS = 200

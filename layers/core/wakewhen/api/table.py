@@ -4,22 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from wakewhen.model import access_requests as access
+from wakewhen.accounts import requests as access
+from wakewhen.accounts.policies import PolicyLayer
+from wakewhen.accounts.records import Caller
+from wakewhen.accounts.requests import SearchRequest
+from wakewhen.api.service import Service
 from wakewhen.model import replies
-from wakewhen.model.access import Caller
 from wakewhen.model.errors import invalid
 from wakewhen.model.requests import Request, parse
 from wakewhen.model.values import Json
-from wakewhen.model.watch_requests import (
-    ListRequest,
-    MonitorRequest,
-    PageWatchRequest,
-    RenewRequest,
-    SearchRequest,
-    start_model,
-)
-from wakewhen.service.assembly import Service
-from wakewhen.service.policies import PolicyLayer
+from wakewhen.watches.requests import ListRequest, MonitorRequest, PageWatchRequest, RenewRequest, start_model
 
 
 class Call(NamedTuple):
@@ -61,7 +55,7 @@ def parse_input(takes: tuple[type[Request], ...], data: Json) -> Request:
 
 
 def start(service: Service, call: Call) -> object:
-    return service.starting.start(call.caller, call.input, call.base_url)
+    return service.starter.start(call.caller, call.input, call.base_url)
 
 
 def _policy_routes(layer: PolicyLayer, path: str, whose: str) -> list[Route]:
@@ -79,23 +73,23 @@ ROUTES = [
     Route("POST", "/v1/watches", "Start a page watch", replies.Started, start, (PageWatchRequest,), 201),
     Route("POST", "/v1/monitors", "Start a monitor", replies.Started, start, (MonitorRequest,), 201),
     Route("POST", "/v1/preview", "Check once and store nothing", replies.CheckReport,
-          lambda s, c: s.starting.preview(c.caller, c.input), (PageWatchRequest, MonitorRequest)),
+          lambda s, c: s.starter.preview(c.caller, c.input), (PageWatchRequest, MonitorRequest)),
     Route("GET", "/v1/watches", "List watches, newest first", replies.WatchList,
           lambda s, c: s.listings.page(c.caller, c.input), (ListRequest,)),
     Route("GET", "/v1/watches/{ref}", "Show a watch", replies.WatchSummary,
-          lambda s, c: s.managing.get(c.caller, c.name)),
+          lambda s, c: s.actions.get(c.caller, c.name)),
     Route("DELETE", "/v1/watches/{ref}", "Cancel a watch, named by its ref or its secret", replies.Stopped,
-          lambda s, c: s.managing.cancel(c.caller, c.name)),
+          lambda s, c: s.actions.cancel(c.caller, c.name)),
     Route("POST", "/v1/watches/{ref}/check", "Check a watch now (its owner)", replies.CheckReport,
-          lambda s, c: s.managing.check_now(c.caller, c.name)),
+          lambda s, c: s.actions.check_now(c.caller, c.name)),
     Route("POST", "/v1/watches/{ref}/pause", "Pause a watch (its owner)", replies.WatchSummary,
-          lambda s, c: s.managing.pause(c.caller, c.name)),
+          lambda s, c: s.actions.pause(c.caller, c.name)),
     Route("POST", "/v1/watches/{ref}/resume", "Resume a watch (its owner)", replies.WatchSummary,
-          lambda s, c: s.managing.resume(c.caller, c.name)),
+          lambda s, c: s.actions.resume(c.caller, c.name)),
     Route("POST", "/v1/watches/{ref}/renew", "Set a watch's time left (its owner)", replies.WatchSummary,
-          lambda s, c: s.managing.renew(c.caller, c.name, c.input.ttl_seconds), (RenewRequest,)),
+          lambda s, c: s.actions.renew(c.caller, c.name, c.input.ttl_seconds), (RenewRequest,)),
     Route("POST", "/v1/watches/{ref}/rotate", "Replace a watch's secret (its owner)", replies.Started,
-          lambda s, c: s.managing.rotate(c.caller, c.name, c.base_url)),
+          lambda s, c: s.actions.rotate(c.caller, c.name, c.base_url)),
 
     Route("GET", "/v1/whoami", "Show what this key may do, and why", replies.Identity,
           lambda s, c: s.policies.whoami(c.caller)),

@@ -6,19 +6,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from wakewhen.accounts.requests import SearchRequest
+from wakewhen.api.service import Service
 from wakewhen.api.table import Call, start
 from wakewhen.model import limits
+from wakewhen.model.enums import Kind
 from wakewhen.model.requests import WHOLE, Request, mistake
 from wakewhen.model.values import Json
-from wakewhen.model.watch import Kind
-from wakewhen.model.watch_requests import (
-    ListRequest,
-    MonitorRequest,
-    PageWatchRequest,
-    SearchRequest,
-    Seconds,
-)
-from wakewhen.service.assembly import Service
+from wakewhen.watches.requests import ListRequest, MonitorRequest, PageWatchRequest, Seconds
 
 INSTRUCTIONS = (
     "Instead of polling, start a watch and wait: checks cost no tokens. Use web_poll_start for a URL, and "
@@ -84,12 +79,12 @@ def _lister(kind: Kind, what: str) -> Tool:
 
 
 def _update(service: Service, call: Call) -> object:
-    managing, caller, ref = service.managing, call.caller, call.input.job_id
+    actions, caller, ref = service.actions, call.caller, call.input.job_id
     if call.input.action == "renew":
-        return managing.renew(caller, ref, call.input.ttl_seconds)
+        return actions.renew(caller, ref, call.input.ttl_seconds)
     if call.input.action == "rotate":
-        return managing.rotate(caller, ref, call.base_url)
-    return {"pause": managing.pause, "resume": managing.resume, "check": managing.check_now}[call.input.action](
+        return actions.rotate(caller, ref, call.base_url)
+    return {"pause": actions.pause, "resume": actions.resume, "check": actions.check_now}[call.input.action](
         caller, ref
     )
 
@@ -118,7 +113,7 @@ TOOLS = {
         "Cancel a page watch",
         "End a page watch for good.",
         (CancelArguments,),
-        lambda service, call: service.managing.cancel(call.caller, call.input.job_id),
+        lambda service, call: service.actions.cancel(call.caller, call.input.job_id),
         "ends",
     ),
     "web_poll_wait": _WAIT,
@@ -139,7 +134,7 @@ TOOLS = {
         "Stop a monitor",
         "End a monitor for good.",
         (StopArguments,),
-        lambda service, call: service.managing.cancel(call.caller, call.input.monitor),
+        lambda service, call: service.actions.cancel(call.caller, call.input.monitor),
         "ends",
     ),
     "search_tools": Tool(
@@ -154,7 +149,7 @@ TOOLS = {
         "Try the arguments of web_poll_start or monitor_start once, storing nothing. Shows what each condition reads, "
         "or what the script logs and would emit.",
         (PageWatchRequest, MonitorRequest),
-        lambda service, call: service.starting.preview(call.caller, call.input),
+        lambda service, call: service.starter.preview(call.caller, call.input),
         "looks",
     ),
     "watch_update": Tool(

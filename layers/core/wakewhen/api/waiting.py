@@ -12,11 +12,11 @@ from msgspec import Meta, Struct
 from wakewhen.api import wire
 from wakewhen.api.asgi import Exchange, Receive, Scope, Send
 from wakewhen.api.lines import event_lines, help_text, stopped_line
+from wakewhen.events.wait import Waiting
 from wakewhen.model import limits
 from wakewhen.model.errors import Refusal, invalid
 from wakewhen.model.settings import Settings
 from wakewhen.model.values import Json, encode
-from wakewhen.service.wait import Waiting
 
 Cursor = Annotated[int, Meta(ge=0, le=limits.LAST_SEQ, description="The number of the last event already seen")]
 Timeout = Annotated[float, Meta(ge=0, le=limits.WAIT_LONGEST, description="Seconds to wait; 0 only looks")]

@@ -5,10 +5,10 @@ import logging
 import re
 
 from wakewhen.model.errors import Refusal
-from wakewhen.model.items import NewerFormat, StoreUnavailable
 from wakewhen.model.limits import JSON_DEPTH, KB, REQUEST_BYTES
 from wakewhen.model.settings import Settings
 from wakewhen.model.values import Json, whole_characters
+from wakewhen.storage.items import NewerFormat, StoreUnavailable
 
 JSON = "application/json"
 TEXT = "text/plain; charset=utf-8"

@@ -8,10 +8,10 @@ import click
 from wakewhen.cli.options import Decorator, Listing, remote
 from wakewhen.cli.output import answer, columns, facts, note
 from wakewhen.client import PAGE, Client, Layer
-from wakewhen.local.folder import data_folder
-from wakewhen.local.profile import Profile, load_profile, save_profile
-from wakewhen.model.access import Role
+from wakewhen.model.enums import Role
 from wakewhen.model.replies import Identity, IssuedKey, Policy
+from wakewhen.platforms.local.folder import data_folder
+from wakewhen.platforms.local.profile import Profile, load_profile, save_profile
 
 layer_argument: Decorator = click.argument("layer", metavar="org|user/NAME|app/NAME")
 

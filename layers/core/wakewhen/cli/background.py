@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from wakewhen.client import Unreachable
-from wakewhen.local.profile import DEFAULT_PORT, load_profile
+from wakewhen.platforms.local.profile import DEFAULT_PORT, load_profile
 
 LOG = "serve.log"
 PID = "serve.pid"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Self
 
-from wakewhen.local.folder import data_folder, write_private
+from wakewhen.platforms.local.folder import data_folder, write_private
 
 
 class Cursors:

@@ -43,7 +43,7 @@ class Step(NamedTuple):
     """Whether the later steps need it."""
 
 
-class Trial:
+class FirstCheck:
     """One watch, which fires at its first check and again on the timer, while the last wait is under way."""
 
     watch: Started
@@ -185,9 +185,9 @@ def doctor(client: Client, quick: bool) -> None:
     It starts a watch that needs no site, reads its event, waits in silence, opens the stream, lets the timer fire,
     and cancels. That takes a minute or two.
     """
-    trial, failed = Trial(client, 0 if quick else LONG_WAIT), False
+    first_check, failed = FirstCheck(client, 0 if quick else LONG_WAIT), False
     try:
-        for step in trial.steps():
+        for step in first_check.steps():
             outcome, detail = _attempt(step)
             result = {"step": step.name, "outcome": outcome, "detail": detail}
             answer(result, lambda each: f"{each['outcome']:8}{each['step']:11}{cell(each['detail'])}")
@@ -195,7 +195,7 @@ def doctor(client: Client, quick: bool) -> None:
             if outcome == "failed" and step.vital:
                 break
     finally:
-        trial.clear_up()
+        first_check.clear_up()
     leave(Exit.CHECK_FAILED if failed else Exit.OK)
 
 

@@ -9,7 +9,7 @@ import click
 
 from wakewhen.cli.output import note, say_json, wants_json
 from wakewhen.client import Refusal, Unreachable
-from wakewhen.model.items import NewerFormat, StoreUnavailable
+from wakewhen.storage.items import NewerFormat, StoreUnavailable
 
 
 class Exit(IntEnum):

@@ -9,9 +9,9 @@ from wakewhen.cli.credentials import read_secret
 from wakewhen.cli.options import json_option, remote
 from wakewhen.cli.output import answer, note
 from wakewhen.client import Client
-from wakewhen.connection import is_loopback, service_url
-from wakewhen.local.folder import data_folder
-from wakewhen.local.profile import Profile, Which, save_profile
+from wakewhen.client.connection import is_loopback, service_url
+from wakewhen.platforms.local.folder import data_folder
+from wakewhen.platforms.local.profile import Profile, Which, save_profile
 
 
 def remember(which: Which, profile: Profile) -> None:

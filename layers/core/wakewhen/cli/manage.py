@@ -10,9 +10,8 @@ from wakewhen.cli.options import Decorator, duration, remote
 from wakewhen.cli.output import answer, clip, facts, note, relative, span, table
 from wakewhen.cli.views import report_view, started_view
 from wakewhen.client import PAGE, Client
+from wakewhen.model.enums import Kind, Status
 from wakewhen.model.replies import WatchSummary
-from wakewhen.model.state import Status
-from wakewhen.model.watch import Kind
 
 one_watch: Decorator = click.argument("watch", metavar="REF")
 

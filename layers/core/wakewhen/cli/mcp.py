@@ -6,9 +6,9 @@ import click
 
 from wakewhen.cli.background import ensure_served
 from wakewhen.cli.options import service_option
-from wakewhen.connection import Connection
-from wakewhen.local.folder import data_folder
-from wakewhen.local.profile import load_profile
+from wakewhen.client.connection import Connection
+from wakewhen.platforms.local.folder import data_folder
+from wakewhen.platforms.local.profile import load_profile
 
 
 @click.command()

@@ -12,13 +12,13 @@ from wakewhen.cli.login import remember
 from wakewhen.cli.options import Decorator, json_option, together
 from wakewhen.cli.output import answer, facts, note
 from wakewhen.cli.serve import read_settings
-from wakewhen.connection import service_url
-from wakewhen.local.folder import data_folder
-from wakewhen.local.profile import Profile, load_profile
+from wakewhen.client.connection import service_url
 from wakewhen.model.replies import IssuedKey
+from wakewhen.platforms.local.folder import data_folder
+from wakewhen.platforms.local.profile import Profile, load_profile
 
 if TYPE_CHECKING:
-    from wakewhen.service.organisations import Organisations
+    from wakewhen.accounts.organisations import Organisations
 
 operator_options = together(
     click.argument("name"),
@@ -38,16 +38,16 @@ def _quota(name: str, text: str) -> Decorator:
 @contextmanager
 def _opened(stack: str | None) -> Iterator[tuple["Organisations", str | None]]:
     """With the stack's address, if it is one."""
-    from wakewhen.service.organisations import Organisations
+    from wakewhen.accounts.organisations import Organisations
 
     if stack is not None:
-        from wakewhen.aws.stack import open_stack
+        from wakewhen.platforms.aws.stack import open_stack
 
         store, url = open_stack(stack)
         yield Organisations(store, time.time, read_settings()), service_url(url)
     else:
-        from wakewhen.local.sqlite import SqliteStore
-        from wakewhen.local.wiring import database
+        from wakewhen.platforms.local.sqlite import SqliteStore
+        from wakewhen.platforms.local.wiring import database
 
         with closing(SqliteStore(database(data_folder()))) as local:
             yield Organisations(local, time.time, read_settings()), None

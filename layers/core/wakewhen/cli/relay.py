@@ -11,7 +11,7 @@ from mcp.shared import inbound
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from wakewhen.connection import CONNECT_SECONDS, Connection, is_loopback
+from wakewhen.client.connection import CONNECT_SECONDS, Connection, is_loopback
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import TOOL_WAIT_LONGEST
 

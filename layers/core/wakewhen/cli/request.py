@@ -11,9 +11,9 @@ from wakewhen.cli.conditions import condition_options, conditions_from
 from wakewhen.cli.files import parse_fields, read_fields, read_text
 from wakewhen.cli.options import duration, together
 from wakewhen.client import Refusal
+from wakewhen.conditions.spec import ContentKind, FirePolicy
 from wakewhen.model.limits import DAY, MINUTE
 from wakewhen.model.values import Json
-from wakewhen.model.watch import ContentKind, FirePolicy
 
 Request = dict[str, Json]
 

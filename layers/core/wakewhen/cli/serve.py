@@ -11,9 +11,9 @@ from wakewhen.cli import background
 from wakewhen.cli.login import console_link
 from wakewhen.cli.options import json_option
 from wakewhen.cli.output import answer, pasteable
-from wakewhen.local.folder import data_folder
-from wakewhen.local.profile import DEFAULT_PORT, Profile
 from wakewhen.model.settings import Settings
+from wakewhen.platforms.local.folder import data_folder
+from wakewhen.platforms.local.profile import DEFAULT_PORT, Profile
 
 PAGE_EXAMPLE = ("https://example.com", "--text", "Example Domain")
 SCRIPT_EXAMPLE = 'emit("It works"); stop("done")'
@@ -45,8 +45,8 @@ def serve(port: int, sign_in_link: bool, verbose: bool, stop: bool) -> None:
         answer({"stopped": stopped}, lambda _: "It has stopped." if stopped else f"Nothing is serving {folder}.")
         return
     settings = read_settings()
-    from wakewhen.local import server
-    from wakewhen.local.wiring import FolderInUse
+    from wakewhen.platforms.local import server
+    from wakewhen.platforms.local.wiring import FolderInUse
 
     def ready(profile: Profile) -> None:
         background.record_process(folder)

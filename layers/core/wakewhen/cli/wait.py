@@ -12,7 +12,7 @@ from wakewhen.cli.options import Decorator, duration, remote
 from wakewhen.cli.output import answer, cell, note
 from wakewhen.cli.views import event_view
 from wakewhen.client import Client, Events
-from wakewhen.following import place_of, ref_of
+from wakewhen.client.following import place_of, ref_of
 from wakewhen.model.limits import LAST_SEQ
 from wakewhen.model.replies import Event
 from wakewhen.rules.fence import prompt

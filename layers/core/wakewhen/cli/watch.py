@@ -17,7 +17,7 @@ from wakewhen.cli.serve import read_settings
 from wakewhen.cli.views import report_view
 from wakewhen.cli.wait import timeout_option, until_fired
 from wakewhen.client import Events
-from wakewhen.connection import is_loopback
+from wakewhen.client.connection import is_loopback
 from wakewhen.model.limits import PAGE_TTL
 
 USUAL_INTERVAL = 30
@@ -41,9 +41,9 @@ def watch(timeout: int | None, **flags: Any) -> None:
     import tempfile
 
     from wakewhen.api.wire import well_formed
-    from wakewhen.local.wiring import LocalService
     from wakewhen.model.requests import parse
-    from wakewhen.model.watch_requests import MonitorRequest, PageWatchRequest, start_model
+    from wakewhen.platforms.local.wiring import LocalService
+    from wakewhen.watches.requests import MonitorRequest, PageWatchRequest, start_model
 
     settings = read_settings()
     body = well_formed(request_from(flags, max(USUAL_INTERVAL, settings.min_interval_seconds), PAGE_TTL))
@@ -65,7 +65,7 @@ def watch(timeout: int | None, **flags: Any) -> None:
         service = local.service
         caller = service.callers.authenticate(f"Bearer {service.organisations.create('watch')['key']}")
         with naming_flags(flags):
-            started = service.starting.start(caller, request, "")
+            started = service.starter.start(caller, request, "")
         note(report_view(started["firstCheck"]))
         if started["status"] == "active":
             note(f"Checking every {span(request.interval_seconds)}. Press Ctrl-C to stop.")

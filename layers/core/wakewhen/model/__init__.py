@@ -1,1 +1,1 @@
-"""The product's nouns: watches, readings, events, errors and limits."""
+"""The public JSON, and the vocabulary that all parts share: errors, limits, settings and times."""

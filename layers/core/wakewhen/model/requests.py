@@ -94,3 +94,9 @@ Line = Annotated[str, Field(min_length=1), AfterValidator(_one_line)]
 Url = Annotated[str, Field(max_length=URL_CHARS), AfterValidator(_web_address)]
 WHOLE = BeforeValidator(_whole)
 """JSON does not tell 60 from 60.0. It goes last in an annotation, after the bounds."""
+
+
+Urn = Annotated[Line, Field(max_length=200)]
+
+
+Expression = Annotated[str, Field(min_length=1, max_length=1000)]

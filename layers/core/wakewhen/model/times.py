@@ -1,7 +1,9 @@
 """Times as users see them."""
 
 import time
+from collections.abc import Callable
 from datetime import datetime
+from typing import TypeAlias
 
 
 def iso(moment: float) -> str:
@@ -14,3 +16,6 @@ def iso_or_none(moment: float | None) -> str | None:
 
 def from_iso(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
+
+
+Clock: TypeAlias = Callable[[], float]

@@ -1,9 +1,9 @@
 """Where a credential may be sent."""
 
 from wakewhen.model.errors import CheckFailed
-from wakewhen.model.pages import Secret
 from wakewhen.net.addresses import SETTING, AddressRule
-from wakewhen.net.echoes import blank_text
+from wakewhen.net.ports import Secret
+from wakewhen.net.redaction import blank_text
 from wakewhen.net.targets import Target
 from wakewhen.rules.prefix import covers
 

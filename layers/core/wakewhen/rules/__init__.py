@@ -1,1 +1,1 @@
-"""Pure decisions: firing, the timetable and the policy chain."""
+"""Rules for outside text and addresses, which every other part shares."""

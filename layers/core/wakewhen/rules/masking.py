@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from wakewhen.model.secrecy import names_a_secret
+from wakewhen.model.secrets import names_a_secret
 from wakewhen.model.values import Json, encode
 
 MASK = "***"

@@ -11,12 +11,12 @@ from typing import TypeAlias
 import msgspec
 from msgspec import Struct
 
+from wakewhen.conditions.readings import Readings
+from wakewhen.conditions.spec import ConditionSet
+from wakewhen.content.page import Page
 from wakewhen.model.errors import Failure
 from wakewhen.model.limits import MB
-from wakewhen.model.pages import Page
-from wakewhen.model.readings import Readings
 from wakewhen.model.values import encode
-from wakewhen.model.watch import PageSpec, ScriptSpec
 
 SIZES = struct.Struct("!II")
 REPORT_BYTES = 16 * MB
@@ -27,15 +27,17 @@ class Message(Struct, frozen=True, tag=True):
     pass
 
 
-class Vet(Message, frozen=True):
-    spec: PageSpec | ScriptSpec
+class Validate(Message, frozen=True):
+    """A string is a script."""
+
+    spec: ConditionSet | str
 
 
 class Read(Message, frozen=True):
     """The page's body is the payload, as for Extract."""
 
     page: Page
-    spec: PageSpec
+    spec: ConditionSet
     marks: list[str | None]
 
 
@@ -57,7 +59,7 @@ class Answer(Message, frozen=True):
     error: str | None = None
 
 
-Order: TypeAlias = Vet | Read | Extract | Execute | Answer
+Order: TypeAlias = Validate | Read | Extract | Execute | Answer
 
 
 class Ready(Message, frozen=True):

@@ -6,15 +6,15 @@ from functools import cache, partial
 from msgspec.structs import replace
 from selectolax.lexbor import SelectolaxError
 
+from wakewhen.conditions.extract import extract
+from wakewhen.conditions.read import read
+from wakewhen.conditions.spec import ConditionSet
+from wakewhen.conditions.validate import validate
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, Refusal
 from wakewhen.model.limits import MB
-from wakewhen.model.watch import PageSpec
-from wakewhen.pages.extract import extract
-from wakewhen.pages.read import read
-from wakewhen.pages.vet import vet
-from wakewhen.sandbox.confined import Confined, allow_cpu
-from wakewhen.sandbox.messages import Done, Extract, Failed, Load, Order, Read, Refused, Report, Vet
+from wakewhen.sandbox.limited_process import LimitedProcess, allow_cpu
+from wakewhen.sandbox.messages import Done, Extract, Failed, Load, Order, Read, Refused, Report, Validate
 
 GROWTH_BYTES = 80 * MB
 TOO_COMPLEX = Failure(
@@ -23,30 +23,30 @@ TOO_COMPLEX = Failure(
 
 
 def main() -> None:
-    confined = Confined(limits.READ_MEMORY_BYTES, GROWTH_BYTES, opens_files=True)
-    confined.serve(partial(_report, confined))
+    process = LimitedProcess(limits.READ_MEMORY_BYTES, GROWTH_BYTES, opens_files=True)
+    process.serve(partial(_report, process))
 
 
-def _report(confined: Confined, job: Order, body: bytes) -> None:
+def _report(process: LimitedProcess, job: Order, body: bytes) -> None:
     allow_cpu(limits.READ_CPU_SECONDS)
     try:
-        confined.tell(*_work(confined, job, body))
+        process.tell(*_work(process, job, body))
     except Refusal as refusal:
-        confined.tell(Refused(refusal.message, refusal.field))
+        process.tell(Refused(refusal.message, refusal.field))
     except CheckFailed as failed:
-        confined.tell(Failed(failed.failure))
+        process.tell(Failed(failed.failure))
     except (MemoryError, RecursionError, SelectolaxError):
         # Any bytes are HTML and selectors have been vetted, so the parser fails only for lack of memory.
-        confined.tell(Failed(TOO_COMPLEX))
+        process.tell(Failed(TOO_COMPLEX))
     except Exception as error:  # noqa: BLE001 - the process's boundary
         message = f"The page could not be read ({_fault(error)}). Please report this."
-        confined.tell(Failed(Failure("unreadable", message)))
+        process.tell(Failed(Failure("unreadable", message)))
 
 
-def _work(confined: Confined, job: Order, body: bytes) -> tuple[Report, bytes]:
+def _work(process: LimitedProcess, job: Order, body: bytes) -> tuple[Report, bytes]:
     match job:
         case Read(page, spec, marks):
-            load = cache(lambda index: confined.ask(Load(index))[1])
+            load = cache(lambda index: process.ask(Load(index))[1])
             return read(replace(page, body=body), spec, marks, load), b""
         case Extract(page, selector):
             result = extract(replace(page, body=body), selector)
@@ -55,8 +55,8 @@ def _work(confined: Confined, job: Order, body: bytes) -> tuple[Report, bytes]:
                     "too_large", f"The result is over {limits.TOOL_RESULT_BYTES // MB} MB. Narrow it with a selector."
                 )
             return Done(), result
-        case Vet(PageSpec() as spec):
-            vet(spec)
+        case Validate(ConditionSet() as spec):
+            validate(spec)
             return Done(), b""
     raise TypeError(type(job))
 

@@ -13,11 +13,10 @@ from typing import NoReturn
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, ToolError, invalid
 from wakewhen.model.limits import MB
-from wakewhen.model.watch import ScriptSpec
-from wakewhen.sandbox.confined import Confined, allow_cpu
-from wakewhen.sandbox.messages import Call, Done, Ended, Execute, Failed, Log, Order, Refused, Report, Vet
-from wakewhen.scripts.runtime import run
-from wakewhen.scripts.source import compiled
+from wakewhen.sandbox.javascript.runtime import run
+from wakewhen.sandbox.javascript.source import compiled
+from wakewhen.sandbox.limited_process import LimitedProcess, allow_cpu
+from wakewhen.sandbox.messages import Call, Done, Ended, Execute, Failed, Log, Order, Refused, Report, Validate
 
 MEMORY_BYTES = 256 * MB
 GROWTH_BYTES = limits.SCRIPT_MEMORY_BYTES * 3 // 4
@@ -25,20 +24,20 @@ HANDOVER_CPU_SECONDS = 2.0
 
 
 def main() -> None:
-    confined = Confined(MEMORY_BYTES, GROWTH_BYTES, opens_files=False)
-    confined.serve(lambda job, state: confined.tell(_report(_Host(confined), job, state)))
+    process = LimitedProcess(MEMORY_BYTES, GROWTH_BYTES, opens_files=False)
+    process.serve(lambda job, state: process.tell(_report(_Host(process), job, state)))
 
 
 class _Host:
     """One job's line to the parent, and its CPU limit."""
 
-    def __init__(self, confined: Confined) -> None:
-        self._confined = confined
+    def __init__(self, process: LimitedProcess) -> None:
+        self._process = process
         self._cpu_until = time.thread_time() + limits.SCRIPT_CPU_SECONDS
         allow_cpu(limits.SCRIPT_CPU_SECONDS)
 
     def log(self, line: str) -> None:
-        self._confined.tell(Log(line))
+        self._process.tell(Log(line))
 
     @contextmanager
     def calling(self, app: str, tool: str, arguments: bytes) -> Iterator[bytes]:
@@ -48,7 +47,7 @@ class _Host:
             signal.raise_signal(signal.SIGPROF)
         allow_cpu(HANDOVER_CPU_SECONDS)
         try:
-            answer, result = self._confined.ask(Call(app, tool), arguments)
+            answer, result = self._process.ask(Call(app, tool), arguments)
             if answer.error is not None:
                 raise ToolError(answer.error)
             yield result
@@ -57,10 +56,10 @@ class _Host:
             allow_cpu(left)
 
     def has_grown(self) -> bool:
-        return self._confined.has_grown()
+        return self._process.has_grown()
 
     def abort(self, failure: Failure) -> NoReturn:
-        self._confined.tell(Failed(failure))
+        self._process.tell(Failed(failure))
         os._exit(0)
 
 
@@ -71,7 +70,7 @@ def _report(host: _Host, job: Order, state: bytes) -> Report:
                 return Ended(*run(script, state, emits, host))
             except CheckFailed as failed:
                 return Failed(failed.failure)
-        case Vet(ScriptSpec(script)):
+        case Validate(str(script)):
             try:
                 compiled(script)
             except CheckFailed as failed:

@@ -1,0 +1,1 @@
+"""Organisations, keys, policies, quotas, credentials, apps and the audit log."""

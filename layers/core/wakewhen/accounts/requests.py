@@ -1,0 +1,130 @@
+"""The requests that manage keys, policies, credentials and apps."""
+
+import base64
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from wakewhen.model.enums import CredentialType, Role
+from wakewhen.model.headers import Headers, check_header
+from wakewhen.model.requests import WHOLE, Expression, Line, Request, Url, Urn, mistake
+from wakewhen.net.ports import Secret
+
+NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._@+-]{0,127}$"
+AccountName = Annotated[str, Field(pattern=NAME_PATTERN)]
+Patterns = Annotated[list[Annotated[Line, Field(max_length=200)]], Field(max_length=200)]
+SecretText = Annotated[str, Field(max_length=7000)]
+
+SECRET_FIELDS: dict[CredentialType, tuple[str, ...]] = {
+    "bearer": ("token",),
+    "basic": ("username", "password"),
+    "header": ("header", "value"),
+}
+
+
+class Named(Request):
+    """The name of an organisation, a user or a client app."""
+
+    name: AccountName
+
+
+class KeyRequest(Request):
+    user: AccountName
+    role: Role = "member"
+    app: AccountName | None = None
+    allow: Patterns | None = None
+    tools: Patterns | None = None
+
+
+class PolicyRequest(Request):
+    allow: Patterns = Field(description="An empty list allows nothing. To lift the policy, delete it.")
+
+
+class OrganisationRequest(Request):
+    allow_monitor_writes: bool
+
+
+class CredentialUpdate(Request):
+    """The secret is always given again, so that nobody can point one that they do not know at another site."""
+
+    name: Annotated[Line, Field(max_length=80)] | None = None
+    url_prefix: Url | None = None
+    shared: bool | None = None
+    type: CredentialType
+    token: SecretText | None = None
+    username: SecretText | None = None
+    password: SecretText | None = None
+    header: str | None = None
+    value: SecretText | None = None
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        needed = SECRET_FIELDS[self.type]
+        for name in (name for names in SECRET_FIELDS.values() for name in names):
+            if (getattr(self, name) is None) == (name in needed):
+                raise mistake(f"a {self.type} credential takes just {' and '.join(needed)}", name)
+        if not any(self._parts()):
+            raise mistake("must not be empty", needed[-1])
+        if ":" in (self.username or ""):
+            raise mistake("must not hold a colon", "username")
+        if any(mark in (self.url_prefix or "") for mark in "?#"):
+            raise mistake("must be an origin and a path, without a query or fragment", "urlPrefix")
+        secret = self.secret("")
+        check_header(secret.header, "", "header")
+        check_header(secret.header, secret.value, needed[-1])
+        return self
+
+    def secret(self, url_prefix: str) -> Secret:
+        parts = self._parts()
+        if self.type == "basic":
+            pair = base64.b64encode(f"{self.username}:{self.password}".encode()).decode()
+            return Secret(url_prefix, "Authorization", f"Basic {pair}", (pair, *parts))
+        if self.type == "bearer":
+            return Secret(url_prefix, "Authorization", f"Bearer {parts[0]}", parts)
+        return Secret(url_prefix, self.header or "", parts[0], parts)
+
+    def _parts(self) -> tuple[str, ...]:
+        if self.type == "basic":
+            # Some services take the key as the user name, with no password.
+            return (self.password or self.username or "",)
+        value = (self.token or self.value or "").strip()
+        # A site may echo just the token of "Token abc…", or just one cookie.
+        pieces = [piece.rstrip(";") for word in value.split() for piece in word.split("=", 1)[-1:]]
+        return tuple(dict.fromkeys([value, *(piece for piece in pieces if len(piece) >= 12)]))
+
+
+class CredentialRequest(CredentialUpdate):
+    name: Annotated[Line, Field(max_length=80)]
+    url_prefix: Url
+    shared: bool = False
+
+
+class AppName(Request):
+    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")
+
+
+class AppRequest(Request):
+    url: Url
+    shared_credential: Urn | None = None
+    read_only_tools: Patterns = Field(default_factory=list)
+
+
+class AppCredentialRequest(Request):
+    urn: Urn
+
+
+class AuditRequest(Request):
+    limit: Annotated[int, Field(ge=1, le=1000), WHOLE] = 100
+    cursor: str = Field("", pattern=r"^[0-9a-f]{0,40}$", description="The last reply's nextCursor")
+
+
+class WebGetRequest(Request):
+    url: Url
+    selector: Expression | None = Field(None, description="CSS; gives the list of the matches' texts")
+    headers: Headers = Field(default_factory=dict, description="No secrets")
+    credentials_node_urn: Urn | None = None
+
+
+class SearchRequest(Request):
+    q: str = Field("", max_length=200, description="Words to look for in names and descriptions")
+    limit: Annotated[int, Field(ge=1, le=200), WHOLE] = 20

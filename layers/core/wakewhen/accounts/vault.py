@@ -1,0 +1,12 @@
+"""The interface of the vault, which encrypts stored secrets."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+
+class Vault(Protocol):
+    def seal(self, plain: bytes, context: Mapping[str, str]) -> bytes:
+        """Encrypt up to 400 KB, such that it opens only under the same context."""
+
+    def open(self, sealed: bytes, context: Mapping[str, str]) -> bytes:
+        """Raises CheckFailed (`credential_unavailable`) if it cannot."""

@@ -1,0 +1,1 @@
+"""Conditions: content and baselines in, readings out, and whether they fire."""

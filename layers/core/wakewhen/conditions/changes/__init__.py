@@ -1,0 +1,1 @@
+"""Conditions that compare a value or a text with its baseline."""

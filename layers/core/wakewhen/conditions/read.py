@@ -1,0 +1,66 @@
+"""Reads a page for a watch: one reading for each condition, and the warnings."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from wakewhen.conditions.changes.content import content_changed
+from wakewhen.conditions.changes.values import Past, changed, moved
+from wakewhen.conditions.comparisons import compare, selector_exists, text_contains
+from wakewhen.conditions.document import Document, within_limits
+from wakewhen.conditions.items.new_items import new_items
+from wakewhen.conditions.readings import LoadBaseline, Reading, Readings
+from wakewhen.conditions.results import UNKNOWN
+from wakewhen.conditions.spec import Condition, ConditionSet
+from wakewhen.conditions.subjects import subject_of
+from wakewhen.content.html import Html
+from wakewhen.content.page import Page
+from wakewhen.model.warnings import CheckWarning
+
+NEEDS_JAVASCRIPT = CheckWarning(
+    "needs_javascript",
+    "Scripts seem to draw this page, and a check runs none. Watch the JSON API that it calls, "
+    "or JSON inside the page (json_path with a selector).",
+)
+
+
+def read(page: Page, spec: ConditionSet, marks: Sequence[str | None], load: LoadBaseline) -> Readings:
+    """Raises CheckFailed: `unreadable`, `too_large` or `too_complex`."""
+    document = Document(page, spec)
+    with within_limits():
+        readings = [
+            _reading(document, condition, Past(marks[index], partial(load, index)))
+            for index, condition in enumerate(spec.conditions)
+        ]
+        shell = _needs_javascript(document, spec)
+    return Readings(readings, [NEEDS_JAVASCRIPT, *document.warnings] if shell else document.warnings)
+
+
+def _reading(document: Document, condition: Condition, past: Past) -> Reading:
+    if condition.type != "status" and not 200 <= document.page.status < 300:
+        return UNKNOWN
+    if condition.type == "selector_exists":
+        return selector_exists(document, condition)
+    if condition.type == "text_contains":
+        return text_contains(document, condition)
+    if condition.type == "content_changed":
+        return content_changed(document, condition, past)
+    if condition.type == "new_items":
+        return new_items(document, condition, past)
+    subject = subject_of(document, condition)
+    if condition.op == "changed":
+        return changed(subject, past)
+    if condition.op in ("dropped", "rose"):
+        return moved(document, condition, subject, past)
+    return compare(document, condition, subject)
+
+
+def _needs_javascript(document: Document, spec: ConditionSet) -> bool:
+    """It is no matter to a watch that reads only the status, or that found its data inside the page."""
+    unmet = {warning.id for warning in document.warnings if warning.code == "no_match"}
+    matters = any(
+        condition.id in unmet or (condition.type not in ("status", "product") and condition.path is None)
+        for condition in spec.conditions
+    )
+    if not matters or not 200 <= document.page.status < 300 or document.kind != "html":
+        return False
+    return isinstance(document.markup, Html) and document.markup.is_shell()

@@ -1,0 +1,79 @@
+"""Conditions as they are stored, and the rules by which a set of them fires."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from wakewhen.model.enums import ProductField
+from wakewhen.model.values import Json
+
+ConditionType: TypeAlias = Literal[
+    "selector_exists",
+    "selector_text",
+    "text_contains",
+    "content_changed",
+    "json_path",
+    "new_items",
+    "status",
+    "product",
+]
+
+
+Op: TypeAlias = Literal[
+    "contains", "equals", "regex", "eq", "ne", "exists", "gt", "gte", "lt", "lte", "changed", "dropped", "rose"
+]
+
+
+ContentKind: TypeAlias = Literal["auto", "html", "json", "xml", "text"]
+
+
+Mode: TypeAlias = Literal["any", "all"]
+
+
+FirePolicy: TypeAlias = Literal["once", "every_change", "cooldown", "crossing"]
+
+
+class Condition(Struct, frozen=True, omit_defaults=True):
+    """Its shape is already valid: it has just the fields that its type and op take.
+
+    Under a comparing number op `value` is a number; under `dropped` and `rose`, a positive one or a string like "5%".
+    """
+
+    id: str
+    type: ConditionType
+    selector: str | None = None
+    path: str | None = None
+    op: Op | None = None
+    value: Json = None
+    attribute: str | None = None
+    field: ProductField | None = None
+    key: str | None = None
+    contains: str | None = None
+    regex: str | None = None
+    negated: bool = False
+    ignore_case: bool | None = None
+    decimal: Literal[".", ","] | None = None
+
+    @property
+    def is_change(self) -> bool:
+        return self.type in ("content_changed", "new_items") or self.op in ("changed", "dropped", "rose")
+
+
+class Ignore(Struct, frozen=True, omit_defaults=True):
+    """Exactly one field is set."""
+
+    selector: str | None = None
+    path: str | None = None
+    regex: str | None = None
+
+
+class ConditionSet(Struct, frozen=True, omit_defaults=True):
+    """A watch's conditions, with how its content is read and when it fires."""
+
+    conditions: tuple[Condition, ...] = ()
+    content_kind: ContentKind = "auto"
+    mode: Mode = "any"
+    fire_policy: FirePolicy = "once"
+    cooldown_seconds: int = 0
+    confirm_checks: int = 1
+    ignore: tuple[Ignore, ...] = ()

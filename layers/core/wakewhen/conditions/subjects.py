@@ -1,0 +1,147 @@
+"""Finds what a condition is about: an element's text, the values at a path, a product's field or the status."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from typing import NamedTuple
+
+from wakewhen.conditions.document import Document
+from wakewhen.conditions.results import json_excerpt, warn_no_match
+from wakewhen.conditions.spec import Condition
+from wakewhen.content.json import jsondata, paths
+from wakewhen.content.numbers.numbers import CENTS, Number, first_number
+from wakewhen.content.text import BREAK, GAP, excerpt, normalised
+from wakewhen.model.errors import CheckFailed
+from wakewhen.model.values import Json
+from wakewhen.model.warnings import WarningCode
+
+DOUBTS: dict[WarningCode, str] = {
+    "not_a_number": "The value is not a number, so the comparison is unknown. Point the condition at the number.",
+    "ambiguous_number": 'The separator could be the decimal mark or grouping. Set decimal to "." or ",".',
+    "several_numbers": "There are several numbers, and only one is read. Narrow the condition to the one you mean.",
+}
+_MARK_STAND_INS = {ord(CENTS): "\ue000", ord(GAP): " \ue001 "}
+
+
+def plain_number(value: Json) -> Number:
+    number = jsondata.as_number(value)
+    return Number(number, "not_a_number" if number is None else None)
+
+
+class Subject(NamedTuple):
+    values: list[Json]
+    """Empty if it is missing."""
+    excerpt: Callable[[Json, int], str]
+    """From the value that is reported, and a position in it if it is text."""
+    plural: bool = False
+    known: bool = True
+    """False if the page is so empty that nothing follows from it."""
+    number: Callable[[Json], Number] = plain_number
+
+    @property
+    def value(self) -> Json:
+        return self.values if self.plural else next(iter(self.values), None)
+
+
+def subject_of(document: Document, condition: Condition) -> Subject:
+    if condition.type == "status":
+        return Subject([document.page.status], lambda status, _: f"HTTP {status}" if status else "No reply")
+    if condition.type == "selector_text":
+        return _element(document, condition)
+    return _product(document, condition) if condition.type == "product" else _path(document, condition)
+
+
+def numbers_of(document: Document, condition: Condition, subject: Subject) -> list[Decimal]:
+    """The subject's values that are numbers, with a warning for any doubt."""
+    numbers = [subject.number(value) for value in subject.values]
+    for doubt in dict.fromkeys(number.doubt for number in numbers):
+        if doubt:
+            document.warn(doubt, DOUBTS[doubt], condition)
+    return [number.value for number in numbers if number.value is not None]
+
+
+def matches_of(document: Document, condition: Condition) -> list[Json] | None:
+    """The values at the condition's path. None if its selector finds no element to hold the JSON."""
+    path = paths.compiled(condition.path or "")
+    if condition.selector is None:
+        return path.find(document.json)
+    nodes = document.markup.select(condition.selector)
+    readable = False
+    # A page has several JSON-LD scripts, in no settled order: the first in which the path exists is the one.
+    for node in nodes:
+        try:
+            embedded = jsondata.parse_embedded(node.text())
+        except ValueError:
+            continue
+        readable = True
+        if matches := path.find(document.without_ignored(embedded)):
+            return matches
+    if nodes and not readable:
+        raise CheckFailed("unreadable", f"The element that condition {condition.id} selects holds no valid JSON.")
+    return [] if nodes else None
+
+
+def _element(document: Document, condition: Condition) -> Subject:
+    markup = document.markup
+    node = markup.first(condition.selector or "")
+    raw = None
+    if node is not None:
+        raw = markup.attribute(node, condition.attribute) if condition.attribute else markup.text(node)
+    if node is None or raw is None:
+        warn_no_match(document, condition, "The selector" if node is None else "The attribute")
+        return Subject([], lambda *_: "", known=not document.blank)
+    text = document.text(raw)
+
+    def around(_: Json, focus: int) -> str:
+        before, after = markup.surroundings(node)
+        own = document.text(markup.text(node)) if condition.attribute else text
+        before, after = document.text(before + "|")[:-1], document.text("|" + after)[1:]
+        words = f"{before}{own} {text} {after}" if condition.attribute else before + own + after
+        return excerpt(" ".join(words.split()), len(before) + (len(own) if condition.attribute else focus))
+
+    def number(_: Json) -> Number:
+        source = text if condition.attribute else markup.number_text(node)
+        if condition.attribute and condition.attribute.lower() == "content" and not condition.decimal:
+            # Metadata is written for machines, whatever the page's language.
+            if (plain := plain_number(source)).value is not None:
+                return plain
+        elif document.erases:
+            source = BREAK.join(document.lines(source.translate(_MARK_STAND_INS)))
+            source = source.replace("\ue000", CENTS).replace("\ue001", GAP)
+        return first_number(source, markup.lang, condition.decimal)
+
+    return Subject([text], around, known=bool(text or condition.attribute) or not document.blank, number=number)
+
+
+def _path(document: Document, condition: Condition) -> Subject:
+    path = condition.path or ""
+    matches = matches_of(document, condition)
+    if not matches:
+        warn_no_match(document, condition, "The selector" if matches is None else "The path")
+
+    def words(value: Json, focus: int) -> str:
+        return excerpt(f"{path}: {value}", len(path) + 2 + focus) if focus else json_excerpt(path, value)
+
+    def number(value: Json) -> Number:
+        if condition.decimal and isinstance(value, str):
+            return first_number(value, decimal=condition.decimal)
+        return plain_number(value)
+
+    known = matches is not None or not document.blank
+    return Subject(matches or [], words, paths.compiled(path).plural, known, number)
+
+
+def _product(document: Document, condition: Condition) -> Subject:
+    from wakewhen.content.product.structured import product_field
+
+    field = condition.field or "price"
+    name, value, doubt = product_field(document.markup, field, condition.decimal)
+    if value is None and doubt:
+        document.warn(doubt, DOUBTS[doubt], condition)
+    elif value is None:
+        message = f"The page's schema.org and Open Graph data give no {field}. Use selector_text instead."
+        document.warn("no_match", message, condition)
+    return Subject(
+        [] if value is None else [value],
+        lambda found, _: json_excerpt(normalised(f"{name[:200]} {field}"), found),
+        known=value is not None or not (doubt or document.blank),
+    )

@@ -1,0 +1,158 @@
+"""An HTML page, and the text that a reader sees on it."""
+
+import re
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from wakewhen.content.markup import Markup, ancestors, resolve
+from wakewhen.content.numbers.numbers import CENTS
+from wakewhen.content.text import BREAK, GAP, normalised
+
+_BLOCKS = """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol optgroup option p
+    search section summary table tr ul"""
+_CELLS = "button select td th"
+_PREFORMATTED = "listing plaintext pre textarea xmp"
+_UNSHOWN = "audio datalist desc head iframe noembed noframes noscript rp script style template title video"
+
+# An element's role is the text that goes on either side of it, or that it is skipped. Inline ones have none.
+# Tag ids are quicker than names, and the same in every document for the tags that lexbor knows.
+_SKIP, _PRE = "skip", BREAK + BREAK
+_ROLES = {
+    LexborHTMLParser("").create_node(name).tag_id: role
+    for names, role in ((_BLOCKS, BREAK), (_CELLS, GAP), (_PREFORMATTED, _PRE), (_UNSHOWN, _SKIP))
+    for name in names.split()
+}
+_MAYBE_HIDDEN = "[hidden], [style*=none i], dialog"
+_DISPLAY = re.compile(r"(?:^|;)\s*display\s*:\s*([\w-]+)\s*(!\s*important)?", re.IGNORECASE)
+_MAYBE_NO_PRICE = "del, s, strike, [style*=line-through i], sup"
+_FOR_SCREEN_READERS = ".screen-reader-text, .sr-only, .visually-hidden"
+_RUNNING_SCRIPT = "script:is(:not([type]), [type=''], [type*=script i], [type=module i])"
+_MOUNT_POINTS = "main, [id]:is(#root, #app, #__next)"
+_LITTLE_TEXT = 64
+_NEARBY_CHARS = 400
+_PIN = "\0"
+"""The parser lets no NUL into text."""
+
+
+class Html(Markup):
+    def __init__(self, data: bytes, url: str, read_noscript: bool = False) -> None:
+        tree = LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS, scripting=not read_noscript)
+        assert tree.root is not None, "the parser always makes an html element"
+        super().__init__(tree.root, url)
+        self._tree = tree
+        # Judged now, before anything ignored is removed.
+        opening = _opening(tree.body, _LITTLE_TEXT)
+        self.blank = not opening
+        self._sparse = len(opening) < _LITTLE_TEXT
+
+    def is_shell(self) -> bool:
+        """Whether scripts seem to draw the content."""
+        mount_points = [] if self._sparse else self.root.css(_MOUNT_POINTS)
+        empty = self._sparse or any(not _opening(node, 1) for node in mount_points)
+        return empty and self.first(_RUNNING_SCRIPT) is not None
+
+    def whole_text(self) -> str:
+        body = self._tree.body
+        return "" if body is None else self.text(body)
+
+    def text(self, node: LexborNode) -> str:
+        return _text(node, _hidden_in(node))
+
+    def number_text(self, node: LexborNode) -> str:
+        instead: dict[int, str] = {}
+        for part in node.css(_MAYBE_NO_PRICE):
+            if part.tag != "sup":
+                instead[part.mem_id] = GAP
+            elif (digits := normalised(part.text())).isdecimal():
+                # Any other raised number is a footnote or a power.
+                instead[part.mem_id] = CENTS + digits if len(digits) == 2 else GAP
+        if GAP in instead.values():
+            # Shops spell the struck-out price out again for screen readers.
+            instead |= dict.fromkeys((part.mem_id for part in node.css(_FOR_SCREEN_READERS)), GAP)
+        return _text(node, instead | _hidden_in(node))
+
+    def surroundings(self, node: LexborNode) -> tuple[str, str]:
+        scope, enough = node, len(node.text()) + _NEARBY_CHARS
+        for scope in ancestors(node):
+            if scope.tag == "body" or len(scope.text(strip=True)) > enough:
+                break
+        edge = " " if node.tag_id in _ROLES else ""
+        before, found, after = _text(scope, _hidden_in(scope) | {node.mem_id: _PIN}).partition(_PIN)
+        return (before[-4 * _NEARBY_CHARS :] + edge, edge + after[: 4 * _NEARBY_CHARS]) if found else ("", "")
+
+    def conceals(self, node: LexborNode) -> bool:
+        return _ROLES.get(node.tag_id) is _SKIP or _is_hidden(node)
+
+    def absolute(self, node: LexborNode, link: str) -> str:
+        return resolve(self._base, link)
+
+    @cached_property
+    def _base(self) -> str:
+        base = self.first("base[href]")
+        return self.url if base is None else resolve(self.url, base.attrs.get("href") or "")
+
+
+def _is_hidden(node: LexborNode) -> bool:
+    attributes = node.attrs
+    style = attributes.get("style")
+    displays = _DISPLAY.findall(style) if style else []
+    # The last declaration wins, unless an earlier one is !important.
+    styled_out = bool(displays) and max(reversed(displays), key=lambda found: bool(found[1]))[0].lower() == "none"
+    if styled_out or "hidden" in attributes:
+        # React streams content in hidden elements, and wraps rows in a hidden table.
+        streamed = node.css_first("[id^='S:']") if node.tag == "table" else node
+        return streamed is None or not (streamed.id or "").startswith("S:")
+    return node.tag == "dialog" and "open" not in attributes
+
+
+def _hidden_in(node: LexborNode) -> dict[int, str]:
+    return {part.mem_id: "" for part in node.css(_MAYBE_HIDDEN) if _is_hidden(part)}
+
+
+def _text(root: LexborNode, instead: dict[int, str]) -> str:
+    """The raw text inside `root`, with the given text in place of some elements. This is a check's hottest loop."""
+    parts: list[str] = []
+    stack: list[tuple[LexborNode | None, str | None, int]] = []
+    node = (next(iter(root.template_fragments()), root) if root.tag == "template" else root).first_child
+    while True:
+        while node is not None:
+            if (text := node.text_content) is not None:
+                parts.append(text)
+            elif instead and node.mem_id in instead:
+                parts.append(instead[node.mem_id])
+            elif (role := _ROLES.get(node.tag_id)) is not _SKIP:
+                if role:
+                    parts.append(role)
+                if (child := node.first_child) is not None:
+                    stack.append((node.next, role, len(parts)))
+                    node = child
+                    continue
+            node = node.next
+        if not stack:
+            return _by_lines(parts) if _ROLES.get(root.tag_id) is _PRE else "".join(parts)
+        node, role, start = stack.pop()
+        if role:
+            if role is _PRE:
+                parts[start:] = [_by_lines(parts[start:])]
+            parts.append(role)
+
+
+def _by_lines(parts: list[str]) -> str:
+    return "".join(parts).replace("\n", BREAK)
+
+
+def _opening(root: LexborNode | None, chars: int) -> str:
+    """About the first `chars` characters that a reader sees in `root`, without walking the rest."""
+    seen = ""
+    stack = [] if root is None else [root.iter(True, True)]
+    while stack and len(seen) < chars:
+        node = next(stack[-1], None)
+        if node is None:
+            stack.pop()
+        elif node.is_text_node:
+            seen += normalised(node.text_content or "")
+        elif node.is_element_node and _ROLES.get(node.tag_id) is not _SKIP and not _is_hidden(node):
+            stack.append(node.iter(True, True))
+    return seen

@@ -1,0 +1,1 @@
+"""JSON values, and paths into them."""

@@ -1,0 +1,107 @@
+"""What HTML and XML trees have in common: selectors, attributes, links and the text around an element."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from wakewhen.content.text import BREAK
+
+LINK_ATTRIBUTES = ("href", "src")
+
+
+@lru_cache(maxsize=256)
+def validate_selector(selector: str) -> None:
+    """Raises ValueError, with the reason, for a selector that does not compile."""
+    try:
+        LexborHTMLParser("").css(selector)
+    except SelectolaxError:
+        if selector.lstrip().startswith(("/", "(/", "./")):
+            hint = "XPath is not supported"
+        elif "::" in selector or ":contains" in selector or ":has-text" in selector:
+            hint = "it must name elements: read their text with selector_text, and an attribute with `attribute`"
+        else:
+            hint = "quote attribute values, escape punctuation in a class or id with \\, and write dc:date as dc|date"
+        raise ValueError(f"not a valid CSS selector; {hint}") from None
+
+
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    """The elements around `node`, innermost first."""
+    parent = node.parent
+    while parent is not None and parent.is_element_node:
+        yield parent
+        parent = parent.parent
+
+
+def resolve(base: str, link: str) -> str:
+    link = link.strip()
+    try:
+        return link if link.startswith(("https://", "http://")) else urljoin(base, link)
+    except ValueError:
+        return link
+
+
+class Markup(ABC):
+    """A parsed document. Text comes back raw: see `text`."""
+
+    def __init__(self, root: LexborNode, url: str) -> None:
+        self.root = root
+        self.url = url
+        self.lang = root.attrs.get("lang") or root.attrs.get("xml:lang") or ""
+
+    @abstractmethod
+    def whole_text(self) -> str: ...
+
+    @abstractmethod
+    def text(self, node: LexborNode) -> str:
+        """The node itself is read even if it is hidden."""
+
+    @abstractmethod
+    def absolute(self, node: LexborNode, link: str) -> str: ...
+
+    def number_text(self, node: LexborNode) -> str:
+        return self.text(node)
+
+    def surroundings(self, node: LexborNode) -> tuple[str, str]:
+        """Some of the text before an element, and some of that after it."""
+        return "", ""
+
+    def conceals(self, node: LexborNode) -> bool:
+        """Whether the element's text is left out of its parent's."""
+        return False
+
+    def select(self, selector: str) -> list[LexborNode]:
+        """In document order, each element once."""
+        return list({node.mem_id: node for node in self.root.css(selector)}.values())
+
+    def first(self, selector: str) -> LexborNode | None:
+        return self.root.css_first(selector)
+
+    def attribute(self, node: LexborNode, name: str) -> str | None:
+        name = name.lower()
+        if name not in node.attrs:
+            return None
+        value = node.attrs.get(name) or ""
+        return self.absolute(node, value) if name in LINK_ATTRIBUTES else value
+
+    def text_of_all(self, nodes: list[LexborNode]) -> str:
+        """The text of several elements, with one that lies inside another counted once."""
+        if len(nodes) == 1:
+            return self.text(nodes[0])
+        chosen = {node.mem_id for node in nodes}
+        return BREAK.join(self.text(node) for node in nodes if not self._shows_in(chosen, node))
+
+    def remove(self, selector: str) -> None:
+        for node in self.select(selector):
+            for part in list(node.iter(include_text=True)) if node.mem_id == self.root.mem_id else [node]:
+                part.decompose(recursive=False)
+
+    def _shows_in(self, chosen: set[int], node: LexborNode) -> bool:
+        between = [node]
+        for parent in ancestors(node):
+            if parent.mem_id in chosen:
+                return not any(map(self.conceals, between))
+            between.append(parent)
+        return False

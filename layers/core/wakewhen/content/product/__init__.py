@@ -1,0 +1,1 @@
+"""A product page's price and stock."""

@@ -1,0 +1,1 @@
+"""What follows a commit: waking waiters and delivering events."""

@@ -1,0 +1,97 @@
+"""Acting on a commit: wake its waiters, push its events, and keep its watch's timer true to its status."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from wakewhen.events.ports import Bus, WaiterNotifier, WebhookQueue
+from wakewhen.model.limits import SETTLING_SECONDS
+from wakewhen.model.replies import Event, PushedEvent
+from wakewhen.model.times import Clock
+from wakewhen.rules.fence import prompt
+from wakewhen.schedules.progress import next_check_at
+from wakewhen.schedules.timer import Timer
+from wakewhen.storage import layout
+from wakewhen.storage.items import Delete, Item, NotYetReadable
+from wakewhen.storage.store import Store
+from wakewhen.watches.commit import OutboxEntry
+from wakewhen.watches.definition import Definition
+from wakewhen.watches.migration import definition_of
+from wakewhen.watches.ports import Metrics
+from wakewhen.watches.repository import Watches
+from wakewhen.watches.state import State
+
+
+def pushed(definition: Definition, item: Item) -> PushedEvent:
+    event: Event = msgspec.json.decode(item.body)
+    owner = definition.owner
+    return {**event, "org": owner.org, "user": owner.user, "app": owner.app, "prompt": prompt(event, item.stamp)}
+
+
+@dataclass(frozen=True)
+class Dispatcher:
+    store: Store
+    clock: Clock
+    watches: Watches
+    notifier: WaiterNotifier
+    timer: Timer
+    bus: Bus | None
+    webhooks: WebhookQueue
+    metrics: Metrics
+
+    def dispatch(self, item: Item) -> None:
+        """Safe to repeat. The outbox entry stays until all of it is done, so whatever raises here is tried again."""
+        ref, entry = layout.ref_at(item.address), layout.unpack(item, OutboxEntry)
+        committed_at = item.due.at if item.due else 0
+        try:
+            self.notifier.notify(ref)
+        finally:
+            try:
+                if entry.last > entry.after:
+                    self._push(ref, range(entry.after + 1, entry.last + 1), committed_at)
+            finally:
+                if entry.status_changed or entry.revision:
+                    self.retime(ref, entry.status_since, entry.revision)
+        self.store.write(Delete(item.address), sync=False)
+
+    def retime(self, ref: str, changed_at: float = 0, revision: int = 0) -> None:
+        """Make the timer match the watch. Repeat if the watch changed meanwhile, as another dispatcher may race."""
+        (state,) = self.watches.states([ref])
+        behind = (state.life.since < changed_at or state.revision < revision) if state else self._is_recent(changed_at)
+        if behind:
+            raise NotYetReadable
+        while True:
+            self._apply(ref, state)
+            (later,) = self.watches.states([ref])
+            if state is None or later is None or (later.status, later.revision) == (state.status, state.revision):
+                return
+            state = later
+
+    def _apply(self, ref: str, state: State | None) -> None:
+        if state and state.status == "active":
+            timetable = self.watches.load(ref).definition.schedule
+            current_slot = timetable.time_of(timetable.slot_at(self.clock()))
+            self.timer.set(ref, timetable, max(next_check_at(timetable, state.progress), current_slot))
+            return
+        self.timer.clear(ref)
+        if state is None or state.ended:
+            self.watches.retire(ref, state)
+
+    def _push(self, ref: str, seqs: range, committed_at: float) -> None:
+        found = self.store.get_many([layout.definition(ref), *(layout.event(ref, seq) for seq in seqs)])
+        if None in found and self._is_recent(committed_at):
+            raise NotYetReadable
+        if found[0] is None:
+            return
+        definition = definition_of(found[0])
+        try:
+            if self.bus:
+                self.bus.publish([pushed(definition, item) for item in found[1:] if item])
+        finally:
+            if definition.destinations.webhook:
+                self.webhooks.add(ref, seqs)
+        self.metrics.pushed(self.clock() - committed_at)
+
+    def _is_recent(self, committed_at: float) -> bool:
+        """Whether something missing is still on its way, rather than long forgotten."""
+        return self.clock() - committed_at < SETTLING_SECONDS

@@ -1,0 +1,99 @@
+"""The minutely safety net: whatever a timer, a stream or a crashed process left undone."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from time import monotonic
+from typing import TypeAlias
+
+from wakewhen.events.dispatch import Dispatcher
+from wakewhen.model.limits import DAY, MINUTE, PAGE_TTL
+from wakewhen.model.times import Clock
+from wakewhen.schedules.progress import is_overdue
+from wakewhen.storage import layout
+from wakewhen.storage.items import PENDING, Address
+from wakewhen.storage.store import Store
+from wakewhen.watches.repository import Watches
+from wakewhen.watches.revocation import REVOKING_SECONDS, Revoker
+from wakewhen.watches.state import State
+from wakewhen.watches.update import with_lease
+
+MOST = 500
+"""Of each kind of leftover in one sweep. The rest wait for the next."""
+OUTBOX_GRACE = 30
+
+Task: TypeAlias = Callable[[], "list[Task] | None"]
+"""It may find others, which are done next."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Sweeper:
+    store: Store
+    clock: Clock
+    watches: Watches
+    dispatcher: Dispatcher
+
+    def sweep(self) -> None:
+        """One task that fails holds up no other; the first error is raised at the end."""
+        errors = []
+        now = self.clock()
+        tasks: deque[Task] = deque([partial(self._dispatches, now)])
+        tasks.extend(partial(self._expiries, lane, now) for lane in layout.LIVE_LANES)
+        tasks.extend([partial(self._revocations, now), partial(self._lost_timers, now)])
+        while tasks:
+            try:
+                tasks.extendleft(reversed(tasks.popleft()() or []))
+            except Exception as error:  # noqa: BLE001
+                errors.append(error)
+        if errors:
+            log.error("%d of the sweep's tasks failed", len(errors))
+            raise errors[0]
+
+    def restart(self) -> None:
+        """For a process that alone runs all the checks, as it starts: no lease has a holder, and no timer is set."""
+        for lane in layout.LIVE_LANES:
+            for ref, state in self._live(lane):
+                if state.activity.lease_until:
+                    self.watches.change(ref, lambda watch, _: with_lease(watch.state, 0))
+                self.dispatcher.retime(ref)
+        for address in self.store.due(PENDING, self._far_future()):
+            self._dispatch(address)
+
+    def _dispatches(self, now: float) -> list[Task]:
+        return [partial(self._dispatch, each) for each in self.store.due(PENDING, now - OUTBOX_GRACE, MOST)]
+
+    def _expiries(self, lane: str, now: float) -> list[Task]:
+        return [partial(self._expire, address) for address in self.store.due(lane, now, MOST)]
+
+    def _revocations(self, now: float) -> list[Task]:
+        tasks = self.store.due(layout.REVOKED_LANE, now - OUTBOX_GRACE, MOST)
+        deadline = monotonic() + 2 * REVOKING_SECONDS
+        return [partial(Revoker(self.store, self.watches).finish, address, deadline) for address in tasks]
+
+    def _lost_timers(self, now: float) -> list[Task]:
+        """A quiet check changes no index, so a lost schedule can only be found by looking: one lane each minute."""
+        lane = layout.LIVE_LANES[int(now // MINUTE) % len(layout.LIVE_LANES)]
+        return [partial(self._restore_timer, ref, state, now) for ref, state in self._live(lane)]
+
+    def _expire(self, address: Address) -> None:
+        self.watches.states([layout.ref_at(address)])
+
+    def _dispatch(self, address: Address) -> None:
+        if item := self.store.get(address):
+            self.dispatcher.dispatch(item)
+
+    def _restore_timer(self, ref: str, state: State, now: float) -> None:
+        if state.status == "active" and is_overdue(self.watches.latest_definition(ref).schedule, state.progress, now):
+            self.dispatcher.retime(ref)
+
+    def _live(self, lane: str) -> list[tuple[str, State]]:
+        refs = [layout.ref_at(address) for address in self.store.due(lane, self._far_future())]
+        return [(ref, state) for ref, state in zip(refs, self.watches.states(refs), strict=True) if state]
+
+    def _far_future(self) -> float:
+        """Past every expiry, even if the clock has been set back."""
+        return self.clock() + PAGE_TTL + 3650 * DAY

@@ -1,0 +1,126 @@
+"""A reply's body, whole and inflated, in bounded memory."""
+
+import zlib
+
+import brotli
+from urllib3 import HTTPResponse
+from urllib3.exceptions import HTTPError
+
+from wakewhen.model.errors import CheckFailed
+from wakewhen.model.limits import KB, MB
+from wakewhen.net.http.connections import Line
+
+ACCEPT_ENCODING = "gzip, deflate, br"
+
+_PIECE_BYTES = 256 * KB
+_GLIMPSE_BYTES = 256 * KB
+_GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_MEMBERS = 256
+_CODINGS = 3
+# A negative or enormous chunk size gets past http.client as one of the last two.
+_BROKEN = (HTTPError, ValueError, OverflowError)
+
+
+def read_body(reply: HTTPResponse, limit: int) -> bytes:
+    """Inflated here, because urllib3 takes a compressed stream that is cut short for a whole one."""
+    if (reply.length_remaining or 0) > limit:
+        raise too_large(limit)
+    pieces, size = [], 0
+    try:
+        while not reply.isclosed():
+            pieces.append(reply.read(reply.length_remaining or _PIECE_BYTES, decode_content=False))
+            size += len(pieces[-1])
+            if size > limit:
+                raise too_large(limit)
+    except _BROKEN:
+        raise _cut_short() from None
+    if reply.length_remaining:
+        raise _cut_short()
+    body = b"".join(pieces)
+    pieces.clear()
+    return _inflate(body, reply.headers.get("Content-Encoding", ""), limit) if body else body
+
+
+def read_lines(reply: HTTPResponse, limit: int) -> bytes:
+    """As much of a stream as has come, up to the end of a line. Empty at the stream's end."""
+    lines = bytearray()
+    try:
+        while not lines.endswith((b"\n", b"\r")) and (piece := reply.read1(_PIECE_BYTES, decode_content=False)):
+            lines += piece
+            if len(lines) > limit:
+                raise too_large(limit)
+    except _BROKEN:
+        raise _cut_short() from None
+    return bytes(lines)
+
+
+def glimpse(line: Line, seconds: float = 1.0) -> bytes:
+    """A body that is not needed, if it is small and prompt. Reading it lets the connection be used again."""
+    line.allowance.deadline = line.allowance.deadline.within(seconds)
+    try:
+        return read_body(line.reply, _GLIMPSE_BYTES)
+    except CheckFailed:
+        return b""
+
+
+def too_large(limit: int) -> CheckFailed:
+    return CheckFailed("too_large", f"The reply is over the limit of {limit / MB:g} MB. Ask for a smaller one.")
+
+
+def _cut_short() -> CheckFailed:
+    return CheckFailed("incomplete", "The reply was cut short before its end.")
+
+
+def _inflate(body: bytes, content_encoding: str, limit: int) -> bytes:
+    codings = content_encoding.lower().replace(",", " ").split()
+    if len(codings) > _CODINGS or "zstd" in codings or "compress" in codings:
+        raise CheckFailed("unreadable", f"The reply is compressed in a way not asked for ({ACCEPT_ENCODING}).")
+    try:
+        # As in a browser, a coding that means nothing, such as "none" or "utf-8", is passed over.
+        for coding in reversed(codings):
+            if coding in ("gzip", "x-gzip"):
+                body = _gunzip(body, limit)
+            elif coding == "deflate":
+                wrapped = body[:1] != b"" and body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
+                body, _ = _unzip(body, zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS, limit, limit)
+            elif coding == "br":
+                body = _unbrotli(body, limit)
+    except (zlib.error, brotli.error):
+        raise CheckFailed("unreadable", "The reply is not compressed as its Content-Encoding says.") from None
+    return body
+
+
+def _gunzip(data: bytes, limit: int) -> bytes:
+    members, room = [], limit
+    for _ in range(_GZIP_MEMBERS):
+        member, data = _unzip(data, 16 + zlib.MAX_WBITS, room, limit)
+        members.append(member)
+        room -= len(member)
+        if not data.startswith(_GZIP_MAGIC):
+            return b"".join(members)
+    raise CheckFailed("unreadable", f"The reply is made of more than {_GZIP_MEMBERS} gzip streams.")
+
+
+def _unzip(data: bytes, window: int, room: int, limit: int) -> tuple[bytes, bytes]:
+    """One stream, and what follows it."""
+    stream = zlib.decompressobj(window)
+    body = stream.decompress(data, room + 1)
+    if len(body) > room:
+        raise too_large(limit)
+    if not stream.eof:
+        raise _cut_short()
+    return body, stream.unused_data
+
+
+def _unbrotli(data: bytes, limit: int) -> bytes:
+    stream = brotli.Decompressor()
+    pieces, size = [], 0
+    while not stream.is_finished():
+        pieces.append(stream.process(data, output_buffer_limit=_PIECE_BYTES))
+        data = b""
+        size += len(pieces[-1])
+        if size > limit:
+            raise too_large(limit)
+        if not pieces[-1] and not stream.is_finished():
+            raise _cut_short()
+    return b"".join(pieces)

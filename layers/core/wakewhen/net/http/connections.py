@@ -1,0 +1,193 @@
+"""One HTTP exchange at a time, on connections that keep the address rule and are reused within a bound."""
+
+import http.client
+import logging
+import socket
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from time import time
+from typing import Any, cast
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import HTTPConnectionPool, HTTPResponse
+from urllib3.connection import HTTPConnection
+from urllib3.exceptions import HTTPError
+
+from wakewhen.model.errors import CheckFailed
+from wakewhen.model.limits import PAGE_BYTES
+from wakewhen.net.addresses import AddressRule
+from wakewhen.net.deadline import Deadline
+from wakewhen.net.http.sockets import Allowance, open_socket
+from wakewhen.net.targets import Origin, Target
+
+USER_AGENT = "wakewhen/0.1 (automated change monitor)"
+IDLE_CONNECTIONS = 128
+# Long enough for the next check of a one-minute watch, and well short of when a NAT forgets a connection in silence.
+_IDLE_SECONDS = 75
+# Chunk sizes and trailers count too, so that a reply cannot go on for ever without a body.
+_WIRE_BYTES = 2 * PAGE_BYTES
+
+# Its warning about a malformed header quotes the whole URL and the header.
+logging.getLogger("urllib3.connection").setLevel(logging.ERROR)
+
+
+class _FinalResponse(http.client.HTTPResponse):
+    def begin(self) -> None:
+        """http.client skips 100 Continue, but would take 103 Early Hints for the reply."""
+        super().begin()
+        while 101 < self.status < 200:
+            self.headers = None  # type: ignore[assignment]
+            super().begin()
+
+
+class _Connection(HTTPConnection):
+    response_class = _FinalResponse
+
+    def __init__(self, *, opener: Callable[[], socket.socket], **options: Any) -> None:
+        super().__init__(**options)
+        self._opener = opener
+
+    def connect(self) -> None:
+        self.sock = self._opener()
+
+
+class _Pool(HTTPConnectionPool):
+    ConnectionCls = _Connection
+
+
+class Line(HTTPAdapter):
+    """An adapter for one connection to one origin, held by one caller at a time.
+
+    It is called without a Session, which would read .netrc and proxy variables and buffer a redirect's body.
+    """
+
+    reply: HTTPResponse
+
+    def __init__(self, rule: AddressRule, origin: Origin, ca_file: str | None) -> None:
+        super().__init__()
+        self.origin = origin
+        self.allowance = Allowance()
+        self.idle_since = 0.0
+        opener = partial(open_socket, rule, origin, self.allowance, ca_file)
+        self._pool = _Pool(origin.host, origin.port, opener=opener)
+
+    def ask(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None, deadline: Deadline) -> None:
+        """Send a request, and read the head of its `reply`."""
+        request = requests.PreparedRequest()
+        request.method, request.url, request.body = method, path, body
+        fields = {name: _field(value) for name, value in {"Host": self.origin.authority, **headers}.items()}
+        if body is not None:
+            fields["Content-Length"] = str(len(body))
+        request.headers = cast(Any, fields)
+        self.allowance.start(deadline)
+        try:
+            self.reply = cast(HTTPResponse, self.send(request, stream=True))
+        except (requests.RequestException, HTTPError) as error:
+            raise self._explain(error) from None
+        except ValueError:
+            raise CheckFailed("unreachable", "A header holds a character that HTTP cannot carry.") from None
+        self.allowance.start_body(_WIRE_BYTES)
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _explain(self, error: BaseException) -> CheckFailed:
+        while error.__context__ and not isinstance(error, http.client.HTTPException):
+            error = error.__context__
+        # http.client raises the base class for more than 100 headers.
+        if type(error) in (http.client.HTTPException, http.client.LineTooLong):
+            return CheckFailed("too_large", "The reply has too many headers, or one that is too long.")
+        problem = "sent a reply that is not valid HTTP" if self.allowance.received else "hung up without a reply"
+        return CheckFailed("unreachable", f"{self.origin.host} {problem}.")
+
+    # The adapter's hooks, without the work of choosing a pool, a proxy and a TLS set-up for every request.
+
+    def init_poolmanager(self, *_: Any, **__: Any) -> None:
+        pass
+
+    def cert_verify(self, *_: Any, **__: Any) -> None:
+        """`open_socket` verifies."""
+
+    def get_connection_with_tls_context(self, *_: Any, **__: Any) -> HTTPConnectionPool:
+        return self._pool
+
+    def request_url(self, request: requests.PreparedRequest, proxies: Any) -> str:
+        return cast(str, request.url)
+
+    def build_response(self, req: requests.PreparedRequest, resp: Any) -> Any:
+        return resp
+
+
+def _field(value: str) -> str | bytes:
+    """http.client sends Latin-1, which returns a site's own bytes to it unchanged. Any other text goes as UTF-8."""
+    return value if value.isascii() or max(value) <= "\xff" else value.encode(errors="replace")
+
+
+class Connections:
+    """The lines that are idle, oldest first."""
+
+    def __init__(self, rule: AddressRule, ca_file: str | None = None) -> None:
+        self._rule = rule
+        self._ca_file = ca_file
+        self._lock = threading.Lock()
+        self._idle: list[Line] = []
+
+    @contextmanager
+    def exchange(
+        self,
+        method: str,
+        target: Target,
+        headers: Mapping[str, str],
+        deadline: Deadline,
+        body: bytes | None = None,
+        repeatable: bool = True,
+    ) -> Iterator[Line]:
+        """A line whose reply is ready to read. It is kept for reuse only if that is read to its end."""
+        line = self._take(target.origin)
+        if line:
+            try:
+                line.ask(method, target.path, headers, body, deadline)
+            except CheckFailed as error:
+                # The server may close an idle connection just as it is used again, or have left stray bytes on it.
+                if not repeatable or error.failure.code != "unreachable":
+                    raise
+                line = None
+        if not line:
+            line = Line(self._rule, target.origin, self._ca_file)
+            line.ask(method, target.path, headers, body, deadline)
+        connection = line.reply.connection
+        try:
+            yield line
+        finally:
+            if line.reply.connection is None and connection and not connection.is_closed:
+                self._keep(line)
+            else:
+                line.reply.close()
+                line.close()
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().close()
+
+    def _take(self, origin: Origin) -> Line | None:
+        # By the wall clock, which goes on while a laptop sleeps.
+        now = time()
+        with self._lock:
+            while self._idle and abs(now - self._idle[0].idle_since) > _IDLE_SECONDS:
+                self._idle.pop(0).close()
+            for line in reversed(self._idle):
+                if line.origin == origin:
+                    self._idle.remove(line)
+                    return line
+        return None
+
+    def _keep(self, line: Line) -> None:
+        line.idle_since = time()
+        with self._lock:
+            self._idle.append(line)
+            if len(self._idle) > IDLE_CONNECTIONS:
+                self._idle.pop(0).close()

@@ -1,0 +1,135 @@
+"""Fetching pages and posting webhooks."""
+
+from datetime import UTC, datetime
+from http.cookiejar import CookieJar
+from typing import Any, cast
+from urllib.request import Request
+
+from requests.structures import CaseInsensitiveDict
+
+from wakewhen.content.page import Page
+from wakewhen.model.errors import CheckFailed, FailureCode
+from wakewhen.model.limits import PAGE_BYTES, REDIRECTS, WEBHOOK_SECONDS
+from wakewhen.model.values import digest
+from wakewhen.net.addresses import AddressRule
+from wakewhen.net.credentials import require_carriage, with_credential
+from wakewhen.net.deadline import Deadline
+from wakewhen.net.http.bodies import ACCEPT_ENCODING, glimpse, read_body
+from wakewhen.net.http.challenges import challenger
+from wakewhen.net.http.connections import USER_AGENT, Connections, Line
+from wakewhen.net.http.freshness import conditions_of, retry_after, validators_of
+from wakewhen.net.ports import Fetch, Secret
+from wakewhen.net.redaction import blank, blank_text
+from wakewhen.net.targets import Target, redirected, target_of
+
+_HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
+_ADMIT_SECONDS = 3
+_CONTENT_TYPE_CHARS = 256
+
+
+class RequestsWeb:
+    """`ca_file` replaces the trusted authorities; so do REQUESTS_CA_BUNDLE and SSL_CERT_FILE."""
+
+    def __init__(self, rule: AddressRule, ca_file: str | None = None) -> None:
+        self._rule = rule
+        self._connections = Connections(rule, ca_file)
+
+    def admit(self, url: str) -> None:
+        try:
+            self._rule.permitted(target_of(url).origin.host, Deadline(_ADMIT_SECONDS))
+        except CheckFailed as error:
+            if error.failure.code == "url_forbidden":
+                raise
+
+    def fetch(self, request: Fetch) -> Page:
+        try:
+            return self._follow(request)
+        except CheckFailed as error:
+            # A message may name a host, and the site chooses the hosts that it redirects to.
+            failure = error.failure
+            raise CheckFailed(failure.code, blank_text(request.secret, failure.message), failure.retry_after) from None
+
+    def post(self, url: str, secret: str, event_id: str, body: bytes, now: float) -> None:
+        from standardwebhooks import Webhook
+
+        headers = {
+            "User-Agent": USER_AGENT,
+            "Content-Type": "application/json",
+            "webhook-id": event_id,
+            "webhook-timestamp": str(int(now)),
+            "webhook-signature": Webhook(secret).sign(event_id, datetime.fromtimestamp(int(now), UTC), body.decode()),
+        }
+        with self._connections.exchange("POST", target_of(url), headers, Deadline(WEBHOOK_SECONDS), body) as line:
+            glimpse(line)
+            status, wait = line.reply.status, retry_after(line.reply.headers)
+        if not 200 <= status < 300:
+            advice = " Redirects are not followed: give the final URL." if 300 <= status < 400 else ""
+            code: FailureCode = "rate_limited" if status == 429 else "http_status"
+            raise CheckFailed(code, f"The webhook's receiver answered HTTP {status}.{advice}", wait)
+
+    def close(self) -> None:
+        """Close the idle connections."""
+        self._connections.close()
+
+    def _follow(self, request: Fetch) -> Page:
+        deadline = Deadline(request.seconds)
+        target = target_of(request.url)
+        if request.secret:
+            require_carriage(request.secret, target, self._rule)
+        cookies = None
+        for _ in range(REDIRECTS + 1):
+            headers = self._headers(request, target, cookies)
+            with self._connections.exchange("GET", target, headers, deadline) as line:
+                if not line.reply.get_redirect_location():
+                    return _page(request, target, line)
+                if "Set-Cookie" in line.reply.headers:
+                    cookies = cookies or CookieJar()
+                    cookies.extract_cookies(cast(Any, line.reply), Request(target.url))
+                glimpse(line)
+            target = redirected(target, line.reply.headers.getlist("Location")[0])
+        raise CheckFailed("too_many_redirects", f"The site redirected more than {REDIRECTS} times. Use the final URL.")
+
+    def _headers(self, request: Fetch, target: Target, cookies: CookieJar | None) -> dict[str, str]:
+        headers = dict(_HEADERS)
+        if request.headers and target.origin == target_of(request.url).origin:
+            merged = CaseInsensitiveDict({**headers, **request.headers})
+            merged["Accept-Encoding"] = ACCEPT_ENCODING
+            headers = dict(merged)
+        if cookies:
+            scope = Request(target.url)
+            cookies.add_cookie_header(scope)
+            headers.update(scope.unredirected_hdrs)
+        if request.validators and request.validators.url_digest == _url_digest(request.secret, target):
+            headers |= conditions_of(request.validators)
+        return with_credential(headers, request.secret, target, self._rule)
+
+
+def _page(request: Fetch, target: Target, line: Line) -> Page:
+    secret, status = request.secret, line.reply.status
+    url = blank_text(secret, target.url)
+    url_digest = _url_digest(secret, target)
+    if status == 304:
+        read_body(line.reply, 0)
+        if request.validators and request.validators.url_digest == url_digest:
+            return Page(url, status, validators=request.validators)
+        raise CheckFailed("unreadable", "The site answered 304 Not Modified to a request that was not conditional.")
+    headers = {name.lower(): value for name, value in line.reply.headers.iteritems()}
+    succeeded = 200 <= status < 300
+    body = read_body(line.reply, PAGE_BYTES) if succeeded else glimpse(line)
+    if vendor := challenger(status, headers, body):
+        message = f"The site answered with a bot challenge ({vendor}). Watch its feed or API, if it has one."
+        raise CheckFailed("blocked", message, retry_after(headers))
+    if status == 429:
+        message = "The site answered HTTP 429: too many requests. A longer interval may help."
+        raise CheckFailed("rate_limited", message, retry_after(headers))
+    content_type = blank_text(secret, headers.get("content-type", ""))[:_CONTENT_TYPE_CHARS]
+    if not succeeded:
+        return Page(url, status, content_type, retry_after=retry_after(headers) if status == 503 else None)
+    for name in ("etag", "last-modified") if secret else ():
+        if name in headers and blank_text(secret, headers[name]) != headers[name]:
+            del headers[name]
+    return Page(url, status, content_type, blank(secret, body), validators_of(url_digest, headers))
+
+
+def _url_digest(secret: Secret | None, target: Target) -> str:
+    return digest(blank(secret, target.url.encode()))

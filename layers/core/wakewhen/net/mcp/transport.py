@@ -1,0 +1,120 @@
+"""The MCP SDK's HTTP, carried on the same connections and under the same rules as a page's."""
+
+import re
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, contextmanager
+
+import anyio.to_thread
+import httpx2
+
+from wakewhen.model.errors import CheckFailed
+from wakewhen.model.limits import TOOL_RESULT_BYTES
+from wakewhen.net.addresses import AddressRule
+from wakewhen.net.credentials import with_credential
+from wakewhen.net.deadline import Deadline
+from wakewhen.net.http.bodies import glimpse, read_body, read_lines, too_large
+from wakewhen.net.http.connections import USER_AGENT, Connections, Line
+from wakewhen.net.http.freshness import retry_after
+from wakewhen.net.ports import Secret
+from wakewhen.net.redaction import blank
+from wakewhen.net.targets import target_of
+
+_FRAMING = ("content-length", "content-encoding", "transfer-encoding")
+_STREAM_END_SECONDS = 0.05
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+_ESCAPE = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+
+
+class AppTransport(httpx2.AsyncBaseTransport):
+    """For one session. It blocks its event loop, which serves nothing else, and never past the deadline."""
+
+    def __init__(self, connections: Connections, rule: AddressRule, secret: Secret | None, deadline: Deadline) -> None:
+        self._connections = connections
+        self._rule = rule
+        self._secret = secret
+        self.deadline = deadline
+        self.begin()
+
+    def begin(self) -> None:
+        """Start an operation. The SDK hides why one failed, so that is noted here."""
+        self.failure: CheckFailed | None = None
+        self.status = 0
+        self._room = TOOL_RESULT_BYTES
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        if request.method == "GET" and "Last-Event-ID" not in request.headers:
+            # Nothing here listens for a server's unprompted messages.
+            return httpx2.Response(405)
+        with self._noting_failure(), ExitStack() as held:
+            line = self._send(request, await request.aread(), held)
+            reply = line.reply
+            if request.method == "POST":
+                self.status = reply.status
+            if reply.status == 429:
+                raise CheckFailed(
+                    "rate_limited", "The app answered HTTP 429: too many requests.", retry_after(reply.headers)
+                )
+            headers = [
+                (name.encode("latin-1"), value.encode("latin-1"))
+                for name, value in reply.headers.iteritems()
+                if name.lower() not in _FRAMING
+            ]
+            media_type = reply.headers.get("Content-Type", "").lower()
+            if media_type.startswith("text/event-stream") and "Content-Encoding" not in reply.headers:
+                return httpx2.Response(reply.status, headers=headers, stream=_Events(self, line, held.pop_all()))
+            body = read_body(reply, TOOL_RESULT_BYTES) if reply.status == 200 else glimpse(line)
+            return httpx2.Response(reply.status, headers=headers, content=self._admit(body))
+
+    def next_lines(self, line: Line) -> bytes:
+        with self._noting_failure():
+            return self._admit(read_lines(line.reply, TOOL_RESULT_BYTES))
+
+    def _send(self, request: httpx2.Request, body: bytes, held: ExitStack) -> Line:
+        target = target_of(str(request.url))
+        headers = {name.title(): value for name, value in request.headers.items()}
+        headers |= {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
+        headers = with_credential(headers, self._secret, target, self._rule)
+        # A tool may write, so a call that may have arrived is never sent again.
+        repeatable = b'"tools/call"' not in body
+        exchange = self._connections.exchange(request.method, target, headers, self.deadline, body or None, repeatable)
+        return held.enter_context(exchange)
+
+    def _admit(self, data: bytes) -> bytes:
+        """Everything that the SDK parses passes here: results, errors and tool lists alike."""
+        self._room -= len(data)
+        if self._room < 0:
+            raise too_large(TOOL_RESULT_BYTES)
+        return mend_surrogates(blank(self._secret, data))
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except CheckFailed as error:
+            self.failure = error
+            raise httpx2.TransportError(error.failure.message) from None
+
+
+class _Events(httpx2.AsyncByteStream):
+    def __init__(self, transport: AppTransport, line: Line, held: ExitStack) -> None:
+        self._transport = transport
+        self._line = line
+        self._held = held
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        lines = self._transport.next_lines(self._line)
+        while lines:
+            yield lines
+            # Those lines may have been a request, which the loop must be free to answer before the server goes on.
+            lines = await anyio.to_thread.run_sync(self._transport.next_lines, self._line)
+
+    async def aclose(self) -> None:
+        with self._held:
+            glimpse(self._line, _STREAM_END_SECONDS)
+
+
+def mend_surrogates(json: bytes) -> bytes:
+    """JavaScript servers send half a character when they cut a string, and the JSON parsers refuse it."""
+    if not _SURROGATE.search(json):
+        return json
+    return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], json)

@@ -1,0 +1,69 @@
+"""What use cases ask of the network. Importing this loads no HTTP or MCP library."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from msgspec import Struct
+
+from wakewhen.content.page import Page, Validators
+from wakewhen.model.values import Json
+
+
+class Secret(Struct, frozen=True):
+    """An opened credential: one header, for URLs under `url_prefix`."""
+
+    url_prefix: str
+    header: str
+    value: str
+    parts: tuple[str, ...] = ()
+    """What else must be blanked if a site echoes it: the bare token, the password."""
+
+    def __repr__(self) -> str:
+        return f"Secret(url_prefix={self.url_prefix!r})"
+
+
+class Fetch(Struct, frozen=True):
+    url: str
+    headers: dict[str, str] = {}
+    secret: Secret | None = None
+    validators: Validators | None = None
+    seconds: float = 20.0
+
+
+class AppTool(Struct, frozen=True):
+    name: str
+    description: str
+    input_schema: Json
+    read_only: bool
+    output_schema: Json = None
+
+
+class Web(Protocol):
+    """Every request keeps the address rule."""
+
+    def admit(self, url: str) -> None:
+        """Raises CheckFailed (`url_forbidden`) if the host is forbidden now. One that does not resolve passes."""
+
+    def fetch(self, request: Fetch) -> Page:
+        """Raises CheckFailed, with any code but `http_status`: an error status is a Page.
+
+        The status is 304 only in answer to the request's validators. The secret is blanked in all that comes back.
+        """
+
+    def post(self, url: str, secret: str, event_id: str, body: bytes, now: float) -> None:
+        """One signed webhook delivery. Raises CheckFailed unless the receiver answers 2xx."""
+
+
+class AppSession(Protocol):
+    """Raises CheckFailed on any failure, an error result included; its code is `rate_limited` for a rate limit."""
+
+    def tools(self) -> list[AppTool]: ...
+
+    def call(self, tool: str, arguments: Mapping[str, Json]) -> bytes:
+        """The JSON of what the script receives, with the secret blanked."""
+
+
+class Apps(Protocol):
+    def connect(self, url: str, secret: Secret | None, seconds: float) -> AbstractContextManager[AppSession]:
+        """A session with a remote MCP server that ends within `seconds`, under the address rule."""

@@ -1,1 +1,0 @@
-"""From a page's bytes to readings."""

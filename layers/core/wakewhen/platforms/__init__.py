@@ -1,0 +1,1 @@
+"""Adapters and wiring, for AWS and for one local process."""

@@ -1,0 +1,27 @@
+"""Batches of records from the stream or a queue. One that fails is tried again, and the others are not held up."""
+
+from collections.abc import Callable
+from typing import Any
+
+from aws_lambda_powertools.utilities.batch import BatchProcessor, EventType, process_partial_response
+
+from wakewhen.platforms.aws import metrics
+
+
+class Postponed(Exception):
+    """The record is to come back later, and nothing is wrong with the service."""
+
+
+class _Processor(BatchProcessor):
+    def failure_handler(self, record: Any, exception: Any) -> Any:
+        """Lambda counts a batch that fails in part as a success, so the alarm needs a metric of its own."""
+        if not isinstance(exception[1], Postponed):
+            metrics.logger.error("A record failed", exc_info=exception)
+            metrics.record({"Faults": 1})
+        return super().failure_handler(record, exception)
+
+
+def for_each_record(source: EventType, handle: Callable[[Any], None]) -> Callable[[dict[str, Any], Any], Any]:
+    """A Lambda handler."""
+    processor = _Processor(source, raise_on_entire_batch_failure=False)
+    return lambda event, context: process_partial_response(event, handle, processor, context)

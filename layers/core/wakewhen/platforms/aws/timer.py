@@ -1,0 +1,57 @@
+"""The timer: an EventBridge schedule for each watch, named by its ref."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from msgspec import Struct
+
+from wakewhen.model.limits import MINUTE
+from wakewhen.model.times import Clock
+from wakewhen.model.values import encode
+from wakewhen.platforms.aws.clients import client
+from wakewhen.platforms.aws.queues import TickQueue
+from wakewhen.platforms.aws.ticks import Firing
+from wakewhen.schedules.timetable import Timetable
+
+# By default Scheduler retries for a day, long after the tick has gone stale.
+RETRIES = {"MaximumEventAgeInSeconds": 2 * MINUTE, "MaximumRetryAttempts": 3}
+
+
+class SchedulerTimer(Struct, frozen=True):
+    group: str
+    check_arn: str
+    role_arn: str
+    queue: TickQueue
+    clock: Clock
+
+    def set(self, ref: str, timetable: Timetable, due: float) -> None:
+        firing, now = Firing(ref, timetable), self.clock()
+        start, ticks = firing.first(due, now)
+        # A new schedule can take a while, and these are due first.
+        self.queue.add(ticks, now)
+        minutes = firing.grid.interval // MINUTE
+        schedule = {
+            "Name": ref,
+            "GroupName": self.group,
+            "ScheduleExpression": "rate(1 minute)" if minutes == 1 else f"rate({minutes} minutes)",
+            "StartDate": datetime.fromtimestamp(start, UTC),
+            "State": "ENABLED",
+            "FlexibleTimeWindow": {"Mode": "OFF"},
+            "Target": {
+                "Arn": self.check_arn,
+                "RoleArn": self.role_arn,
+                "Input": encode(firing).decode(),
+                "RetryPolicy": RETRIES,
+            },
+        }
+        scheduler = client("scheduler")
+        try:
+            scheduler.create_schedule(**schedule)
+        except scheduler.exceptions.ConflictException:
+            # The one that is there may have been disabled, or aimed at a function that was since replaced.
+            scheduler.update_schedule(**schedule)
+
+    def clear(self, ref: str) -> None:
+        scheduler = client("scheduler")
+        with suppress(scheduler.exceptions.ResourceNotFoundException):
+            scheduler.delete_schedule(Name=ref, GroupName=self.group)

@@ -1,0 +1,56 @@
+"""The vault: AES-GCM under a data key that KMS wraps, since KMS itself encrypts only 4 KB."""
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+
+import msgspec
+from botocore.exceptions import BotoCoreError, ClientError
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from wakewhen.model.errors import CheckFailed, Refusal
+from wakewhen.platforms.aws.clients import client
+from wakewhen.platforms.aws.metrics import logger
+
+
+class Envelope(msgspec.Struct, frozen=True, array_like=True):
+    wrapped_key: bytes
+    nonce: bytes
+    ciphertext: bytes
+
+
+class KmsVault:
+    def __init__(self, key_arn: str) -> None:
+        self._key_arn = key_arn
+        # A call to KMS costs more than the rest of a check. Every sealing has a key of its own, so a replaced
+        # credential never meets a remembered one.
+        self._unwrapped = lru_cache(maxsize=1024)(self._unwrap)
+
+    def seal(self, plain: bytes, context: Mapping[str, str]) -> bytes:
+        try:
+            key = client("kms").generate_data_key(
+                KeyId=self._key_arn, KeySpec="AES_256", EncryptionContext=dict(context)
+            )
+        except (BotoCoreError, ClientError) as error:
+            logger.exception("KMS did not make a data key")
+            raise Refusal("unavailable", "The stack's KMS key could not be used. Try again shortly.") from error
+        nonce = os.urandom(12)
+        ciphertext = AESGCM(key["Plaintext"]).encrypt(nonce, plain, None)
+        return msgspec.msgpack.encode(Envelope(key["CiphertextBlob"], nonce, ciphertext))
+
+    def open(self, sealed: bytes, context: Mapping[str, str]) -> bytes:
+        try:
+            envelope = msgspec.msgpack.decode(sealed, type=Envelope)
+            cipher = self._unwrapped(envelope.wrapped_key, frozenset(context.items()))
+            return cipher.decrypt(envelope.nonce, envelope.ciphertext, None)
+        except (BotoCoreError, ClientError, InvalidTag, ValueError) as error:
+            logger.error("A secret did not open: %r", error)
+            raise CheckFailed(
+                "credential_unavailable",
+                f"The stack's KMS key did not open the secret ({type(error).__name__}). If this lasts, store it again.",
+            ) from error
+
+    def _unwrap(self, wrapped_key: bytes, context: frozenset[tuple[str, str]]) -> AESGCM:
+        key = client("kms").decrypt(KeyId=self._key_arn, CiphertextBlob=wrapped_key, EncryptionContext=dict(context))
+        return AESGCM(key["Plaintext"])

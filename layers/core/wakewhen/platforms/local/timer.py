@@ -1,0 +1,108 @@
+"""The timer, as a heap. Ticks are handed out in batches, which costs far less than waking for each."""
+
+import heapq
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from wakewhen.model.times import Clock
+from wakewhen.platforms.local.crew import GLANCE_SECONDS, Crew
+from wakewhen.platforms.local.threads import spawn, surviving
+from wakewhen.schedules.timetable import Timetable
+
+BATCH_SECONDS = 0.25
+CATCH_UP_GAP = 0.05
+"""Between the ticks that are overdue after a restart or a sleep, so that no site gets them all at once."""
+JUMP_SECONDS = 2
+
+
+@dataclass(slots=True)
+class _Entry:
+    timetable: Timetable
+    due: float
+    run_at: float = 0
+
+
+class HeapTimer:
+    def __init__(self, tick: Callable[[str, float], object], clock: Clock) -> None:
+        self._tick = tick
+        self._clock = clock
+        self._entries: dict[str, _Entry] = {}
+        self._heap: list[tuple[float, str]] = []
+        self._running: set[str] = set()
+        self._caught_up_at = 0.0
+        self._lock = threading.Lock()
+        self._stopping = threading.Event()
+        self._crew = Crew()
+        self._thread: threading.Thread | None = None
+
+    def set(self, ref: str, timetable: Timetable, due: float) -> None:
+        # Every slot is ticked, and the check skips those of a backoff: check-now can end one without telling the timer.
+        with self._lock:
+            self._entries[ref] = entry = _Entry(timetable, due)
+            self._plan(ref, entry, self._clock())
+
+    def clear(self, ref: str) -> None:
+        with self._lock:
+            self._entries.pop(ref, None)
+
+    def start(self) -> None:
+        self._thread = spawn("timer", self._run)
+
+    def stop(self, seconds: float) -> None:
+        self._stopping.set()
+        if self._thread:
+            self._thread.join()
+        self._crew.stop(seconds)
+
+    def _plan(self, ref: str, entry: _Entry, now: float) -> None:
+        upcoming = entry.timetable.time_of(entry.timetable.slot_at(now) + 1)
+        entry.run_at = entry.due = min(entry.due, upcoming)
+        if entry.due < now:
+            entry.run_at = min(max(now, self._caught_up_at + CATCH_UP_GAP), upcoming)
+            if entry.run_at < upcoming:
+                self._caught_up_at = entry.run_at
+        heapq.heappush(self._heap, (entry.run_at, ref))
+
+    def _run(self) -> None:
+        """Batches keep step with the clock, so that the many slots on a whole second do not wait for theirs."""
+        batched_at, then = self._clock(), time.monotonic()
+        while not self._stopping.wait(self._pause()):
+            with surviving("The timer"):
+                self._crew.glance()
+                now, passed = self._clock(), time.monotonic() - then
+                if now // BATCH_SECONDS != batched_at // BATCH_SECONDS or passed >= BATCH_SECONDS:
+                    jumped = abs(now - batched_at - passed) > JUMP_SECONDS or passed > JUMP_SECONDS
+                    batched_at, then = now, then + passed
+                    self._crew.take(self._batch(now, jumped))
+
+    def _pause(self) -> float:
+        until_batch = BATCH_SECONDS - self._clock() % BATCH_SECONDS
+        return min(until_batch, GLANCE_SECONDS) if self._crew.behind else until_batch
+
+    def _batch(self, now: float, jumped: bool) -> list[Callable[[], None]]:
+        jobs: list[Callable[[], None]] = []
+        with self._lock:
+            if jumped:
+                self._heap, self._caught_up_at = [], 0
+                for ref, each in self._entries.items():
+                    self._plan(ref, each, now)
+            while self._heap and self._heap[0][0] <= now:
+                run_at, ref = heapq.heappop(self._heap)
+                entry = self._entries.get(ref)
+                if entry is None or entry.run_at != run_at:
+                    continue
+                slot = entry.timetable.slot_at(now)
+                entry.run_at = entry.due = entry.timetable.time_of(slot + 1)
+                heapq.heappush(self._heap, (entry.run_at, ref))
+                if ref not in self._running:
+                    self._running.add(ref)
+                    jobs.append(partial(self._check, ref, entry.timetable.time_of(slot)))
+        return jobs
+
+    def _check(self, ref: str, slot_time: float) -> None:
+        with surviving(f"A check of {ref}"):
+            self._tick(ref, slot_time)
+        self._running.discard(ref)

@@ -1,0 +1,95 @@
+"""Lends out the workers of one kind, and decides how many there are."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from wakewhen.model.errors import Refusal
+from wakewhen.sandbox.worker import Overdue, Worker
+
+SPARE_KEPT_SECONDS = 90
+
+
+class WorkerPool:
+    """Keeps up to `size` workers. One that has had its job for `patience` seconds is not worth waiting for,
+    so it does not count, and spares are started beside it, up to `most` in all.
+    """
+
+    def __init__(self, program: str, size: int, most: int, patience: float) -> None:
+        self._program = program
+        self._size = size
+        self._most = most
+        self._patience = patience
+        self._idle: deque[tuple[Worker, float]] = deque()
+        self._busy: dict[Worker, float] = {}
+        self._closed = False
+        self._changed = threading.Condition(threading.Lock())
+        # Only the thread at the head of the queue watches the crew, so a long queue costs nothing.
+        self._head = threading.Lock()
+
+    @contextmanager
+    def lend(self, seconds: float = threading.TIMEOUT_MAX) -> Iterator[Worker]:
+        """Raises Overdue if none is free within `seconds`. A worker left in mid-job is ended."""
+        worker = self._take(seconds)
+        try:
+            yield worker
+        except BaseException:
+            worker.end()
+            raise
+        finally:
+            self._take_back(worker)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            idle, self._idle = self._idle, deque()
+            for worker in self._busy:
+                worker.kill()
+            self._changed.notify()
+        for worker, _ in idle:
+            worker.end()
+
+    def check_open(self) -> None:
+        if self._closed:
+            raise Refusal("unavailable", "The service is stopping. Try again when it is back.")
+
+    def _take(self, seconds: float) -> Worker:
+        deadline = time.monotonic() + seconds
+        if not self._head.acquire(timeout=max(seconds, 0)):
+            raise Overdue
+        try:
+            with self._changed:
+                while not (worker := self._free_worker()):
+                    if time.monotonic() >= deadline:
+                        raise Overdue
+                    self._changed.wait(self._patience / 2)
+                self._busy[worker] = time.monotonic()
+                return worker
+        finally:
+            self._head.release()
+
+    def _free_worker(self) -> Worker | None:
+        self.check_open()
+        if self._idle:
+            return self._idle.pop()[0]
+        # Starting up is not being stuck, or a burst of jobs on a cold crew would start every spare.
+        recent = time.monotonic() - self._patience
+        prompt = sum(max(since, worker.ready_at or float("inf")) > recent for worker, since in self._busy.items())
+        return Worker(self._program) if prompt < self._size and len(self._busy) < self._most else None
+
+    def _take_back(self, worker: Worker) -> None:
+        now = time.monotonic()
+        unwanted = []
+        with self._changed:
+            del self._busy[worker]
+            if self._closed or not worker.started:
+                unwanted.append(worker)
+            else:
+                self._idle.append((worker, now))
+            while len(self._idle) > self._size and now - self._idle[0][1] > SPARE_KEPT_SECONDS:
+                unwanted.append(self._idle.popleft()[0])
+            self._changed.notify()
+        for spare in unwanted:
+            spare.end()

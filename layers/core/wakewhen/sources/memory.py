@@ -1,0 +1,31 @@
+"""What a script remembers between runs."""
+
+from itertools import accumulate, pairwise
+from typing import Self
+
+from msgspec import Struct
+
+from wakewhen.model.limits import HOUR
+
+
+class ScriptRecord(Struct, frozen=True, omit_defaults=True):
+    """Stored apart from the watch's state, because it can be several KB."""
+
+    state: bytes | None = None
+    """The script's `state` as JSON. None until a run changes it."""
+    tools_used: tuple[str, ...] = ()
+
+
+class RecentEmits(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """When the last hour's events were emitted, for the hourly limit."""
+
+    gaps: tuple[int, ...] = ()
+    """The first time, and then the seconds from each to the next. This is far shorter than the times themselves."""
+
+    def times(self, now: float) -> list[int]:
+        return [time for time in accumulate(self.gaps) if abs(now - time) < HOUR]
+
+    def after(self, count: int, now: float) -> Self:
+        """Add `count` emits made now, and forget those older than an hour."""
+        times = [0, *self.times(now), *[int(now)] * count]
+        return type(self)(tuple(later - earlier for earlier, later in pairwise(times)))

@@ -1,0 +1,52 @@
+"""The possible outcomes of one check."""
+
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from wakewhen.conditions.readings import Readings
+from wakewhen.content.page import PageMemory
+from wakewhen.model.errors import Failure
+from wakewhen.model.values import Json
+from wakewhen.model.warnings import CheckWarning
+from wakewhen.sources.memory import ScriptRecord
+
+
+class Read(Struct, frozen=True, tag="read"):
+    """The conditions read the content."""
+
+    readings: Readings
+    page: PageMemory
+    url: str
+    """The watched address, unmasked, so that its secrets can be masked wherever the content repeats them."""
+
+
+class Unchanged(Struct, frozen=True, tag="unchanged"):
+    """The content is the same as when it was last read."""
+
+    page: PageMemory
+
+
+class Ran(Struct, frozen=True, omit_defaults=True, tag="ran"):
+    """A script ran. If it failed, it has emitted nothing and its `state` is unchanged."""
+
+    emitted: list[Json] = []
+    record: ScriptRecord | None = None
+    """The new record, if the run changed it."""
+    stop: str | None = None
+    logs: list[str] = []
+    failure: Failure | None = None
+    rate_limit: Failure | None = None
+    """A rate limit that a tool reported, even if the script caught it."""
+    warnings: list[CheckWarning] = []
+
+
+class Failed(Struct, frozen=True, tag="failed"):
+    failure: Failure
+
+
+Outcome: TypeAlias = Read | Unchanged | Ran | Failed
+
+
+def failure_of(outcome: Outcome) -> Failure | None:
+    return outcome.failure if isinstance(outcome, Failed | Ran) else None

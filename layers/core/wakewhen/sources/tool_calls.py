@@ -1,0 +1,176 @@
+"""The tool calls of one check. Each is checked against policy, counted and audited."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from time import monotonic
+
+from msgspec.structs import replace
+
+from wakewhen.accounts.app_tools import WEB, AppEndpoint, AppTools, is_read_only
+from wakewhen.accounts.audit import Audit
+from wakewhen.accounts.callers import Callers
+from wakewhen.accounts.keyring import Keyring
+from wakewhen.accounts.policy import ACTION, action_denial
+from wakewhen.accounts.quotas import quotas_of, spend
+from wakewhen.accounts.records import App, Caller
+from wakewhen.model import limits
+from wakewhen.model.errors import CheckFailed, Failure, Refusal, ToolError
+from wakewhen.model.settings import Settings
+from wakewhen.model.times import Clock
+from wakewhen.model.values import Json, shorten
+from wakewhen.model.warnings import CheckWarning
+from wakewhen.net.ports import AppSession, Fetch, Web
+from wakewhen.sandbox.ports import Sandbox
+from wakewhen.sources.page import require_success
+from wakewhen.sources.source import CheckContext
+from wakewhen.storage.items import Conflict
+from wakewhen.storage.store import Store
+
+NAME_BYTES = 200
+TOOLS_REMEMBERED = 100
+
+
+@dataclass(frozen=True)
+class ToolGateway:
+    """The ports and rules that tool calls go through."""
+
+    store: Store
+    clock: Clock
+    sandbox: Sandbox
+    web: Web
+    app_tools: AppTools
+    keyring: Keyring
+    callers: Callers
+    audit: Audit
+    settings: Settings
+
+    def daily_calls(self, caller: Caller) -> int:
+        return quotas_of(caller.organisation, self.settings)["maxDailyToolCalls"]
+
+    def quota_warnings(self, caller: Caller, count: int, interval: int) -> list[CheckWarning]:
+        quota, rate = self.daily_calls(caller), count * limits.DAY // interval
+        if rate <= quota or not quota:
+            return []
+        message = (
+            f"At {count} calls a run this makes {rate:,} a day, and you have {quota:,} for all your monitors. "
+            f"Make fewer calls, or set interval to {-(-count * limits.DAY // quota)} or more."
+        )
+        return [CheckWarning("quota", message)]
+
+
+class ToolCalls(ExitStack):
+    """A context manager, which closes its sessions with apps on exit."""
+
+    def __init__(self, gateway: ToolGateway, context: CheckContext, used: tuple[str, ...]) -> None:
+        super().__init__()
+        self._gateway = gateway
+        self._owner = context.owner
+        self._monitor = "preview" if context.preview else context.ref
+        self._sessions: dict[AppEndpoint, AppSession] = {}
+        self._deadline = monotonic() + context.seconds
+        self._preview = context.preview
+        self.used = list(used)
+        self.count = 0
+        self.rate_limit: Failure | None = None
+
+    def confirm_access(self) -> Caller:
+        """Check every tool used so far, so that a script that calls one rarely still learns that it has lost it."""
+        caller = self._caller()
+        for name in self.used:
+            self._permitted_app(caller, *name.split(".", 1))
+        return caller
+
+    def call(self, app_name: str, tool: str, arguments: dict[str, Json]) -> bytes:
+        app_name, tool = shorten(app_name, NAME_BYTES), shorten(tool, NAME_BYTES)
+        caller = self._caller()
+        app = self._permitted_app(caller, app_name, tool)
+        try:
+            return self._call_app(caller, app, tool, arguments) if app else self._get(caller, arguments)
+        except _QuotaSpent:
+            raise
+        except CheckFailed as failed:
+            if failed.failure.code == "rate_limited":
+                message = f"{app_name}.{tool} reported a rate limit, so the monitor is backing off."
+                self.rate_limit = replace(failed.failure, message=message)
+            raise ToolError(f"{app_name}.{tool}: {failed.failure.message}") from None
+        except Refusal as refusal:
+            raise ToolError(f"{app_name}.{tool}: {refusal.message}") from None
+
+    def _caller(self) -> Caller:
+        caller = self._gateway.callers.current(self._owner)
+        if caller is None:
+            raise CheckFailed("access_revoked", "The key that started this monitor has been deleted.")
+        if denial := action_denial(caller, ACTION["script"]):
+            raise CheckFailed("access_revoked", self._deny(ACTION["script"], denial).message)
+        return caller
+
+    def _deny(self, action: str, denial: str) -> Refusal:
+        return self._gateway.audit.deny(self._owner, action, denial, self._monitor)
+
+    def _permitted_app(self, caller: Caller, app_name: str, tool: str) -> App | None:
+        """None is the built-in app."""
+        name = f"{app_name}.{tool}"
+        app = None if app_name == WEB else self._gateway.app_tools.app(self._owner.org, app_name)
+        denial = action_denial(caller, f"tool.{name}")
+        if not denial and app is None and name != f"{WEB}.get":
+            denial = f"{name} is not a tool of any registered app. search_tools lists the ones you can use."
+        if denial:
+            self._deny(f"tool.{name}", denial)
+            raise CheckFailed("access_revoked", denial) if name in self.used else ToolError(denial)
+        return app
+
+    def _count(self, caller: Caller, name: str) -> None:
+        gateway, now = self._gateway, self._gateway.clock()
+        quota = gateway.daily_calls(caller)
+        try:
+            gateway.store.write(
+                spend(self._owner.org, f"calls#{self._owner.user}", quota, limits.DAY, now),
+                gateway.audit.record(self._owner, f"tool.{name}", monitor=self._monitor),
+                sync=False,
+            )
+        except Conflict:
+            message = f"Your {quota:,} tool calls for today are spent. Monitors go on after midnight UTC."
+            raise _QuotaSpent("rate_limited", message, limits.DAY - now % limits.DAY) from None
+        self.count += 1
+        if name not in self.used and len(self.used) < TOOLS_REMEMBERED:
+            self.used.append(name)
+
+    def _seconds_left(self) -> float:
+        return max(self._deadline - monotonic(), 0.001)
+
+    def _get(self, caller: Caller, arguments: dict[str, Json]) -> bytes:
+        # Imported here because pydantic has no place in a page check's cold start.
+        from wakewhen.accounts.requests import WebGetRequest
+        from wakewhen.model.requests import parse
+
+        request = parse(WebGetRequest, arguments)
+        urn = request.credentials_node_urn
+        secret = self._gateway.keyring.open(self._owner, urn, request.url) if urn else None
+        self._count(caller, f"{WEB}.get")
+        seconds = min(self._seconds_left(), limits.CHECK_SECONDS)
+        page = self._gateway.web.fetch(Fetch(request.url, request.headers, secret, None, seconds))
+        require_success(page)
+        return self._gateway.sandbox.extract(page, request.selector)
+
+    def _call_app(self, caller: Caller, app: App, tool: str, arguments: dict[str, Json]) -> bytes:
+        app_tools = self._gateway.app_tools
+        endpoint = app_tools.endpoint(self._owner, app)
+        if endpoint not in self._sessions:
+            self._sessions[endpoint] = self.enter_context(app_tools.connect(endpoint, self._seconds_left()))
+        session = self._sessions[endpoint]
+        found = app_tools.recent_tools(endpoint).get(tool) or app_tools.tools(endpoint, session).get(tool)
+        if found is None:
+            raise Refusal("not_found", "The app has no such tool. search_tools lists the ones you can use.")
+        if not is_read_only(app, found) and (self._preview or not caller.organisation.allow_monitor_writes):
+            remedy = (
+                "A preview never calls one."
+                if caller.organisation.allow_monitor_writes
+                else "An admin can list it in the app's readOnlyTools, or set allowMonitorWrites."
+            )
+            raise self._deny(f"tool.{app.name}.{tool}", f"This tool is not marked read-only, so it may write. {remedy}")
+        self._count(caller, f"{app.name}.{tool}")
+        return session.call(tool, arguments)
+
+
+class _QuotaSpent(CheckFailed):
+    """Ends the run. Other rate limits are thrown to the script, which may catch them."""

@@ -1,0 +1,1 @@
+"""The store's interface, and where each record lives in it."""

@@ -1,0 +1,160 @@
+"""One check, from top to bottom: load the watch, get its content, read it, decide and commit."""
+
+from dataclasses import dataclass
+from functools import partial
+from time import perf_counter
+
+from msgspec.structs import replace
+
+from wakewhen.content.page import Page
+from wakewhen.model.errors import CheckFailed, Refusal
+from wakewhen.model.limits import CHECK_SECONDS, MINUTE, SCHEDULED_RUN_SECONDS
+from wakewhen.model.replies import CheckReport
+from wakewhen.model.times import Clock
+from wakewhen.net.ports import Web
+from wakewhen.sandbox.ports import Sandbox
+from wakewhen.schedules import progress
+from wakewhen.sources.outcomes import Failed, Outcome, failure_of
+from wakewhen.sources.reader import read_content
+from wakewhen.sources.registry import Sources
+from wakewhen.sources.source import CheckContext
+from wakewhen.watches import transitions
+from wakewhen.watches.decide import decide
+from wakewhen.watches.definition import Definition
+from wakewhen.watches.ports import Metrics
+from wakewhen.watches.reports import check_report
+from wakewhen.watches.repository import Watches, WatchNotFound
+from wakewhen.watches.state import State, new_state
+from wakewhen.watches.update import Update, Watch, with_lease
+
+LEASE_MARGIN = 15
+STRAY_AFTER = 20 * MINUTE
+"""Ticks that were already queued can arrive this long after their timer was cleared."""
+
+
+@dataclass(frozen=True)
+class Checker:
+    watches: Watches
+    sources: Sources
+    sandbox: Sandbox
+    web: Web
+    metrics: Metrics
+    clock: Clock
+
+    def tick(self, ref: str, slot_time: float) -> None:
+        """Make a scheduled check."""
+        try:
+            watch = self.watches.load(ref)
+        except WatchNotFound:
+            watch = None
+        if watch and watch.state.status == "active":
+            self._check(watch, watch.definition.schedule.slot_at(slot_time))
+        elif watch is None or self.clock() - watch.state.life.since > STRAY_AFTER:
+            # A process set the timer just as the watch stopped, and died before it could clear it.
+            self.watches.report_stray_timer(ref)
+
+    def check_now(self, ref: str) -> CheckReport:
+        for _ in range(3):
+            watch = self.watches.load(ref)
+            transitions.require_live(watch.state)
+            if result := self._check(watch, None):
+                return check_report(watch.definition, *result)
+        raise Refusal("conflict", "Another check of this watch is running. Try again in a moment.")
+
+    def first_check(self, definition: Definition, preview: bool) -> Outcome:
+        self._validate(definition)
+        outcome = self._observe(definition, new_state(), CHECK_SECONDS, may_skip=False, preview=preview)
+        if isinstance(outcome, Failed) and outcome.failure.code == "url_forbidden":
+            raise Refusal("url_forbidden", outcome.failure.message, "url")
+        return outcome
+
+    def _validate(self, definition: Definition) -> None:
+        self.sources[type(definition.source)].validate(definition.source, definition.owner)
+        if definition.conditions.conditions:
+            self.sandbox.validate(definition.conditions)
+        if webhook := definition.destinations.webhook:
+            try:
+                self.web.admit(webhook.url)
+            except CheckFailed as failed:
+                raise Refusal("url_forbidden", failed.failure.message, "webhook.url") from None
+
+    def _check(self, watch: Watch, slot: int | None) -> tuple[Outcome, Update] | None:
+        """Check for a slot, or with None, out of turn. Return None if the check was skipped or lost to another."""
+        definition, began, stopwatch = watch.definition, self.clock(), perf_counter()
+        due = began if slot is None else definition.schedule.time_of(slot)
+        may_skip = slot is not None or watch.state.readings.reportable
+        seconds: float = CHECK_SECONDS
+        if _claimed(watch, slot, began) is None:
+            return None
+        if not definition.source.repeatable:
+            # Take a lease first: tool calls use quota and may have side effects, so two runs must not overlap.
+            seconds = CHECK_SECONDS if slot is None else SCHEDULED_RUN_SECONDS
+            watch, lease = self.watches.try_change(definition.ref, partial(_leased, slot, seconds), read=watch)
+            if lease is None:
+                return None
+            slot = None
+
+        outcome = self._observe(watch.definition, watch.state, seconds, may_skip)
+        conclude = partial(_concluded, watch.state, slot, outcome, due, began)
+        _, update = self.watches.try_change(definition.ref, conclude, read=watch)
+        if update is None or update.state.activity.checks == watch.state.activity.checks:
+            return None
+
+        failure = failure_of(outcome)
+        code = failure.code if failure else None
+        self.metrics.checked(definition.ref, perf_counter() - stopwatch, max(began - due, 0), update.triggers, code)
+        return outcome, update
+
+    def _observe(
+        self, definition: Definition, state: State, seconds: float, may_skip: bool, preview: bool = False
+    ) -> Outcome:
+        """Get the source's content, and have the conditions read it."""
+        context = CheckContext(
+            ref=definition.ref,
+            owner=definition.owner,
+            schedule=definition.schedule,
+            conditions=definition.conditions,
+            readings=state.readings,
+            page=state.page,
+            emits=state.emits,
+            load_baseline=partial(self.watches.baseline, definition, state),
+            load_script_record=partial(self.watches.script_record, definition.ref, state),
+            seconds=seconds,
+            may_skip=may_skip,
+            preview=preview,
+        )
+        try:
+            content = self.sources[type(definition.source)].get(definition.source, context)
+            if not isinstance(content, Page):
+                return content
+            return read_content(self.sandbox, content, definition.source.watched_url, context)
+        except CheckFailed as failed:
+            return Failed(failed.failure)
+
+
+def _claimed(watch: Watch, slot: int | None, now: float) -> State | None:
+    """Return the state with this slot marked as served, or None if the slot is not to be checked."""
+    state = watch.state
+    if slot is None:
+        return state
+    served = progress.claim(watch.definition.schedule, state.progress, slot, now)
+    return replace(state, progress=served) if served and state.status == "active" else None
+
+
+def _leased(slot: int | None, seconds: float, watch: Watch, now: float) -> Update | None:
+    # A lease that ends later than any can was taken before the clock was set back, and is ignored.
+    held = 0 < watch.state.activity.lease_until - now <= SCHEDULED_RUN_SECONDS + 2 * LEASE_MARGIN
+    state = None if held or watch.state.ended else _claimed(watch, slot, now)
+    return with_lease(state, round(now + seconds + LEASE_MARGIN, 3)) if state else None
+
+
+def _concluded(
+    seen: State, slot: int | None, outcome: Outcome, due: float, began: float, watch: Watch, now: float
+) -> Update | None:
+    """Decide on the outcome. Drop it if the watch was checked, edited, paused or ended since it was `seen`."""
+    state = watch.state
+    if (state.activity.checks, state.activity.lease_until) != (seen.activity.checks, seen.activity.lease_until):
+        return None
+    if (state.status, state.revision) == (seen.status, seen.revision) and (claimed := _claimed(watch, slot, began)):
+        return decide(watch.definition, claimed, outcome, due, round(now, 3))
+    return with_lease(state, 0)

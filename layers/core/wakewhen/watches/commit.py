@@ -1,0 +1,122 @@
+"""Turns an update into the store changes that commit it."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from wakewhen.accounts.records import Owner
+from wakewhen.model.enums import Kind
+from wakewhen.model.limits import ENDED_KEPT, EVENT_KEPT, SETTLING_SECONDS
+from wakewhen.model.replies import Event
+from wakewhen.model.times import iso
+from wakewhen.model.values import encode
+from wakewhen.schedules.timetable import Timetable
+from wakewhen.storage import layout
+from wakewhen.storage.items import ABSENT, PENDING, Add, Change, Delete, Due, Item, Put
+from wakewhen.watches.definition import Definition
+from wakewhen.watches.state import LogPosition, State
+from wakewhen.watches.state_size import trimmed
+from wakewhen.watches.update import PendingEvent, Update, Watch
+
+
+class Listing(Struct, frozen=True):
+    """A watch's entry in its organisation's index. It is rewritten with each revision of the definition."""
+
+    ref: str
+    kind: Kind
+    name: str
+    owner: Owner
+    created_at: float
+    timetable: Timetable
+    page_url: str | None
+
+    @classmethod
+    def of(cls, watch: Definition) -> "Listing":
+        return cls(
+            watch.ref, watch.kind, watch.name, watch.owner, watch.created_at, watch.schedule, watch.source.shown_url
+        )
+
+
+class OutboxEntry(Struct, frozen=True):
+    """Work that a commit leaves for the dispatcher: the events after `after` up to `last`, and the timer."""
+
+    after: int
+    last: int
+    status_changed: bool
+    status_since: float = 0
+    """With `revision`, this tells the dispatcher when the state that was committed with this entry is readable."""
+    revision: int = 0
+    """The new revision, if the commit was an edit."""
+
+
+def outbox_put(ref: str, entry: OutboxEntry, now: float) -> Put:
+    return Put(layout.pack(layout.new_outbox_entry(ref), entry, due=Due(PENDING, now)))
+
+
+def changes_for(definition: Definition, before: Watch | None, update: Update, now: float) -> tuple[Watch, list[Change]]:
+    """Return the watch as it will be, and the changes. The first is the state, conditional on `before`."""
+    definition, old = update.definition or definition, before.state if before else None
+    ref, after = definition.ref, update.state.log.last_seq
+    state, body = trimmed(_with_events(update.state, len(update.events), now))
+    if state.life.ended_at is None:
+        item = layout.pack(layout.state(ref), body, due=Due(layout.live_lane(ref), state.life.expires_at))
+    else:
+        item = layout.pack(layout.state(ref), body, state.life.ended_at + ENDED_KEPT)
+    changes: list[Change] = [Put(item, before.stamp if before else ABSENT)]
+
+    for seq, event in enumerate(update.events, after + 1):
+        changes.append(Put(layout.pack(layout.event(ref, seq), _event(definition, seq, event, now), now + EVENT_KEPT)))
+    generation = str(state.activity.checks)
+    for condition_id, baseline in update.baselines.items():
+        changes.append(Put(Item(layout.baseline(ref, condition_id), baseline, generation)))
+    if update.script_record:
+        changes.append(Put(Item(layout.script_record(ref), encode(update.script_record), generation)))
+
+    revised = old is None or update.definition is not None
+    if revised:
+        changes.append(Put(layout.pack(layout.definition(ref), definition)))
+    status_changed = old is None or old.status != state.status
+    if revised or (status_changed and state.ended):
+        changes += _index_changes(definition, state, was_live=old is not None)
+    if update.events or revised or status_changed or (old and old.secret_hash != state.secret_hash):
+        revision = state.revision if update.definition else 0
+        entry = OutboxEntry(after, state.log.last_seq, status_changed, state.life.since, revision)
+        changes.append(outbox_put(ref, entry, now))
+    return Watch(definition, state, item.stamp), changes
+
+
+def _with_events(state: State, count: int, now: float) -> State:
+    if not count:
+        return state
+    log = state.log
+    recent_seq = log.last_seq + 1 if now - log.last_at > SETTLING_SECONDS else log.recent_seq
+    return replace(state, log=LogPosition(log.last_seq + count, round(now, 3), recent_seq))
+
+
+def _index_changes(definition: Definition, state: State, was_live: bool) -> list[Change]:
+    """List a watch as live or as ended. Ending one gives its place in the quota back."""
+    listing, owner = Listing.of(definition), definition.owner
+    live, every = (
+        layout.listing(layout.watch_index(owner.org, definition.kind, only_live), definition.created_at, definition.ref)
+        for only_live in (True, False)
+    )
+    if state.life.ended_at is None:
+        return [Put(layout.pack(live, listing)), Put(layout.pack(every, listing))]
+    kept = Put(layout.pack(every, listing, state.life.ended_at + ENDED_KEPT))
+    if not was_live:
+        return [kept]
+    return [kept, Delete(live), Add(layout.live_counter(owner.org, owner.user, definition.kind), -1)]
+
+
+def _event(definition: Definition, seq: int, event: PendingEvent, now: float) -> Event:
+    return {
+        "id": f"{definition.ref}:{seq}",
+        "seq": seq,
+        "kind": event.kind,
+        "time": iso(now),
+        "jobId": definition.ref,
+        "name": definition.name,
+        "note": definition.note,
+        "run": {"triggerKind": "INTEGRATION", "parentRunId": definition.parent_run_id},
+        "untrusted": True,
+        "data": event.data,
+    }

@@ -1,0 +1,130 @@
+"""Turns a check's outcome into an update of the watch. This is pure: the time is passed in."""
+
+import re
+
+from msgspec.structs import replace
+
+from wakewhen.conditions.firing import judge
+from wakewhen.model import limits
+from wakewhen.model.errors import Failure
+from wakewhen.model.values import shorten
+from wakewhen.schedules import progress
+from wakewhen.schedules.timetable import Timetable
+from wakewhen.sources.outcomes import Failed, Outcome, Ran, Read, Unchanged
+from wakewhen.watches import transitions
+from wakewhen.watches.definition import Definition
+from wakewhen.watches.state import State
+from wakewhen.watches.update import PendingEvent, Update
+
+STORED_MESSAGE_BYTES = 200
+
+
+def decide(definition: Definition, state: State, outcome: Outcome, due: float, now: float) -> Update:
+    """`due` is when the check was due. A backoff is measured from then."""
+    schedule = definition.schedule
+    state = _counted(schedule, state, now)
+    match outcome:
+        case Unchanged():
+            return Update(replace(_succeeded(schedule, state, now), page=outcome.page))
+        case Read():
+            return _read(definition, _succeeded(schedule, state, now), outcome, now)
+        case Failed():
+            return _failed(schedule, state, outcome.failure, due, now)
+        case Ran():
+            return _ran(schedule, state, outcome, due, now)
+
+
+def _counted(schedule: Timetable, state: State, now: float) -> State:
+    activity, health = state.activity, state.health
+    if health.failing_since is not None and activity.last_checked_at is not None:
+        # Days without checks, as when a laptop sleeps, do not count as days of failure.
+        idle = now - activity.last_checked_at - 2 * progress.longest_gap(schedule)
+        health = replace(health, failing_since=health.failing_since + max(int(idle), 0))
+    activity = replace(activity, checks=activity.checks + 1, last_checked_at=now, lease_until=0)
+    return replace(state, activity=activity, health=health)
+
+
+def _triggered(state: State, count: int, now: float) -> State:
+    activity = replace(state.activity, triggers=state.activity.triggers + count, last_triggered_at=now)
+    return replace(state, activity=activity)
+
+
+def _succeeded(schedule: Timetable, state: State, now: float) -> State:
+    if state.health.last_error is None:
+        return state
+    health = replace(state.health, failures=0, failing_since=None, last_error=None)
+    return replace(state, health=health, progress=progress.recover(schedule, state.progress, now))
+
+
+def _failed(schedule: Timetable, state: State, failure: Failure, due: float, now: float) -> Update:
+    if failure.code == "access_revoked":
+        return transitions.cancel(state, now, failure)
+    failures = state.health.failures + 1
+    since = now if state.health.failing_since is None else state.health.failing_since
+    persistent = failures >= limits.FAILURES_BEFORE_NOTICE
+    double = persistent or state.progress.doublings > 0 or failure.code == "rate_limited"
+    state = replace(
+        state,
+        health=replace(state.health, failures=failures, failing_since=since, last_error=_for_lists(failure)),
+        progress=progress.back_off(schedule, state.progress, due, now, double, failure.retry_after),
+    )
+    if persistent and state.status == "active" and now - since >= limits.FAILING_BEFORE_PAUSE:
+        return transitions.give_up(state, failure, now)
+    notify = failures == limits.FAILURES_BEFORE_NOTICE
+    return Update(state, (transitions.failure_event(failure, state),) if notify else ())
+
+
+def _for_lists(failure: Failure) -> Failure:
+    """Shorten a failure for storing. A script's error can quote a page or its state, so only its line is kept."""
+    if failure.code == "script_error":
+        place = re.search(r"\bline \d{1,6}\b", failure.message, re.IGNORECASE)
+        where = f" at {place[0].lower()}" if place else ""
+        return Failure(failure.code, f"The script failed{where}. Check it now to see the error and its logs.")
+    return Failure(failure.code, shorten(failure.message, STORED_MESSAGE_BYTES))
+
+
+def _read(definition: Definition, state: State, read: Read, now: float) -> Update:
+    activity = state.activity
+    verdict = judge(
+        definition.conditions, state.readings, read.readings, read.url, activity.checks, activity.last_triggered_at, now
+    )
+    warnings = tuple(dict.fromkeys(warning.code for warning in read.readings.warnings))
+    state = replace(
+        state,
+        readings=verdict.memory,
+        health=replace(state.health, warnings=warnings),
+        page=read.page if verdict.settled else read.page.without_shortcuts(),
+    )
+    events = []
+    if verdict.trigger is not None:
+        events.append(PendingEvent("poll.triggered", verdict.trigger))
+        state = _triggered(state, 1, now)
+    if verdict.final:
+        state = transitions.finish(state, "fired", now)
+    elif verdict.failure:
+        events.append(transitions.failure_event(verdict.failure, state))
+    return Update(state, tuple(events), verdict.baselines)
+
+
+def _ran(schedule: Timetable, state: State, run: Ran, due: float, now: float) -> Update:
+    state = replace(
+        state,
+        health=replace(state.health, warnings=tuple(warning.code for warning in run.warnings)),
+        emits=state.emits.after(len(run.emitted), now),
+        script_generation=state.activity.checks if run.record else state.script_generation,
+    )
+    if run.failure:
+        return replace(_failed(schedule, state, run.failure, due, now), script_record=run.record)
+    if run.rate_limit:
+        state = replace(
+            state,
+            health=replace(state.health, failures=0, failing_since=None, last_error=_for_lists(run.rate_limit)),
+            progress=progress.back_off(schedule, state.progress, due, now, True, run.rate_limit.retry_after),
+        )
+    else:
+        state = _succeeded(schedule, state, now)
+    if run.emitted:
+        state = _triggered(state, len(run.emitted), now)
+    if run.stop is not None:
+        state = transitions.finish(state, run.stop, now)
+    return Update(state, tuple(PendingEvent("poll.triggered", data) for data in run.emitted), script_record=run.record)

@@ -1,0 +1,80 @@
+"""Starts that can be repeated: the first reply is kept, encrypted, and given again."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from wakewhen.accounts.records import Owner
+from wakewhen.accounts.vault import Vault
+from wakewhen.model.errors import Refusal
+from wakewhen.model.limits import CHECK_SECONDS, IDEMPOTENCY_KEPT
+from wakewhen.model.replies import Started
+from wakewhen.model.secrets import hash_secret
+from wakewhen.model.times import Clock
+from wakewhen.model.values import Json, encode
+from wakewhen.storage import layout
+from wakewhen.storage.items import ABSENT, Conflict, Delete, Put, StoreUnavailable
+from wakewhen.storage.store import Store
+
+CLAIM_SECONDS = 3 * CHECK_SECONDS
+POLL_SECONDS = 0.1
+
+Keep = Callable[[Started], Put]
+"""The change that keeps a reply, to be committed with the watch."""
+
+
+class SavedReply(Struct, frozen=True):
+    body_hash: str
+    sealed_reply: bytes | None = None
+    """None while the first request is still being served."""
+
+
+class Idempotency:
+    def __init__(self, store: Store, clock: Clock, vault: Vault) -> None:
+        self._store = store
+        self._clock = clock
+        self._vault = vault
+
+    def once(self, owner: Owner, key: str, body: Json, start: Callable[[Keep], Started]) -> Started:
+        address = layout.idempotent_reply(owner.org, owner.key_id, hash_secret(key))
+        body_hash = hash_secret(msgspec.json.encode(body, order="sorted").decode())
+        context = {"org": owner.org, "reply": f"{owner.key_id}/{address.name}"}
+
+        # The key is claimed before the first check, so that an impatient repeat does not run a script a second time.
+        for _ in range(int(CHECK_SECONDS / POLL_SECONDS)):
+            now = self._clock()
+            item = self._store.get(address)
+            if item is None or not layout.is_kept(item, now):
+                claim = layout.pack(address, SavedReply(body_hash), now + CLAIM_SECONDS)
+                with suppress(Conflict):
+                    return self._first(Put(claim, item.stamp if item else ABSENT), body_hash, context, start)
+                continue
+            kept = layout.unpack(item, SavedReply)
+            if kept.body_hash != body_hash:
+                message = "This idempotency key was used for another request within the last day. Use a new key."
+                raise Refusal("conflict", message, "idempotencyKey")
+            if kept.sealed_reply:
+                reply: Started = msgspec.json.decode(self._vault.open(kept.sealed_reply, context))
+                return reply
+            time.sleep(POLL_SECONDS)
+        raise Refusal("unavailable", "The first request with this idempotency key is still running. Send it again.")
+
+    def _first(self, put: Put, body_hash: str, context: dict[str, str], start: Callable[[Keep], Started]) -> Started:
+        """Raises Conflict if another request claimed the key first."""
+        claim = put.item
+
+        def keep(reply: Started) -> Put:
+            kept = SavedReply(body_hash, self._vault.seal(encode(reply), context))
+            return Put(layout.pack(claim.address, kept, self._clock() + IDEMPOTENCY_KEPT), claim.stamp)
+
+        try:
+            self._store.write(put, sync=False)
+            return start(keep)
+        except BaseException:
+            # If the start did commit, the claim has been replaced, and this deletes nothing.
+            with suppress(Conflict, StoreUnavailable):
+                self._store.write(Delete(claim.address, claim.stamp), sync=False)
+            raise

@@ -1,0 +1,134 @@
+"""The requests that start, find and change watches."""
+
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from wakewhen.conditions.requests import ConditionRequest, IgnoreRequest
+from wakewhen.conditions.spec import ConditionSet, ContentKind, FirePolicy, Mode
+from wakewhen.model import limits
+from wakewhen.model.enums import Kind, Status
+from wakewhen.model.headers import Headers
+from wakewhen.model.requests import WHOLE, Line, Request, Url, Urn, mistake
+from wakewhen.model.values import Json, encode
+from wakewhen.sources.spec import PageSource, ScriptSource
+
+Seconds = Annotated[int, Field(ge=1, le=limits.PAGE_TTL), WHOLE]
+
+# Host, hop-by-hop and conditional headers, and those that would change which bytes come back.
+
+
+def _watch_name(name: str) -> str:
+    if name.lstrip().startswith("poll."):
+        raise mistake('must not start with "poll.", which marks the service\'s own lines')
+    return name
+
+
+Name = Annotated[Line, Field(max_length=80), AfterValidator(_watch_name)]
+
+
+class WebhookRequest(Request):
+    url: Url
+
+
+class StartRequest(Request):
+    name: Name | None = None
+    note: str | None = Field(None, max_length=1000, description="To your later self: what to do when woken")
+    parent_run_id: Annotated[Line, Field(max_length=256)] | None = None
+    webhook: WebhookRequest | None = None
+    idempotency_key: Annotated[Line, Field(max_length=256)] | None = None
+
+
+class PageWatchRequest(StartRequest):
+    url: Url
+    conditions: list[ConditionRequest] = Field(min_length=1, max_length=limits.CONDITIONS)
+    interval_seconds: Seconds = Field(description="30 or more")
+    ttl_seconds: Seconds
+    content_kind: ContentKind = "auto"
+    mode: Mode = "any"
+    fire_policy: FirePolicy = Field("once", description="crossing: only when a condition turns true")
+    cooldown_seconds: Seconds | None = None
+    headers: Headers = Field(default_factory=dict, description="No secrets")
+    credentials_node_urn: Urn | None = None
+    ignore: list[IgnoreRequest] = Field(default_factory=list, max_length=limits.IGNORES)
+    confirm_checks: Annotated[int, Field(ge=1, le=limits.CONFIRM_CHECKS), WHOLE] = 1
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        ids = [condition.id for condition in self.conditions]
+        for index, each in enumerate(ids):
+            if each in ids[:index]:
+                raise mistake(f'the id "{each}" is used twice: give each condition its own', f"conditions[{index}].id")
+        if (self.fire_policy == "cooldown") != (self.cooldown_seconds is not None):
+            raise mistake('is required with firePolicy "cooldown", and refused without it', "cooldownSeconds")
+        return self
+
+    def watch_name(self) -> str:
+        host = urlsplit(self.url).hostname or ""
+        return self.name or (f"site {host}" if host.startswith("poll.") else host)[:80]
+
+    def source(self) -> PageSource:
+        return PageSource(self.url, self.headers, self.credentials_node_urn)
+
+    def condition_set(self) -> ConditionSet:
+        return ConditionSet(
+            conditions=tuple(condition.condition() for condition in self.conditions),
+            content_kind=self.content_kind,
+            mode=self.mode,
+            fire_policy=self.fire_policy,
+            cooldown_seconds=self.cooldown_seconds or 0,
+            confirm_checks=self.confirm_checks,
+            ignore=tuple(entry.entry() for entry in self.ignore),
+        )
+
+
+class MonitorRequest(StartRequest):
+    name: Name
+    script: str = Field(min_length=1)
+    interval_seconds: Annotated[int, Field(ge=1, le=limits.SCRIPT_TTL), WHOLE] = Field(
+        60, alias="interval", description="Seconds, 30 or more"
+    )
+    ttl_seconds: Annotated[int, Field(ge=1, le=limits.SCRIPT_TTL), WHOLE] = Field(limits.DAY, alias="ttl")
+    state: dict[str, Json] = Field(default_factory=dict)
+
+    @field_validator("script")
+    @classmethod
+    def _script_fits(cls, script: str) -> str:
+        if len(script.encode()) > limits.SCRIPT_BYTES:
+            raise mistake("must be at most 64 KB")
+        return script
+
+    @field_validator("state")
+    @classmethod
+    def _state_fits(cls, state: dict[str, Json]) -> dict[str, Json]:
+        if len(encode(state)) > limits.SCRIPT_STATE_BYTES:
+            raise mistake("must be at most 8 KB as JSON")
+        return state
+
+    def watch_name(self) -> str:
+        return self.name
+
+    def source(self) -> ScriptSource:
+        return ScriptSource(self.script, encode(self.state))
+
+    def condition_set(self) -> ConditionSet:
+        return ConditionSet()
+
+
+def start_model(body: Json) -> type[PageWatchRequest] | type[MonitorRequest]:
+    """Which of the two start bodies a preview was given."""
+    return MonitorRequest if isinstance(body, dict) and body.get("script") is not None else PageWatchRequest
+
+
+class RenewRequest(Request):
+    ttl_seconds: Seconds = Field(description="From now")
+
+
+class ListRequest(Request):
+    status: Literal["live", "failing", "ended", "all"] | Status = Field("live", description="live is active or paused")
+    q: str = Field("", max_length=200, description="Words in the name, URL, user or ref")
+    kind: Kind | None = None
+    user: Annotated[Line, Field(max_length=128)] | None = None
+    limit: Annotated[int, Field(ge=1, le=1000), WHOLE] = 100
+    cursor: str = Field("", pattern=r"^([0-9]{13}m-[0-9a-f]{8})?$", description="The last reply's nextCursor")

@@ -1,0 +1,164 @@
+"""Starting a watch, and previewing one. The first check comes first, and is stored with the watch in one write."""
+
+import base64
+import random
+import secrets
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from wakewhen.accounts.audit import Audit
+from wakewhen.accounts.policy import START
+from wakewhen.accounts.quotas import limit_rate, quotas_of
+from wakewhen.accounts.records import Caller
+from wakewhen.accounts.vault import Vault
+from wakewhen.model.enums import Kind
+from wakewhen.model.errors import Refusal, invalid
+from wakewhen.model.replies import CheckReport, Started
+from wakewhen.model.secrets import hash_secret, new_ref, new_watch_secret
+from wakewhen.model.settings import Settings
+from wakewhen.model.times import Clock, iso
+from wakewhen.schedules.timetable import plan
+from wakewhen.storage import layout
+from wakewhen.storage.items import Add, Change, Conflict, Require
+from wakewhen.storage.store import Store
+from wakewhen.watches.decide import decide
+from wakewhen.watches.definition import Definition, Destinations, Webhook
+from wakewhen.watches.idempotency import Idempotency, Keep
+from wakewhen.watches.ports import CheckRunner
+from wakewhen.watches.reports import check_report
+from wakewhen.watches.repository import Watches
+from wakewhen.watches.requests import MonitorRequest, PageWatchRequest
+from wakewhen.watches.state import State, new_state
+from wakewhen.watches.wait_commands import wait_commands
+
+Start = PageWatchRequest | MonitorRequest
+
+
+def started(definition: Definition, state: State, secret: str, base_url: str) -> Started:
+    url = f"{base_url}/m/{secret}"
+    reply: Started = {
+        "jobId": definition.ref,
+        "ref": definition.ref,
+        "monitor": secret,
+        "url": url,
+        "wait": wait_commands(url),
+        "status": state.status,
+        "expiresAt": iso(state.life.expires_at),
+    }
+    if page_url := definition.source.shown_url:
+        reply["pageUrl"] = page_url
+    return reply
+
+
+@dataclass(frozen=True)
+class Starter:
+    store: Store
+    clock: Clock
+    watches: Watches
+    check_runner: CheckRunner
+    vault: Vault
+    idempotency: Idempotency
+    audit: Audit
+    settings: Settings
+
+    def start(self, caller: Caller, request: Start, base_url: str) -> Started:
+        self.audit.require_tool(caller, START[request.source().kind])
+        if request.idempotency_key is None:
+            return self._start(caller, request, base_url, None)
+        body = request.model_dump(exclude={"idempotency_key"})
+        return self.idempotency.once(
+            caller.owner, request.idempotency_key, body, lambda keep: self._start(caller, request, base_url, keep)
+        )
+
+    def preview(self, caller: Caller, request: Start) -> CheckReport:
+        self.audit.require_tool(caller, "watch_preview", request.source().kind)
+        definition = self._define(caller, request)
+        if request.webhook:
+            definition = replace(definition, destinations=Destinations(Webhook(request.webhook.url, b"")))
+        self._limit_rate(caller, "previews", self.settings.max_previews_per_minute)
+        outcome = self.check_runner.first_check(definition, preview=True)
+        now = self.clock()
+        return check_report(definition, outcome, decide(definition, new_state(), outcome, now, now), preview=True)
+
+    def _start(self, caller: Caller, request: Start, base_url: str, keep: Keep | None) -> Started:
+        definition = self._define(caller, request)
+        quota = self._quota(caller, definition.kind)
+        # Starting and stopping in a loop must not be a way round the limit on previews.
+        self._limit_rate(caller, "starts", 2 * quota + self.settings.max_previews_per_minute)
+        webhook_secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+        if request.webhook:
+            sealed = self.vault.seal(webhook_secret.encode(), definition.webhook_context)
+            definition = replace(definition, destinations=Destinations(Webhook(request.webhook.url, sealed)))
+
+        outcome = self.check_runner.first_check(definition, preview=False)
+        now = round(self.clock(), 3)
+        definition = replace(definition, schedule=plan(now, request.interval_seconds, random.random()))
+        secret = new_watch_secret(definition.ref)
+        update = decide(definition, new_state(hash_secret(secret), now + request.ttl_seconds, now), outcome, now, now)
+        reply = started(definition, update.state, secret, base_url)
+        reply["firstCheck"] = check_report(definition, outcome, update)
+        if request.webhook:
+            reply["webhookSecret"] = webhook_secret
+
+        along: list[Change] = [
+            # Without this, a watch could outlive a key that was deleted during its first check.
+            Require(layout.key(caller.owner.org, caller.owner.key_id)),
+            self.audit.record(caller.owner, "watch.start", definition.ref),
+            *([keep(reply)] if keep else []),
+        ]
+        try:
+            self.watches.create(definition, update, quota, *along)
+        except Conflict as conflict:
+            if isinstance(conflict.change, Add):
+                raise _quota_spent(definition.kind, quota) from None
+            if isinstance(conflict.change, Require):
+                raise Refusal("unauthenticated", "This key has just been deleted. Ask an admin for another.") from None
+            raise Refusal(
+                "unavailable", "Another request got in the way, and nothing was started. Try again."
+            ) from None
+        return reply
+
+    def _define(self, caller: Caller, request: Start) -> Definition:
+        floor = self.settings.min_interval_seconds
+        if request.interval_seconds < floor:
+            field = type(request).model_fields["interval_seconds"].alias or ""
+            raise invalid(field, f"must be {floor} or more.")
+        while self.watches.exists(ref := new_ref()):
+            pass
+        now = round(self.clock(), 3)
+        return Definition(
+            ref=ref,
+            owner=caller.owner,
+            name=request.watch_name(),
+            created_at=now,
+            source=request.source(),
+            schedule=plan(now, request.interval_seconds, 0),
+            conditions=request.condition_set(),
+            note=request.note,
+            parent_run_id=request.parent_run_id,
+        )
+
+    def _quota(self, caller: Caller, kind: Kind) -> int:
+        """Return the quota, or refuse if it is used up. This saves a first check; the final write enforces it."""
+        quotas = quotas_of(caller.organisation, self.settings)
+        quota = quotas["maxWatches"] if kind == "page" else quotas["maxMonitors"]
+        counter = layout.live_counter(caller.owner.org, caller.owner.user, kind)
+        if self.store.count(counter) >= quota:
+            self.watches.expire_due(most=5)
+            if self.store.count(counter) >= quota:
+                raise _quota_spent(kind, quota)
+        return quota
+
+    def _limit_rate(self, caller: Caller, what: str, per_minute: int) -> None:
+        if self.settings.min_interval_seconds:
+            limit_rate(self.store, caller.owner, what, per_minute, self.clock())
+
+
+def _quota_spent(kind: Kind, quota: int) -> Refusal:
+    whose, setting = (
+        (f"Your organisation has its {quota} live page watches", "WAKEWHEN_MAX_WATCHES")
+        if kind == "page"
+        else (f"You have your {quota} live monitors", "WAKEWHEN_MAX_MONITORS")
+    )
+    return Refusal("limit_reached", f"{whose}. Stop one, or ask the operator to raise the quota ({setting}).")

@@ -1,0 +1,51 @@
+"""From API Gateway's events to links and ASGI calls."""
+
+import base64
+import json
+
+import pytest
+
+from tests.platforms.aws.account import HOST, Account, proxy_event
+from wakewhen.platforms.aws.proxy import Bridge
+
+MONITOR = {"name": "hello", "script": "emit(1)"}
+
+
+@pytest.mark.parametrize(
+    ("in_path", "in_context"),
+    [("", "/prod"), ("", ""), ("/watch", "/watch"), ("/v1", "/v1"), ("/a/m", "/a/m")],
+    ids=["stage", "custom domain", "base path", "base path like a route", "deep base path"],
+)
+def test_links_keep_what_stands_before_the_route(account, in_path, in_context):
+    def request(method, path, body=None):
+        function, event = proxy_event(method, path, body, {"Authorization": f"Bearer {account.key}"})
+        event |= {"path": in_path + path, "requestContext": {"path": in_context + path}}
+        return account.invoke(function, event)["body"]
+
+    watch = json.loads(request("POST", "/v1/monitors", json.dumps(MONITOR)))
+    assert watch["url"] == f"https://{HOST}{in_context}/m/{watch['monitor']}"
+    assert watch["url"] in request("GET", f"/m/{watch['monitor']}/help")
+
+
+def test_the_public_url_overrides_the_request():
+    with Account(PublicUrl="https://wake.example") as account:
+        assert account.call("POST", "/v1/monitors", MONITOR)["url"].startswith("https://wake.example/m/")
+
+
+@pytest.mark.parametrize("encoded", [False, True])
+def test_an_app_sees_the_request_as_it_was_sent(encoded):
+    async def echo(scope, receive, send):
+        await send({"type": "http.response.start", "status": 201, "headers": [(b"vary", b"a"), (b"vary", b"b")]})
+        for part in (scope["path"].encode(), b"?", scope["query_string"], (await receive())["body"]):
+            await send({"type": "http.response.body", "body": part, "more_body": True})
+        await send({"type": "http.response.body"})
+        assert (await receive())["type"] == "http.disconnect"
+
+    body = base64.b64encode(" 89 €".encode()).decode() if encoded else " 89 €"
+    event = proxy_event("POST", "/m/a%20b?q=1&q=%26", body)[1] | {"isBase64Encoded": encoded}
+    assert Bridge(echo)(event, None) == {
+        "statusCode": 201,
+        "multiValueHeaders": {"vary": ["a", "b"]},
+        "body": "/m/a b?q=1&q=%26 89 €",
+        "isBase64Encoded": False,
+    }

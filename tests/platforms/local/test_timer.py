@@ -1,0 +1,58 @@
+"""The heap timer, on a clock that jumps."""
+
+import time
+from collections import Counter
+
+import pytest
+
+from tests.served import eventually
+from wakewhen.model.limits import DAY, HOUR
+from wakewhen.platforms.local.timer import HeapTimer
+from wakewhen.schedules.timetable import Timetable
+
+
+class Bench:
+    def __init__(self):
+        self.offset, self.ticks = 0, []
+        self.timer = HeapTimer(lambda ref, slot_time: self.ticks.append((ref, slot_time, self.now())), self.now)
+
+    def now(self):
+        return time.time() + self.offset
+
+    def add(self, ref, interval, delay):
+        timetable = Timetable(self.now() + delay, interval)
+        self.timer.set(ref, timetable, timetable.anchor)
+
+
+@pytest.fixture
+def bench():
+    bench = Bench()
+    bench.timer.start()
+    yield bench
+    bench.timer.stop(1)
+
+
+def test_slots_are_ticked_in_turn_and_never_early_until_cleared(bench):
+    bench.add("kept", 1, 0.1), bench.add("cleared", 1, 0.1)
+    bench.timer.clear("cleared")
+    eventually(lambda: len(bench.ticks) >= 2)
+    assert {ref for ref, _, _ in bench.ticks} == {"kept"}
+    assert all(slot_time <= at + 0.001 for _, slot_time, at in bench.ticks)
+
+
+def test_after_a_day_asleep_each_watch_is_ticked_once_and_not_all_at_once(bench):
+    for n in range(20):
+        bench.add(f"w{n}", HOUR, 1800)
+    time.sleep(0.3)
+    bench.offset = DAY
+    eventually(lambda: len(bench.ticks) >= 20)
+    assert set(Counter(ref for ref, _, _ in bench.ticks).values()) == {1}
+    assert all(at - slot_time < HOUR for _, slot_time, at in bench.ticks)
+    assert bench.ticks[-1][2] - bench.ticks[0][2] > 0.2
+
+
+def test_ticks_go_on_when_the_clock_is_set_back(bench):
+    bench.add("w", 1, 0)
+    eventually(lambda: bench.ticks)
+    bench.offset = -DAY
+    eventually(lambda: bench.ticks[-1][1] < time.time() - HOUR)
