@@ -6,6 +6,8 @@ import pytest
 
 from wakewhen.content.json import jsondata, paths
 
+pytestmark = pytest.mark.filterwarnings("error")
+
 ROWS = [
     {"name": "API", "status": "down", "load": "9.5", "x-rate": 1, "préis": 2, "@type": "a", "up": True},
     {"name": "it's", "status": "ok", "load": 12, "tags": ["x"], "up": 1},
@@ -54,9 +56,18 @@ DATA = {
         (r"rows[?(@.name=='it\'s')].status", ["ok"]),
         (r"rows[?(@.name=='\u0041PI')].status", ["down"]),
         ("rows[?@.x-rate==1 && @.préis>1.5 && @.@type==='a'].name", ["API"]),
-        ("rows[?(@.status=='ok' || @.load<1e1)].name", ["API", "it's"]),
+        ("rows[?(@.status=='down' || @.load>1e1)].name", ["API", "it's"]),
+        ("rows[?(status==ok & @.load)].name", ["it's"]),
+        ("rows[?@.tags[?@=='x']].name", ["it's"]),
+        ("$ .rows [1] .name", ["it's"]),
+        ("rows[::-1].name", ["it's", "API"]),
+        ("$['limit','true']", [10, 7]),
+        ("[2027]", [6]),
+        *[(path, []) for path in ("rows['0']", "rows[::0]", "rows[?@.load==9.5]", "rows[?@.load=='12']")],
+        *[(path, ["API"]) for path in ("lax $.rows[?@.load==9.5].name", "lax $.rows['0'].name")],
         ("rows[?(@.status!='ok' and @.load)].name", ["API"]),
-        ("rows[?(@.load<$.limit)].name", ["API"]),
+        ("rows[?(@.load>$.limit)].name", ["it's"]),
+        ("lax $.rows[?(@.load<$.limit)].name", ["API"]),
         ("rows[?(@.up==true)].name", ["API"]),
         ("rows[?(@.tags)].name", ["it's"]),
         ("rows[?(!@.tags)].name", ["API"]),
@@ -85,6 +96,17 @@ def test_a_path_finds_its_values(path, found):
         "a[b=1]",
         "a[(1)]",
         "a[?]",
+        "$[1,5:7]",
+        "$[*,0]",
+        "$['a',0]",
+        "$[0,?@.a]",
+        "$[?@.a,?@.b]",
+        "$[1:2:3:4]",
+        "$[?'a'==@.b]",
+        "$[?true]",
+        "$[?length(@.a)>1]",
+        "$[?@.a + 1==2]",
+        "$[?!(@.a==1)]",
         "a[?(@.`len`>1)]",
         "a[?(@. n&1& @.s=='x')]",
     ],
@@ -112,3 +134,25 @@ def test_removing_takes_every_match(path, left):
 @pytest.mark.parametrize("key", [*DATA, "", "$", "it's", 'a"\\b', " a", "a\tb"])
 def test_a_reported_path_finds_its_member(key):
     assert paths.compiled(jsondata.path_to("", key)).find({key: 1, "other": 2}) == [1]
+
+
+@pytest.mark.parametrize(
+    ("path", "location", "record_location"),
+    [
+        ("fires[*].size.acres", ("fires", 0, "size", "acres"), ("fires", 0)),
+        ("fires[?@.id].size", ("fires", 0, "size"), ("fires", 0)),
+        ("$..size.acres", ("fires", 0, "size", "acres"), ("fires", 0)),
+        ("fires[-1].id", ("fires", 0, "id"), ()),
+        ("fires[:]", ("fires", 0), ("fires", 0)),
+    ],
+)
+def test_a_match_has_its_location_and_its_record(path, location, record_location):
+    fire = {"id": "ash", "size": {"acres": 4}}
+    data = {"fires": [fire]}
+    [match] = paths.compiled(path).matches(data)
+    assert (match.location, match.record_location) == (location, record_location)
+    assert match.record is (fire if record_location else data)
+
+
+def test_a_regex_in_a_filter_takes_linear_time():
+    assert paths.compiled("[?@=~'(a+)+$']").find(["a" * 100 + "b"]) == []
