@@ -3,7 +3,7 @@
 from typing import Any
 
 from wakewhen.api.routes import create_api
-from wakewhen.platforms.aws.proxy import Event, routed
+from wakewhen.platforms.aws.gateway.proxy import Event, routed
 from wakewhen.platforms.aws.wiring import Wiring
 
 api = create_api(Wiring().service())

@@ -1,6 +1,6 @@
 """Scheduled checks, first checks and previews."""
 
-from wakewhen.platforms.aws.check_handler import CheckHandler
+from wakewhen.platforms.aws.checks.handler import CheckHandler
 from wakewhen.platforms.aws.wiring import Wiring
 
 wiring = Wiring()

@@ -1,7 +1,7 @@
 """The MCP server."""
 
 from wakewhen.api.mcp import McpApp
-from wakewhen.platforms.aws.proxy import Bridge
+from wakewhen.platforms.aws.gateway.proxy import Bridge
 from wakewhen.platforms.aws.wiring import Wiring
 
 wiring = Wiring()

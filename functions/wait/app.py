@@ -1,7 +1,7 @@
 """Long polls and streams."""
 
 from wakewhen.api.waiting import WaitApp
-from wakewhen.platforms.aws.proxy import Bridge
+from wakewhen.platforms.aws.gateway.proxy import Bridge
 from wakewhen.platforms.aws.wiring import Wiring
 
 wiring = Wiring()

@@ -19,6 +19,6 @@ def test_the_templates_pass_lint(template):
 def test_the_layer_is_built_for_its_architecture(built, architecture):
     layer = built(architecture) / "Core"
     assert {library.read_bytes()[18] for library in layer.rglob("*.so")} == {ELF_MACHINES[architecture]}
-    assert (layer / "python/wakewhen/__pycache__/ports.cpython-313.pyc").exists()
+    assert (layer / "python/wakewhen/__pycache__/__init__.cpython-313.pyc").exists()
     assert os.access(layer / "bin/stream", os.X_OK)
     assert sum(each.stat().st_size for each in layer.rglob("*")) < LAMBDA_BYTES

@@ -13,7 +13,7 @@ from wakewhen.model.values import encode
 from wakewhen.platforms.aws import rows
 from wakewhen.platforms.aws.batches import NotAccepted
 from wakewhen.platforms.aws.bus import EventBridgeBus
-from wakewhen.platforms.aws.check_runner import LambdaCheckRunner
+from wakewhen.platforms.aws.checks.runner import LambdaCheckRunner
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.dynamo import ATTEMPTS, DynamoStore
 from wakewhen.platforms.aws.queues import SqsWebhookQueue

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.platforms.aws.account import HOST, Account, proxy_event
-from wakewhen.platforms.aws.proxy import Bridge
+from wakewhen.platforms.aws.gateway.proxy import Bridge
 
 MONITOR = {"name": "hello", "script": "emit(1)"}
 

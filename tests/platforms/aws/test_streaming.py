@@ -15,9 +15,9 @@ from msgspec.structs import replace
 
 from tests.dynamo import ROOT
 from tests.platforms.aws.account import proxy_event
+from wakewhen.platforms.aws.gateway.proxy import Bridge
+from wakewhen.platforms.aws.gateway.streaming import serve_next
 from wakewhen.platforms.aws.notifier import RowNotifier
-from wakewhen.platforms.aws.proxy import Bridge
-from wakewhen.platforms.aws.streaming import serve_next
 from wakewhen.watches import transitions
 from wakewhen.watches.repository import Watches
 from wakewhen.watches.update import PendingEvent, Update

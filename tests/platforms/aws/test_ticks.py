@@ -16,9 +16,9 @@ from wakewhen.conditions.spec import Condition, ConditionSet
 from wakewhen.content.page import Page
 from wakewhen.model.limits import DAY, HOUR, MINUTE
 from wakewhen.model.settings import Settings
-from wakewhen.platforms.aws.check_handler import CheckHandler
+from wakewhen.platforms.aws.checks.handler import CheckHandler
+from wakewhen.platforms.aws.checks.timer import SchedulerTimer
 from wakewhen.platforms.aws.queues import TickQueue
-from wakewhen.platforms.aws.timer import SchedulerTimer
 from wakewhen.platforms.local.sqlite import SqliteStore
 from wakewhen.schedules.timetable import plan
 from wakewhen.sources.registry import build_sources
@@ -115,7 +115,7 @@ def simulate(tmp_path, monkeypatch):
 
         def simulate(interval, seed=0, drops_seconds=False):
             simulation = Simulation(store, interval, seed, drops_seconds)
-            for module in ("timer", "queues"):
+            for module in ("checks.timer", "queues"):
                 monkeypatch.setattr(f"wakewhen.platforms.aws.{module}.client", lambda _: simulation)
             simulation.timer.set(REF, simulation.timetable, simulation.timetable.time_of(0))
             return simulation

@@ -45,7 +45,7 @@ class Wiring:
         from wakewhen.net.addresses import AddressRule
         from wakewhen.net.http.web import RequestsWeb
         from wakewhen.net.mcp.apps import McpApps
-        from wakewhen.platforms.aws.check_runner import LambdaCheckRunner
+        from wakewhen.platforms.aws.checks.runner import LambdaCheckRunner
 
         rule = AddressRule(self.settings.allow_hosts)
         return Service(
@@ -84,7 +84,7 @@ class Wiring:
     def dispatcher(self) -> "Dispatcher":
         from wakewhen.events.dispatch import Dispatcher
         from wakewhen.platforms.aws.bus import EventBridgeBus
-        from wakewhen.platforms.aws.timer import SchedulerTimer
+        from wakewhen.platforms.aws.checks.timer import SchedulerTimer
 
         timer = SchedulerTimer(
             group=os.environ["SCHEDULE_GROUP"],

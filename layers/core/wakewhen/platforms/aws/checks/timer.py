@@ -8,9 +8,9 @@ from msgspec import Struct
 from wakewhen.model.limits import MINUTE
 from wakewhen.model.times import Clock
 from wakewhen.model.values import encode
+from wakewhen.platforms.aws.checks.ticks import Firing
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.queues import TickQueue
-from wakewhen.platforms.aws.ticks import Firing
 from wakewhen.schedules.timetable import Timetable
 
 # By default Scheduler retries for a day, long after the tick has gone stale.

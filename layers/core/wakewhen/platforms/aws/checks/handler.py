@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from wakewhen.model.times import Clock
-from wakewhen.platforms.aws.check_runner import CheckNow, FirstCheck, answer
+from wakewhen.platforms.aws.checks.runner import CheckNow, FirstCheck, answer
+from wakewhen.platforms.aws.checks.ticks import Firing, Tick
 from wakewhen.platforms.aws.queues import TickQueue
-from wakewhen.platforms.aws.ticks import Firing, Tick
 from wakewhen.watches.check import Checker
 
 

@@ -10,8 +10,8 @@ import os
 from http.client import HTTPConnection, HTTPResponse
 
 from wakewhen.model.values import encode
+from wakewhen.platforms.aws.gateway.proxy import Bridge, Headers
 from wakewhen.platforms.aws.metrics import logger
-from wakewhen.platforms.aws.proxy import Bridge, Headers
 
 RUNTIME = "/2018-06-01/runtime"
 INVOCATION_ID = "Lambda-Runtime-Invocation-Id"

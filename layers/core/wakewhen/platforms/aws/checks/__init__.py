@@ -1,0 +1,1 @@
+"""How checks are scheduled, asked for and run on AWS."""

@@ -1,0 +1,1 @@
+"""Serving requests from API Gateway."""
