@@ -12,6 +12,7 @@ from wakewhen.model.requests import Expression, Line, Request, mistake
 from wakewhen.model.values import Json, encode
 
 VALUE_BYTES = 4000
+REPORTED_VALUES = 10
 
 ORDER_OPS = ("gt", "gte", "lt", "lte")
 MOVE_OPS = ("dropped", "rose")
@@ -28,15 +29,15 @@ SHAPES: dict[ConditionType, Shape] = {
     "selector_exists": Shape(("selector",)),
     "selector_text": Shape(
         ("selector", "op"),
-        ("value", "attribute", "ignoreCase", "decimal"),
+        ("value", "attribute", "ignoreCase", "decimal", "as"),
         ("contains", "equals", "regex", "changed", *ORDER_OPS, *MOVE_OPS),
     ),
     "text_contains": Shape(("value",), ("ignoreCase",)),
     "content_changed": Shape((), ("selector",)),
-    "json_path": Shape(("path", "op"), ("value", "selector", "ignoreCase", "decimal"), JSON_OPS),
+    "json_path": Shape(("path", "op"), ("value", "selector", "ignoreCase", "decimal", "every", "as", "key"), JSON_OPS),
     "new_items": Shape((), ("selector", "path", "key", "contains", "regex", "ignoreCase")),
     "status": Shape(("op",), ("value",), ("eq", "ne", "changed", *ORDER_OPS)),
-    "product": Shape(("field", "op"), ("value", "ignoreCase", "decimal"), JSON_OPS),
+    "product": Shape(("field", "op"), ("value", "ignoreCase", "decimal", "variant"), JSON_OPS),
 }
 PRODUCT_OPS: dict[ProductField, tuple[str, ...]] = {
     "price": ("eq", "ne", "exists", "changed", *ORDER_OPS, *MOVE_OPS),
@@ -64,6 +65,9 @@ class ConditionRequest(Request):
     negated: bool = Field(False, alias="not")
     ignore_case: bool | None = None
     decimal: Literal[".", ","] | None = None
+    variant: Expression | None = None
+    every: bool | None = None
+    compare_as: Literal["version"] | None = Field(None, alias="as")
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:
@@ -133,6 +137,12 @@ def _amount(value: Json) -> int | float | str:
     if number <= 0:
         raise mistake(message, "value")
     return f"{value[:-1].strip().lstrip('+')}%" if percent else number
+
+
+ReportRequest = Annotated[
+    dict[Annotated[Line, Field(max_length=64)], Expression],
+    Field(max_length=REPORTED_VALUES, description="{name: path or selector}: values to add to the event"),
+]
 
 
 class IgnoreRequest(Request):

@@ -53,6 +53,10 @@ class Condition(Struct, frozen=True, omit_defaults=True):
     negated: bool = False
     ignore_case: bool | None = None
     decimal: Literal[".", ","] | None = None
+    variant: str | None = None
+    every: bool | None = None
+    compare_as: Literal["version"] | None = None
+    """`as` in a request."""
 
     @property
     def is_change(self) -> bool:
@@ -77,3 +81,9 @@ class ConditionSet(Struct, frozen=True, omit_defaults=True):
     cooldown_seconds: int = 0
     confirm_checks: int = 1
     ignore: tuple[Ignore, ...] = ()
+    report: dict[str, str] = {}
+    """The values to add to each trigger: a name, and its path or selector."""
+    suggest: bool = False
+    """Whether to add advice to the readings. This, `find` and `view` are set for one reading and never stored."""
+    find: str | None = None
+    view: bool = False
