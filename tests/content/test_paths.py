@@ -156,3 +156,22 @@ def test_a_match_has_its_location_and_its_record(path, location, record_location
 
 def test_a_regex_in_a_filter_takes_linear_time():
     assert paths.compiled("[?@=~'(a+)+$']").find(["a" * 100 + "b"]) == []
+
+
+@pytest.mark.parametrize(
+    ("stored", "found"),
+    [
+        ("rows[?(@.load<10)].name", ["API"]),
+        ("$.rows[?(@.load=='12')].name", ["it's"]),
+        ("rows['0'].name", ["API"]),
+        ("rows[1,5:7].name", ["it's"]),
+        ("['limit',2027]", [10, 6]),
+    ],
+)
+def test_a_path_of_format_1_finds_what_it_found_then(stored, found):
+    assert paths.compiled(paths.from_format_1(stored)).find(DATA) == found
+
+
+@pytest.mark.parametrize("stored", ["$", "rows[0].name", "rows[*].x-rate", "rows[?(@.name=='API')].status"])
+def test_a_path_of_format_1_that_means_the_same_is_kept(stored):
+    assert paths.from_format_1(stored) == stored

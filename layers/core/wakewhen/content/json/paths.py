@@ -1,5 +1,6 @@
 """Paths into JSON: RFC 9535 queries, in which plain keys need no quotes. jsonpath-ng is loaded on first use."""
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
 Location: TypeAlias = tuple[str | int, ...]
 """The keys and indexes that lead from the root to a value."""
 
+_DIFFERS_WHEN_LAX = re.compile(r"""[=<>]\s*[-\d@$]|['"][-+\d.]+['"]|\[[^\]?]*,|\s[.\[]|[.\[]0\d""")
+
 
 class Match(NamedTuple):
     value: Json
@@ -21,6 +24,8 @@ class Match(NamedTuple):
 
 
 class Path:
+    """A path that starts with `lax $` takes numbers and strings of digits for the same, as format 1 always did."""
+
     def __init__(self, path: str) -> None:
         from wakewhen.content.json import path_segments
 
@@ -79,3 +84,11 @@ def compiled(path: str) -> Path:
     except ValueError as error:
         examples = "items[0].price, ['a.b'] or rows[?(@.id==7)].name"
         raise ValueError(f"not a valid path ({error}); write it like {examples}") from None
+
+
+def from_format_1(path: str) -> str:
+    """Return a path that finds what this one found in format 1."""
+    if not _DIFFERS_WHEN_LAX.search(path):
+        return path
+    rest = re.sub(r"^\$(?=[.\[])", "", path.strip())
+    return f"lax ${'' if rest[0] in '.[' else '.'}{rest}"
