@@ -36,13 +36,13 @@ class AppRegistry:
         self._audit.require_admin(caller, "app.put")
         if parse(AppName, {"name": name}).name == WEB:
             raise invalid("name", f"{WEB} is the built-in app: choose another name.")
-        if request.shared_credential:
-            self._keyring.validate(caller.owner, request.shared_credential, request.url, "sharedCredential")
+        shared = request.shared_credential
+        shared = shared and self._keyring.resolve(caller.owner, shared, request.url, "sharedCredential")
         try:
             self._web.admit(request.url)
         except CheckFailed as failed:
             raise Refusal("url_forbidden", failed.failure.message, "url") from None
-        app = App(name, request.url, request.shared_credential, tuple(request.read_only_tools))
+        app = App(name, request.url, shared, tuple(request.read_only_tools))
         item = layout.pack(layout.app(caller.owner.org, name), app)
         self._store.write(Put(item), self._audit.record(caller.owner, "app.put", name))
         return self._summary(caller, app)
@@ -60,7 +60,7 @@ class AppRegistry:
         app, owner = self._registered(caller, name), caller.owner
         address = layout.app_credential(owner.org, name, owner.user)
         if urn:
-            self._keyring.validate(owner, urn, app.url, "urn")
+            urn = self._keyring.resolve(owner, urn, app.url, "urn")
         change = Put(layout.pack(address, urn)) if urn else Delete(address)
         self._store.write(change, self._audit.record(owner, "app.credential", name))
         return self._summary(caller, app)

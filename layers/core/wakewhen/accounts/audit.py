@@ -30,9 +30,15 @@ class Audit:
         self._kept = settings.audit_retention_days * DAY
 
     def record(
-        self, who: Owner, action: str, target: str | None = None, monitor: str | None = None, denial: str | None = None
+        self,
+        who: Owner,
+        action: str,
+        target: str | None = None,
+        monitor: str | None = None,
+        denial: str | None = None,
+        detail: str | None = None,
     ) -> Put:
-        """To be written together with what it records."""
+        """Return a record, to be written together with the change. `detail` says what a setting was changed to."""
         now = self._clock()
         record: AuditRecord = {
             "time": iso(now),
@@ -43,7 +49,7 @@ class Audit:
             "target": target,
             "monitor": monitor,
             "outcome": "denied" if denial else "allowed",
-            "detail": denial,
+            "detail": denial or detail,
         }
         newest_first = f"{10**16 - int(now * 1e6):016d}{0xFFFF - next(_order) % 0x10000:04x}"
         address = layout.audit(who.org, f"{newest_first}{random.getrandbits(32):08x}")

@@ -1,16 +1,17 @@
-"""Storing, listing, replacing and deleting credentials."""
+"""Storing, listing, replacing and deleting credentials. Each can be named by its urn or its name."""
 
 import secrets
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from wakewhen.accounts.audit import Audit
-from wakewhen.accounts.keyring import Keyring
+from wakewhen.accounts.keyring import URN_PREFIX, Keyring, ambiguity
 from wakewhen.accounts.records import Caller, Credential
 from wakewhen.accounts.requests import CredentialRequest, CredentialUpdate
 from wakewhen.model.errors import Refusal, invalid
-from wakewhen.model.replies import CredentialList, CredentialSummary, Deleted
+from wakewhen.model.replies import CredentialList, CredentialSummary, Deleted, UsableCredential
 from wakewhen.model.times import Clock, iso
+from wakewhen.rules.masking import origin
 from wakewhen.storage import layout
 from wakewhen.storage.items import ABSENT, Conflict, Delete, Put
 from wakewhen.storage.store import Store
@@ -27,34 +28,44 @@ class Credentials:
         self._is_allowed_host = is_allowed_host
 
     def create(self, caller: Caller, request: CredentialRequest) -> CredentialSummary:
-        urn = f"urn:wakewhen:credential:{secrets.token_hex(8)}"
+        urn = f"{URN_PREFIX}{secrets.token_hex(8)}"
         return self._save(caller, urn, request.name, request.url_prefix, request.shared, request, ABSENT)
 
-    def replace(self, caller: Caller, urn: str, request: CredentialUpdate) -> CredentialSummary:
-        old, stamp = self._managed(caller, urn, by_admin=False)
+    def replace(self, caller: Caller, reference: str, request: CredentialUpdate) -> CredentialSummary:
+        old = self._managed(caller, reference, by_admin=False)
+        item = self._store.get(layout.credential(caller.owner.org, old.urn))
+        if item is None or layout.unpack(item, Credential) != old:
+            raise _changed_meanwhile()
         shared = old.shared if request.shared is None else request.shared
-        return self._save(
-            caller, urn, request.name or old.name, request.url_prefix or old.url_prefix, shared, request, stamp
-        )
+        name, prefix = request.name or old.name, request.url_prefix or old.url_prefix
+        return self._save(caller, old.urn, name, prefix, shared, request, item.stamp)
 
-    def delete(self, caller: Caller, urn: str) -> Deleted:
-        self._managed(caller, urn, by_admin=caller.is_admin)
-        address = layout.credential(caller.owner.org, urn)
-        self._store.write(Delete(address), self._audit.record(caller.owner, "credential.delete", urn))
-        return {"deleted": urn}
+    def delete(self, caller: Caller, reference: str) -> Deleted:
+        credential = self._managed(caller, reference, by_admin=caller.is_admin)
+        record = self._audit.record(caller.owner, "credential.delete", credential.urn, detail=credential.name)
+        self._store.write(Delete(layout.credential(caller.owner.org, credential.urn)), record)
+        return {"deleted": credential.urn}
 
     def all(self, caller: Caller) -> CredentialList:
-        items = self._store.query(*layout.of_org(caller.owner.org, layout.CREDENTIALS))
-        found = [layout.unpack(item, Credential) for item in items]
-        visible = [each for each in found if caller.is_admin or each.shared or each.user == caller.owner.user]
-        return {"credentials": [_summary(each) for each in sorted(visible, key=lambda each: each.name)]}
+        found = self._keyring.all(caller.owner.org)
+        return {"credentials": [_summary(each) for each in found if caller.is_admin or each.is_usable_by(caller.owner)]}
 
-    def _managed(self, caller: Caller, urn: str, by_admin: bool) -> tuple[Credential, str]:
-        item = self._store.get(layout.credential(caller.owner.org, urn))
-        credential = layout.unpack(item, Credential) if item else None
-        if item is None or credential is None or not (by_admin or credential.user == caller.owner.user):
-            raise Refusal("not_found", "There is no such credential, or it is someone else's. List yours for its urn.")
-        return credential, item.stamp
+    def usable(self, caller: Caller) -> list[UsableCredential]:
+        """The credentials that the caller's watches may use: their own, and the shared ones."""
+        return [
+            {"name": each.name, "urn": each.urn, "urlPrefix": each.url_prefix, "shared": each.shared}
+            for each in self._keyring.all(caller.owner.org)
+            if each.is_usable_by(caller.owner)
+        ]
+
+    def _managed(self, caller: Caller, reference: str, by_admin: bool) -> Credential:
+        named = self._keyring.named(caller.owner.org, reference)
+        found = [each for each in named if by_admin or each.user == caller.owner.user]
+        if not found:
+            raise Refusal("not_found", "There is no such credential, or it is someone else's. List yours to find it.")
+        if len(found) > 1:
+            raise Refusal("conflict", ambiguity(found))
+        return found[0]
 
     def _save(
         self, caller: Caller, urn: str, name: str, prefix: str, shared: bool, request: CredentialUpdate, expect: str
@@ -65,14 +76,18 @@ class Credentials:
         org = caller.owner.org
         sealed = self._keyring.seal(org, urn, request.secret(prefix))
         credential = Credential(urn, name, caller.owner.user, request.type, prefix, shared, sealed, self._clock())
-        record = self._audit.record(
-            caller.owner, "credential.create" if expect == ABSENT else "credential.replace", urn
-        )
+        action = "credential.create" if expect == ABSENT else "credential.replace"
+        detail = f"{name}: {request.type}, {'shared' if shared else 'private'}, for {origin(prefix)}"
+        record = self._audit.record(caller.owner, action, urn, detail=detail)
         try:
             self._store.write(Put(layout.pack(layout.credential(org, urn), credential), expect), record)
         except Conflict:
-            raise Refusal("conflict", "The credential was changed by another request. Try again.") from None
+            raise _changed_meanwhile() from None
         return _summary(credential)
+
+
+def _changed_meanwhile() -> Refusal:
+    return Refusal("conflict", "The credential was changed by another request. Try again.")
 
 
 def _summary(credential: Credential) -> CredentialSummary:

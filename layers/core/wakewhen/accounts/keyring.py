@@ -13,6 +13,13 @@ from wakewhen.rules.prefix import covers
 from wakewhen.storage import layout
 from wakewhen.storage.store import Store
 
+URN_PREFIX = "urn:wakewhen:credential:"
+
+
+def ambiguity(namesakes: list[Credential]) -> str:
+    choices = ", ".join(f"{each.urn} ({each.user}'s)" for each in namesakes[:5])
+    return f"The name is ambiguous: {len(namesakes)} credentials have it. Give the urn of one: {choices}."
+
 
 class Keyring:
     """The record is read for every use, so that a replacement or a deletion takes effect at the next check."""
@@ -25,29 +32,51 @@ class Keyring:
     def seal(self, org: str, urn: str, secret: Secret) -> bytes:
         return self._vault.seal(encode(secret), _context(org, urn))
 
-    def find(self, org: str, urn: str) -> Credential | None:
-        item = self._store.get(layout.credential(org, urn))
-        return layout.unpack(item, Credential) if item else None
+    def all(self, org: str) -> list[Credential]:
+        """The organisation's credentials, by name."""
+        items = self._store.query(*layout.of_org(org, layout.CREDENTIALS))
+        return sorted((layout.unpack(item, Credential) for item in items), key=lambda each: each.name)
 
-    def open(self, user: Owner, urn: str, url: str, lent: bool = False) -> Secret:
-        """`lent` is for an app's shared credential, which an admin has put at everyone's service for that app."""
-        return self._unseal(user.org, urn, self._usable(user, urn, url, lent).sealed)
+    def named(self, org: str, reference: str) -> list[Credential]:
+        """The credential with this urn, or all those with this name."""
+        if not reference.startswith(URN_PREFIX):
+            return [each for each in self.all(org) if each.name == reference]
+        item = self._store.get(layout.credential(org, reference))
+        return [layout.unpack(item, Credential)] if item else []
 
-    def validate(self, user: Owner, urn: str, url: str, field: str) -> None:
+    def open(self, user: Owner, reference: str, url: str, lent: bool = False) -> Secret:
+        """Decrypt a credential for a request to `url`.
+
+        `lent` is for an app's shared credential, which every member may use for that app, whoever stored it.
+        """
+        credential = self._usable(user, reference, url, lent)
+        return self._unseal(user.org, credential.urn, credential.sealed)
+
+    def resolve(self, user: Owner, reference: str, url: str, field: str) -> str:
+        """Return the urn of the credential that this name or urn means for `url`, or refuse `field`.
+
+        Store the urn, because a name can later be changed, or be given to another credential.
+        """
         try:
-            self._usable(user, urn, url, lent=False)
+            return self._usable(user, reference, url, lent=False).urn
         except CheckFailed as failed:
             raise invalid(field, failed.failure.message) from None
 
-    def _usable(self, user: Owner, urn: str, url: str, lent: bool) -> Credential:
-        credential = self.find(user.org, urn)
-        if credential is None or not (lent or credential.shared or credential.user == user.user):
-            message = "The credential does not exist, or is neither yours nor shared. Store one, and use its urn."
-            raise CheckFailed("credential_unavailable", message)
-        if not covers(credential.url_prefix, url):
-            message = f"The credential is only for URLs under {credential.url_prefix}. Use one whose prefix covers it."
-            raise CheckFailed("credential_unavailable", message)
-        return credential
+    def validate(self, user: Owner, urn: str, url: str, field: str) -> None:
+        self.resolve(user, urn, url, field)
+
+    def _usable(self, user: Owner, reference: str, url: str, lent: bool) -> Credential:
+        found = [each for each in self.named(user.org, reference) if lent or each.is_usable_by(user)]
+        covering = [each for each in found if covers(each.url_prefix, url)]
+        if len(covering) == 1:
+            return covering[0]
+        if covering:
+            message = ambiguity(covering)
+        elif found:
+            message = f"The credential is only for URLs under {found[0].url_prefix}. Use one whose prefix covers it."
+        else:
+            message = "The credential does not exist, or is neither yours nor shared. Store one, and use its name."
+        raise CheckFailed("credential_unavailable", message)
 
     def _unsealed(self, org: str, urn: str, sealed: bytes) -> Secret:
         return msgspec.json.decode(self._vault.open(sealed, _context(org, urn)), type=Secret)

@@ -64,6 +64,9 @@ class Credential(Struct, frozen=True):
     sealed: bytes
     updated_at: float
 
+    def is_usable_by(self, user: Owner) -> bool:
+        return self.shared or self.user == user.user
+
 
 class App(Struct, frozen=True, omit_defaults=True):
     name: str

@@ -13,12 +13,14 @@ from wakewhen.accounts.keyring import Keyring
 from wakewhen.accounts.policy import ACTION, action_denial
 from wakewhen.accounts.quotas import quotas_of, spend
 from wakewhen.accounts.records import App, Caller
+from wakewhen.accounts.vault import Vault
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, Refusal, ToolError
 from wakewhen.model.settings import Settings
 from wakewhen.model.times import Clock
 from wakewhen.model.values import Json, shorten
 from wakewhen.model.warnings import CheckWarning
+from wakewhen.net.mcp.ports import Apps
 from wakewhen.net.ports import AppSession, Fetch, Web
 from wakewhen.sandbox.ports import Sandbox
 from wakewhen.sources.page import require_success
@@ -58,6 +60,14 @@ class ToolGateway:
         return [CheckWarning("quota", message)]
 
 
+def build_gateway(
+    store: Store, clock: Clock, settings: Settings, *, web: Web, sandbox: Sandbox, apps: Apps, vault: Vault
+) -> ToolGateway:
+    keyring, audit = Keyring(store, vault), Audit(store, clock, settings)
+    app_tools = AppTools(store, clock, keyring, apps)
+    return ToolGateway(store, clock, sandbox, web, app_tools, keyring, Callers(store), audit, settings)
+
+
 class ToolCalls(ExitStack):
     """A context manager, which closes its sessions with apps on exit."""
 
@@ -71,6 +81,7 @@ class ToolCalls(ExitStack):
         self._preview = context.preview
         self.used = list(used)
         self.count = 0
+        self.samples: dict[str, Json] = {}
         self.rate_limit: Failure | None = None
 
     def confirm_access(self) -> Caller:

@@ -72,6 +72,13 @@ class CredentialSummary(TypedDict):
     updatedAt: str
 
 
+class UsableCredential(TypedDict):
+    name: str
+    urn: str
+    urlPrefix: str
+    shared: bool
+
+
 class CredentialList(TypedDict):
     credentials: list[CredentialSummary]
 
