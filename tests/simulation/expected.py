@@ -88,7 +88,7 @@ class Expected:
     def back_off(self, trouble, began, now, doubles):
         """Checks fall on slots, so a gap is kept to within one interval."""
         self.doublings += bool(doubles)
-        gap = self.interval * 2 ** min(self.doublings, 20) if doubles else 0
+        gap = self.interval * 2 ** min(self.doublings, 3) if doubles else 0
         wait = trouble.retry_after or 0
         soonest = max(began + min(gap, self.cap - self.interval), min(now + wait, began + self.cap) if wait else 0)
         self.not_before = max(self.not_before, soonest if gap or wait else 0)

@@ -56,7 +56,7 @@ def plan(chance, number, pace):
     body, expected = _monitor(chance, url, interval) if is_monitor else _page_watch(chance, url, interval, site.is_json)
     body |= {
         "name": url,
-        "ttl" if is_monitor else "ttlSeconds": lifetime(chance, pace, is_monitor),
+        "ttl" if is_monitor else "ttlSeconds": max(lifetime(chance, pace, is_monitor), interval),
         "webhook": {"url": url} if chance.random() < 0.3 else None,
         "idempotencyKey": url if chance.random() < 0.7 else None,
     }

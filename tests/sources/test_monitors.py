@@ -183,8 +183,12 @@ def test_a_monitor_emits_60_an_hour(world):
 def test_a_spent_daily_quota_postpones_runs_until_the_next_day(make_world):
     world = make_world(max_daily_tool_calls=10)
     monitor = world.monitor('try { tools.web.get({url: "$PAGE"}) } catch {}', interval=600, ttl=2 * DAY)
-    assert "interval to 8640 or more" in monitor.first["warnings"][0]["message"]
-    world.advance(DAY - 1)
+    world.now += 1
+    for _ in range(9):
+        monitor.do("check")
+    for _ in range(3):
+        assert monitor.do("check")["error"]["code"] == "rate_limited"
+    world.advance(DAY - 2)
     assert (len(world.site.requests), monitor.summary()["lastError"]["code"]) == (10, "rate_limited")
     assert monitor.kinds() == ["poll.failed"]
     world.advance(HOUR)
@@ -192,13 +196,13 @@ def test_a_spent_daily_quota_postpones_runs_until_the_next_day(make_world):
 
 
 @pytest.mark.parametrize("caught", [True, False])
-def test_a_rate_limit_backs_the_monitor_off_to_an_hour_even_if_caught(world, caught):
+def test_a_rate_limit_backs_the_monitor_off_even_if_caught(world, caught):
     times = []
     world.site.handle("/page", lambda exchange: (times.append(world.now), exchange.reply("", 429)))
     call = 'tools.web.get({url: "$PAGE"})'
     monitor = world.monitor(f"try {{ {call} }} catch {{}}" if caught else call)
     world.advance(4 * HOUR)
-    assert [round(later - earlier) for earlier, later in pairwise(times[1:7])] == [240, 480, 960, 1920, 3600]
+    assert [round(later - earlier) for earlier, later in pairwise(times[1:7])] == [240, 480, 480, 480, 480]
     assert (monitor.first["ok"], monitor.summary()["lastError"]["code"]) == (caught, "rate_limited")
 
 

@@ -55,16 +55,16 @@ def test_the_etag_of_a_failed_check_is_not_kept(world):
 @pytest.mark.parametrize(
     ("interval", "status", "headers", "expected"),
     [
-        (60, 500, None, [60, 60, 120, 240, 480, 960, 1920, 3600, 3600]),
-        (60, 429, None, [120, 240, 480, 960, 1920, 3600, 3600]),
-        (60, 429, {"Retry-After": "900"}, [900, 900, 900, 960, 1920, 3600]),
+        (60, 500, None, [60, 60, 120, 240, 480, 480, 480]),
+        (60, 429, None, [120, 240, 480, 480, 480]),
+        (60, 429, {"Retry-After": "900"}, [900, 900, 900, 900]),
         (60, 429, {"Retry-After": "86400"}, [3600, 3600]),
         (60, 503, {"Retry-After": "300"}, [300, 300, 300, 300, 480]),
         (420, 500, None, [420, 420, 840, 1680, 3360, 3360]),
         (7200, 500, None, [7200, 7200, 7200, 7200]),
     ],
 )
-def test_the_gap_doubles_up_to_an_hour(world, interval, status, headers, expected):
+def test_the_gap_doubles_up_to_eight_intervals_or_an_hour(world, interval, status, headers, expected):
     world.watch(intervalSeconds=interval)
     times = times_asked(world, status, headers)
     world.advance(12 * HOUR)

@@ -37,7 +37,7 @@ def test_once_fires_on_the_first_check_and_ends(world):
             "kind": "poll.triggered",
             "time": "2027-01-02T00:00:00Z",
             "jobId": watch.ref,
-            "name": "127.0.0.1",
+            "name": "127.0.0.1/page (c0)",
             "note": "go",
             "run": {"triggerKind": "INTEGRATION", "parentRunId": "r1"},
             "untrusted": True,

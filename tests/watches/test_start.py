@@ -148,7 +148,7 @@ def test_every_ending_frees_its_place_in_the_quota(make_world):
     world = make_world(max_watches=1)
     world.ok("DELETE", world.watch().path)
     world.watch(firePolicy="once").sees("<p>News</p>")
-    world.watch(ttlSeconds=5)
+    world.watch(ttlSeconds=5, intervalSeconds=5)
     assert world.refused(429, "POST", "/v1/watches", world.page_body())["code"] == "limit_reached"
     world.now += 5
     world.watch()

@@ -43,7 +43,7 @@ def test_the_timer_wakes_a_waiter_past_a_hung_site_and_idle_waiters(shared, site
 
 
 def test_a_waiter_learns_of_expiry(shared, site):
-    watch = shared.watch(site.serve("/page", "one"), ttlSeconds=1)
+    watch = shared.watch(site.serve("/page", "one"), intervalSeconds=1, ttlSeconds=1)
     reply = shared.call("GET", f"/m/{watch['monitor']}?timeout=30")
     assert (reply.status_code, reply.text) == (410, "stopped: expired\n")
 

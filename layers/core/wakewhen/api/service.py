@@ -12,12 +12,18 @@ from wakewhen.accounts.keys import Keys
 from wakewhen.accounts.organisations import Organisations
 from wakewhen.accounts.policies import Policies
 from wakewhen.accounts.vault import Vault
+from wakewhen.events.inbox import Inboxes
+from wakewhen.events.owner_waits import OwnerWaits
 from wakewhen.events.ports import WaiterNotifier
 from wakewhen.events.wait import Waiting
+from wakewhen.model.limits import CHECK_SECONDS
 from wakewhen.model.settings import Settings
 from wakewhen.model.times import Clock
 from wakewhen.net.ports import Apps, Web
+from wakewhen.schedules.progress import LATENESS
+from wakewhen.sources.pacing import Pacer
 from wakewhen.storage.store import Store
+from wakewhen.watches.access import WatchFinder
 from wakewhen.watches.idempotency import Idempotency
 from wakewhen.watches.listing import Listings
 from wakewhen.watches.manage import WatchActions
@@ -41,7 +47,9 @@ class Service:
         web: Web,
         apps: Apps,
         is_allowed_host: Callable[[str], bool],
+        sole_server: bool = False,
     ) -> None:
+        """`sole_server` says that this one process serves every request, and runs every check on its own timer."""
         keyring = Keyring(store, vault)
         self.settings = settings
         self.callers = Callers(store)
@@ -52,8 +60,18 @@ class Service:
         self.credentials = Credentials(store, clock, keyring, audit, is_allowed_host)
         self.apps = AppRegistry(store, AppTools(store, clock, keyring, apps), keyring, web, audit)
         self.starter = Starter(
-            store, clock, watches, check_runner, vault, Idempotency(store, clock, vault), audit, settings
+            store,
+            clock,
+            watches,
+            check_runner,
+            vault,
+            Idempotency(store, clock, vault, clock() if sole_server else 0),
+            audit,
+            settings,
         )
-        self.listings = Listings(watches, clock, audit)
-        self.actions = WatchActions(watches, clock, check_runner, audit, settings)
+        finder = WatchFinder(watches, audit)
+        overdue_after = CHECK_SECONDS + 5 if sole_server else 2 * LATENESS
+        self.listings = Listings(watches, clock, audit, Pacer(store, clock), settings, overdue_after)
+        self.actions = WatchActions(watches, finder, self.listings, check_runner, audit, settings)
         self.waiting = Waiting(store, clock, watches, notifier, settings)
+        self.owner_waits = OwnerWaits(self.waiting, Inboxes(store, clock), finder, audit)

@@ -1,9 +1,11 @@
-"""Acting on a commit: wake its waiters, push its events, and keep its watch's timer true to its status."""
+"""Acting on a commit: wake its waiters, file and push its events, and keep its watch's timer true to its status."""
 
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
 import msgspec
 
+from wakewhen.events.inbox import Inboxes
 from wakewhen.events.ports import Bus, WaiterNotifier, WebhookQueue
 from wakewhen.model.limits import SETTLING_SECONDS
 from wakewhen.model.replies import Event, PushedEvent
@@ -18,7 +20,7 @@ from wakewhen.watches.commit import OutboxEntry
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.migration import definition_of
 from wakewhen.watches.ports import Metrics
-from wakewhen.watches.repository import Watches
+from wakewhen.watches.repository import Watches, WatchNotFound
 from wakewhen.watches.state import State
 
 
@@ -43,15 +45,15 @@ class Dispatcher:
         """Safe to repeat. The outbox entry stays until all of it is done, so whatever raises here is tried again."""
         ref, entry = layout.ref_at(item.address), layout.unpack(item, OutboxEntry)
         committed_at = item.due.at if item.due else 0
-        try:
-            self.notifier.notify(ref)
-        finally:
-            try:
-                if entry.last > entry.after:
-                    self._push(ref, range(entry.after + 1, entry.last + 1), committed_at)
-            finally:
-                if entry.status_changed or entry.revision:
-                    self.retime(ref, entry.status_since, entry.revision)
+        # These run in reverse order, and each runs even if an earlier one raised.
+        with ExitStack() as steps:
+            if entry.status_changed or entry.revision:
+                steps.callback(self.retime, ref, entry.status_since, entry.revision)
+            if entry.last > entry.after:
+                steps.callback(self._push, ref, range(entry.after + 1, entry.last + 1), committed_at)
+            if entry.last > entry.after or entry.backfill:
+                steps.callback(self._file, ref, entry.last, committed_at)
+            steps.callback(self.notifier.notify, ref)
         self.store.write(Delete(item.address), sync=False)
 
     def retime(self, ref: str, changed_at: float = 0, revision: int = 0) -> None:
@@ -76,6 +78,15 @@ class Dispatcher:
         self.timer.clear(ref)
         if state is None or state.ended:
             self.watches.retire(ref, state)
+
+    def _file(self, ref: str, last: int, committed_at: float) -> None:
+        filed = 0
+        with suppress(WatchNotFound):
+            definition, state, _ = self.watches.load(ref)
+            filed = Inboxes(self.store, self.clock).file(definition, state.log)
+            self.notifier.notify(layout.inbox_channel(definition.owner.org, definition.owner.user))
+        if filed < last and self._is_recent(committed_at):
+            raise NotYetReadable
 
     def _push(self, ref: str, seqs: range, committed_at: float) -> None:
         found = self.store.get_many([layout.definition(ref), *(layout.event(ref, seq) for seq in seqs)])

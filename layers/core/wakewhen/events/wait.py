@@ -1,13 +1,15 @@
-"""Waiting for events. The secret is the only authentication, and it is checked again on every read."""
+"""Waits for the events of watches. A secret opens them, and is checked again on every read."""
 
 import heapq
 import hmac
-from collections.abc import AsyncGenerator, Mapping
+import math
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import msgspec
 
+from wakewhen.events.log import read_log
 from wakewhen.events.ports import WaiterNotifier
 from wakewhen.model import limits
 from wakewhen.model.enums import Status
@@ -15,7 +17,7 @@ from wakewhen.model.errors import Refusal
 from wakewhen.model.replies import Event, Waited, WaitedMany
 from wakewhen.model.secrets import hash_secret, ref_in
 from wakewhen.model.settings import Settings
-from wakewhen.model.times import Clock, from_iso
+from wakewhen.model.times import Clock
 from wakewhen.storage import layout
 from wakewhen.storage.store import Store
 from wakewhen.watches.repository import Watches
@@ -52,6 +54,20 @@ def unknown_secret(which: str = "this secret") -> Refusal:
     )
 
 
+class Waking:
+    """One turn of a wait. The reader may set `wake_at` to shorten the next sleep, or to 0 to skip it."""
+
+    def __init__(self) -> None:
+        self.registered = self.slept = False
+        self.wake_at = math.inf
+
+
+Refs: TypeAlias = Mapping[str, str]
+"""The refs of watches that are named without their secrets. The caller's right to them has been checked."""
+
+_NO_REFS: Refs = {}
+
+
 class Waiting:
     def __init__(
         self, store: Store, clock: Clock, watches: Watches, notifier: WaiterNotifier, settings: Settings
@@ -67,15 +83,15 @@ class Waiting:
         """End every wait at its next read, as if its time were up."""
         self._closing = True
 
-    async def wait(self, secret: str, after: int, seconds: float) -> Waited:
-        (batch,) = (await self._first({secret: after}, seconds)).values()
+    async def wait(self, secret: str, after: int, seconds: float, refs: Refs = _NO_REFS) -> Waited:
+        (batch,) = (await self._first({secret: after}, seconds, refs)).values()
         reply: Waited = {"events": batch.events, "cursor": batch.cursor, "status": batch.status, "reason": batch.reason}
         if batch.missed:
             reply["missed"] = batch.missed
         return reply
 
-    async def wait_many(self, cursors: Mapping[str, int], seconds: float) -> WaitedMany:
-        batches = await self._first(cursors, seconds)
+    async def wait_many(self, cursors: Mapping[str, int], seconds: float, refs: Refs = _NO_REFS) -> WaitedMany:
+        batches = await self._first(cursors, seconds, refs)
         reply: WaitedMany = {
             "events": list(heapq.merge(*(each.events for each in batches.values()), key=lambda event: event["time"])),
             "after": {secret: batch.cursor for secret, batch in batches.items()},
@@ -85,85 +101,67 @@ class Waiting:
             reply["missed"] = missed
         return reply
 
-    async def follow(
-        self, cursors: Mapping[str, int], seconds: float, reread: float = limits.REREAD_SECONDS
-    ) -> AsyncGenerator[dict[str, Batch], None]:
-        """Every read of a wait, empty ones too, each going on from the last. The final one is made when time is up."""
-        clock = self._clock
-        deadline = clock() + seconds
-        batches = self.read(cursors)
-        refs = [ref_in(secret) or "" for secret, batch in batches.items() if not batch.ended]
-        # Registering costs a write, so a waiter that already has its answer is given it first.
-        if seconds <= 0 or not refs or any(batch.has_news for batch in batches.values()):
-            yield batches
-            if seconds <= 0 or not refs:
-                return
-            cursors = {secret: batch.cursor for secret, batch in batches.items()}
-        with self._notifier.listen(refs, seconds, self._settings.max_waiters_per_watch) as listener:
+    async def wakings(
+        self, channels: Sequence[str], seconds: float, reread: float = limits.REREAD_SECONDS
+    ) -> AsyncGenerator[Waking, None]:
+        """Yield whenever a reader should look: at once, after each notification, and when the time is up."""
+        deadline, waking = self._clock() + seconds, Waking()
+        # Registering costs a write, so the reader looks once without it.
+        yield waking
+        if seconds <= 0:
+            return
+        with self._notifier.listen(channels, seconds, self._settings.max_waiters_per_watch) as listener:
+            waking.registered = True
             while True:
-                # The first of these comes after registering, so that no commit falls between a read and a notification.
-                batches = self.read(cursors)
-                yield batches
-                cursors = {secret: batch.cursor for secret, batch in batches.items()}
-                now = clock()
+                # The first of these comes after registering, so no commit falls between a read and a notification.
+                yield waking
+                now = self._clock()
                 if not 0 < deadline - now <= seconds + 1 or self._closing:
                     return
-                if not any(batch.events for batch in batches.values()):
-                    expiries = [batch.state.life.expires_at for batch in batches.values() if not batch.state.ended]
-                    await listener.wait(max(min(deadline, now + reread, *expiries) - now, 0.001))
+                if waking.wake_at:
+                    await listener.wait(max(min(deadline, now + reread, waking.wake_at) - now, 0.001))
+                waking.slept = True
 
-    def read(self, cursors: Mapping[str, int]) -> dict[str, Batch]:
-        refs = [ref_in(secret) or "unknown" for secret in cursors]
-        states = self._watches.states(refs)
+    async def follow(
+        self, cursors: Mapping[str, int], seconds: float, reread: float = limits.REREAD_SECONDS, refs: Refs = _NO_REFS
+    ) -> AsyncGenerator[dict[str, Batch], None]:
+        """Yield every read, empty ones too, each going on from the last, until the time is up or all have ended."""
+        channels = [refs.get(name) or ref_in(name) or "" for name in cursors]
+        async with aclosing(self.wakings(channels, seconds, reread)) as wakings:
+            async for waking in wakings:
+                batches = self.read(cursors, refs)
+                ended = all(batch.ended for batch in batches.values())
+                # An empty read waits until the waiter is registered, which can still be refused.
+                if waking.registered or seconds <= 0 or ended or any(batch.has_news for batch in batches.values()):
+                    yield batches
+                if ended:
+                    return
+                cursors = {name: batch.cursor for name, batch in batches.items()}
+                expiries = [batch.state.life.expires_at for batch in batches.values() if not batch.state.ended]
+                has_events = any(batch.events for batch in batches.values())
+                waking.wake_at = 0 if has_events else min(expiries, default=math.inf)
+
+    def read(self, cursors: Mapping[str, int], refs: Refs = _NO_REFS) -> dict[str, Batch]:
+        found = [refs.get(name) or ref_in(name) or "unknown" for name in cursors]
+        states = self._watches.states(found)
         batches, room = {}, limits.EVENTS_PER_REPLY
-        for place, ((secret, after), ref, state) in enumerate(zip(cursors.items(), refs, states, strict=True), 1):
-            if state is None or not hmac.compare_digest(state.secret_hash, hash_secret(secret)):
+        for place, ((name, after), ref, state) in enumerate(zip(cursors.items(), found, states, strict=True), 1):
+            if state is None or not (name in refs or hmac.compare_digest(state.secret_hash, hash_secret(name))):
                 raise unknown_secret() if len(cursors) == 1 else unknown_secret(f"secret number {place} of these")
-            batches[secret] = self._batch(ref, state, after, room)
-            room -= len(batches[secret].events)
+            page = read_log(self._store, layout.of_watch(ref).partition, state.log, after, room, self._clock())
+            events = [msgspec.json.decode(item.body) for item in page.items]
+            ended = state.ended and page.cursor >= state.log.last_seq
+            batches[name] = Batch(events, page.cursor, page.missed, ended, state)
+            room -= len(events)
         return batches
 
-    async def _first(self, cursors: Mapping[str, int], seconds: float) -> dict[str, Batch]:
+    async def _first(self, cursors: Mapping[str, int], seconds: float, refs: Refs) -> dict[str, Batch]:
         """A watch that had already ended does not cut short a wait on others, so cursors can be passed back whole."""
         ended_before = None
-        async with aclosing(self.follow(cursors, seconds)) as reads:
+        async with aclosing(self.follow(cursors, seconds, refs=refs)) as reads:
             async for batches in reads:
                 ended = sum(batch.ended for batch in batches.values())
                 ended_before = ended if ended_before is None else ended_before
                 if ended == len(batches) or ended > ended_before or any(each.has_news for each in batches.values()):
                     break
         return batches
-
-    def _batch(self, ref: str, state: State, after: int, room: int) -> Batch:
-        events: list[Event] = []
-        cursor, missed = after, 0
-        while room and cursor < state.log.last_seq and not events:
-            events, reached = self._stored_events(ref, state, cursor, room)
-            missed += reached - cursor - len(events)
-            if reached == cursor:
-                break
-            cursor = reached
-        return Batch(events, cursor, missed, state.ended and cursor >= state.log.last_seq, state)
-
-    def _stored_events(self, ref: str, state: State, cursor: int, room: int) -> tuple[list[Event], int]:
-        """The events that follow `cursor`, and how far that reaches.
-
-        A commit's items can become readable one by one. So a hole among the latest commits is waited for, and only
-        an older one is taken for events that were kept for their 30 days and deleted.
-        """
-        now = self._clock()
-        gone_up_to = state.log.last_seq if now - state.log.last_at >= limits.EVENT_KEPT else state.log.recent_seq - 1
-        partition, name = layout.event(ref, cursor)
-        items = self._store.query(partition, layout.EVENTS, name, min(room, state.log.last_seq - cursor))
-        events: list[Event] = []
-        for item in items:
-            event: Event = msgspec.json.decode(item.body)
-            after_hole = event["seq"] > max(cursor, gone_up_to) + 1
-            if event["seq"] > state.log.last_seq or (
-                after_hole and now - from_iso(event["time"]) < limits.SETTLING_SECONDS
-            ):
-                break
-            cursor = event["seq"]
-            if layout.is_kept(item, now):
-                events.append(event)
-        return events, cursor if items else max(cursor, gone_up_to)

@@ -36,6 +36,7 @@ FailureCode: TypeAlias = Literal[
     "rate_limited",
     "timeout",
     "unreachable",
+    "offline",
     "incomplete",
     "too_large",
     "too_complex",

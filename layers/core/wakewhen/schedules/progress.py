@@ -3,11 +3,12 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wakewhen.model.limits import LONGEST_BACKOFF, MINUTE
+from wakewhen.model.limits import CHECK_SECONDS, LONGEST_BACKOFF, LONGEST_BACKOFF_INTERVALS, MINUTE
 from wakewhen.schedules.timetable import Timetable
 
 LATENESS = MINUTE + 5
 """How late a healthy timer can be."""
+LAST_LOOK_LEAD = CHECK_SECONDS + 5
 
 
 class Progress(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -54,11 +55,21 @@ def back_off(
     doublings, slot = progress.doublings, progress.resume_slot
     if double:
         doublings = min(doublings + 1, 12)
-        doubled = timetable.first_slot_from(due + timetable.interval * 2**doublings)
+        doubled = timetable.first_slot_from(due + timetable.interval * min(2**doublings, LONGEST_BACKOFF_INTERVALS))
         slot = max(slot, min(doubled, timetable.slot_at(latest)))
     if wait:
         slot = max(slot, timetable.first_slot_from(min(now + wait, latest)))
     return replace(progress, doublings=doublings, resume_slot=slot)
+
+
+def skip(timetable: Timetable, progress: Progress, due: float, stride: int) -> Progress:
+    """Put the next check `stride` slots after the one that was due at `due`."""
+    return replace(progress, resume_slot=max(progress.resume_slot, timetable.slot_at(due) + stride))
+
+
+def last_look_at(timetable: Timetable, expires_at: float) -> float:
+    """When a watch is checked one last time, whatever its slots and backoff say. It leaves time for the check."""
+    return round(expires_at - min(LAST_LOOK_LEAD, timetable.interval / 4), 3)
 
 
 def recover(timetable: Timetable, progress: Progress, now: float) -> Progress:

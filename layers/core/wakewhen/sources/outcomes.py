@@ -10,6 +10,7 @@ from wakewhen.model.errors import Failure
 from wakewhen.model.values import Json
 from wakewhen.model.warnings import CheckWarning
 from wakewhen.sources.memory import ScriptRecord
+from wakewhen.sources.pacing import Pace
 
 
 class Read(Struct, frozen=True, tag="read"):
@@ -39,6 +40,7 @@ class Ran(Struct, frozen=True, omit_defaults=True, tag="ran"):
     rate_limit: Failure | None = None
     """A rate limit that a tool reported, even if the script caught it."""
     warnings: list[CheckWarning] = []
+    pace: Pace | None = None
 
 
 class Failed(Struct, frozen=True, tag="failed"):

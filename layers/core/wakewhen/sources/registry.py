@@ -12,6 +12,7 @@ from wakewhen.model.settings import Settings
 from wakewhen.model.times import Clock
 from wakewhen.net.ports import Apps, Web
 from wakewhen.sandbox.ports import Sandbox
+from wakewhen.sources.pacing import Pacer
 from wakewhen.sources.page import Pages
 from wakewhen.sources.script import Scripts
 from wakewhen.sources.source import Source
@@ -28,4 +29,4 @@ def build_sources(
     keyring, audit = Keyring(store, vault), Audit(store, clock, settings)
     app_tools = AppTools(store, clock, keyring, apps)
     gateway = ToolGateway(store, clock, sandbox, web, app_tools, keyring, Callers(store), audit, settings)
-    return {PageSource: Pages(web, keyring), ScriptSource: Scripts(sandbox, gateway, clock)}
+    return {PageSource: Pages(web, keyring), ScriptSource: Scripts(sandbox, gateway, Pacer(store, clock), clock)}

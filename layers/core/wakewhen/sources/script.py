@@ -8,6 +8,7 @@ from wakewhen.model.times import Clock
 from wakewhen.sandbox.ports import Sandbox
 from wakewhen.sources.memory import ScriptRecord
 from wakewhen.sources.outcomes import Ran
+from wakewhen.sources.pacing import Pacer, pace_warnings
 from wakewhen.sources.source import CheckContext
 from wakewhen.sources.spec import ScriptSource
 from wakewhen.sources.tool_calls import ToolCalls, ToolGateway
@@ -17,6 +18,7 @@ from wakewhen.sources.tool_calls import ToolCalls, ToolGateway
 class Scripts:
     sandbox: Sandbox
     gateway: ToolGateway
+    pacer: Pacer
     clock: Clock
 
     def validate(self, spec: ScriptSource, owner: Owner) -> None:
@@ -33,6 +35,8 @@ class Scripts:
         if failure and failure.code == "script_error" and calls.rate_limit:
             failure = calls.rate_limit
         record = ScriptRecord(run.state or before.state, tuple(calls.used))
+        quota, interval = self.gateway.daily_calls(caller), context.schedule.interval
+        pace = self.pacer.pace(context.owner, quota, calls.count, interval, context.counted_demand)
         return Ran(
             emitted=run.emitted,
             record=None if record == before else record,
@@ -40,5 +44,6 @@ class Scripts:
             logs=run.logs,
             failure=failure,
             rate_limit=calls.rate_limit,
-            warnings=self.gateway.quota_warnings(caller, calls.count, context.schedule.interval),
+            warnings=pace_warnings(pace, quota, interval),
+            pace=pace,
         )

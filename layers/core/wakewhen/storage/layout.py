@@ -6,6 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from wakewhen.model.enums import Kind
+from wakewhen.model.limits import HISTORY_ROWS
 from wakewhen.model.values import encode
 from wakewhen.storage.items import Address, Due, Item
 
@@ -15,6 +16,7 @@ LIVE_LANES = [f"live#{shard:x}" for shard in range(16)]
 """Live watches by their time of expiry, in shards so that a sweep can go through one at a time."""
 REVOKED_LANE = "revoked"
 
+READINGS = "reading#"
 EVENTS, KEYS, POLICIES, CREDENTIALS, APPS = "event#", "key#", "policy#", "credential#", "app#"
 
 
@@ -61,7 +63,34 @@ def script_record(ref: str) -> Address:
 
 
 def event(ref: str, seq: int) -> Address:
-    return of_watch(ref, f"{EVENTS}{seq:010d}")
+    return log_entry(of_watch(ref).partition, seq)
+
+
+def log_entry(partition: str, seq: int) -> Address:
+    """An entry of a watch's log or of an inbox."""
+    return Address(partition, f"{EVENTS}{seq:010d}")
+
+
+def seq_at(address: Address) -> int:
+    return int(address.name.removeprefix(EVENTS))
+
+
+def history_row(ref: str, number: int) -> Address:
+    return of_watch(ref, f"{READINGS}{number % HISTORY_ROWS}")
+
+
+def filed_count(ref: str) -> Address:
+    """How many of a watch's events are in its owner's inbox."""
+    return of_watch(ref, "filed")
+
+
+def inbox_position(org: str, user: str) -> Address:
+    return Address(f"n#{org}#{user}", "position")
+
+
+def inbox_channel(org: str, user: str) -> str:
+    """The name under which an inbox's waiters are notified."""
+    return f"inbox#{org}#{user}"
 
 
 def new_outbox_entry(ref: str) -> Address:
@@ -87,6 +116,10 @@ def counter(org: str, name: str) -> Address:
 
 def live_counter(org: str, user: str, kind: Kind) -> Address:
     return counter(org, "pages" if kind == "page" else f"monitors#{user}")
+
+
+def demand_counter(org: str, user: str) -> Address:
+    return counter(org, f"demand#{user}")
 
 
 def audit(org: str, name: str = "") -> Address:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wakewhen.content.page import Page
 from wakewhen.model.errors import CheckFailed, Refusal
-from wakewhen.model.limits import CHECK_SECONDS, MINUTE, SCHEDULED_RUN_SECONDS
+from wakewhen.model.limits import CHECK_SECONDS, MINUTE, OFFLINE_RETRY_SECONDS, SCHEDULED_RUN_SECONDS
 from wakewhen.model.replies import CheckReport
 from wakewhen.model.times import Clock
 from wakewhen.net.ports import Web
@@ -19,12 +19,12 @@ from wakewhen.sources.reader import read_content
 from wakewhen.sources.registry import Sources
 from wakewhen.sources.source import CheckContext
 from wakewhen.watches import transitions
-from wakewhen.watches.decide import decide
+from wakewhen.watches.decide import decide, is_offline
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.ports import Metrics
 from wakewhen.watches.reports import check_report
 from wakewhen.watches.repository import Watches, WatchNotFound
-from wakewhen.watches.state import State, new_state
+from wakewhen.watches.state import State, new_state, pending_last_look
 from wakewhen.watches.update import Update, Watch, with_lease
 
 LEASE_MARGIN = 15
@@ -41,34 +41,39 @@ class Checker:
     metrics: Metrics
     clock: Clock
 
-    def tick(self, ref: str, slot_time: float) -> None:
-        """Make a scheduled check."""
+    def tick(self, ref: str, slot_time: float) -> float | None:
+        """Make a scheduled check. If this machine is offline, return the seconds after which to try it again."""
         try:
             watch = self.watches.load(ref)
         except WatchNotFound:
             watch = None
-        if watch and watch.state.status == "active":
-            self._check(watch, watch.definition.schedule.slot_at(slot_time))
-        elif watch is None or self.clock() - watch.state.life.since > STRAY_AFTER:
-            # A process set the timer just as the watch stopped, and died before it could clear it.
-            self.watches.report_stray_timer(ref)
+        if watch is None or watch.state.status != "active":
+            if watch is None or self.clock() - watch.state.life.since > STRAY_AFTER:
+                # A process set the timer just as the watch stopped, and died before it could clear it.
+                self.watches.report_stray_timer(ref)
+            return None
+        schedule = watch.definition.schedule
+        slot = None if slot_time == pending_last_look(schedule, watch.state) else schedule.slot_at(slot_time)
+        result = self._check(watch, slot, urgent=False)
+        return OFFLINE_RETRY_SECONDS if result and is_offline(result[0]) else None
 
     def check_now(self, ref: str) -> CheckReport:
         for _ in range(3):
             watch = self.watches.load(ref)
             transitions.require_live(watch.state)
-            if result := self._check(watch, None):
+            if result := self._check(watch, None, urgent=True):
                 return check_report(watch.definition, *result)
         raise Refusal("conflict", "Another check of this watch is running. Try again in a moment.")
 
     def first_check(self, definition: Definition, preview: bool) -> Outcome:
-        self._validate(definition)
-        outcome = self._observe(definition, new_state(), CHECK_SECONDS, may_skip=False, preview=preview)
+        self.validate(definition)
+        outcome = self._observe(definition, new_state(), CHECK_SECONDS, may_skip=False, urgent=True, preview=preview)
         if isinstance(outcome, Failed) and outcome.failure.code == "url_forbidden":
             raise Refusal("url_forbidden", outcome.failure.message, "url")
         return outcome
 
-    def _validate(self, definition: Definition) -> None:
+    def validate(self, definition: Definition) -> None:
+        """Raise a Refusal that names the field, if this watch could never work."""
         self.sources[type(definition.source)].validate(definition.source, definition.owner)
         if definition.conditions.conditions:
             self.sandbox.validate(definition.conditions)
@@ -78,11 +83,11 @@ class Checker:
             except CheckFailed as failed:
                 raise Refusal("url_forbidden", failed.failure.message, "webhook.url") from None
 
-    def _check(self, watch: Watch, slot: int | None) -> tuple[Outcome, Update] | None:
+    def _check(self, watch: Watch, slot: int | None, urgent: bool) -> tuple[Outcome, Update] | None:
         """Check for a slot, or with None, out of turn. Return None if the check was skipped or lost to another."""
         definition, began, stopwatch = watch.definition, self.clock(), perf_counter()
         due = began if slot is None else definition.schedule.time_of(slot)
-        may_skip = slot is not None or watch.state.readings.reportable
+        may_skip = not urgent or watch.state.readings.reportable
         seconds: float = CHECK_SECONDS
         if _claimed(watch, slot, began) is None:
             return None
@@ -94,10 +99,10 @@ class Checker:
                 return None
             slot = None
 
-        outcome = self._observe(watch.definition, watch.state, seconds, may_skip)
+        outcome = self._observe(watch.definition, watch.state, seconds, may_skip, urgent)
         conclude = partial(_concluded, watch.state, slot, outcome, due, began)
         _, update = self.watches.try_change(definition.ref, conclude, read=watch)
-        if update is None or update.state.activity.checks == watch.state.activity.checks:
+        if update is None or (update.state.activity.checks == watch.state.activity.checks and not is_offline(outcome)):
             return None
 
         failure = failure_of(outcome)
@@ -106,7 +111,7 @@ class Checker:
         return outcome, update
 
     def _observe(
-        self, definition: Definition, state: State, seconds: float, may_skip: bool, preview: bool = False
+        self, definition: Definition, state: State, seconds: float, may_skip: bool, urgent: bool, preview: bool = False
     ) -> Outcome:
         """Get the source's content, and have the conditions read it."""
         context = CheckContext(
@@ -122,6 +127,8 @@ class Checker:
             seconds=seconds,
             may_skip=may_skip,
             preview=preview,
+            urgent=urgent,
+            counted_demand=state.active_demand,
         )
         try:
             content = self.sources[type(definition.source)].get(definition.source, context)
@@ -156,5 +163,9 @@ def _concluded(
     if (state.activity.checks, state.activity.lease_until) != (seen.activity.checks, seen.activity.lease_until):
         return None
     if (state.status, state.revision) == (seen.status, seen.revision) and (claimed := _claimed(watch, slot, began)):
+        if is_offline(outcome):
+            claimed = with_lease(state, 0).state
+        elif slot is not None:
+            claimed = replace(claimed, activity=replace(claimed.activity, late_seconds=max(int(now - due), 0)))
         return decide(watch.definition, claimed, outcome, due, round(now, 3))
     return with_lease(state, 0)

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from wakewhen.accounts.records import Owner
 from wakewhen.model.enums import Kind
-from wakewhen.model.limits import ENDED_KEPT, EVENT_KEPT, SETTLING_SECONDS
+from wakewhen.model.limits import ENDED_KEPT, EVENT_KEPT, HISTORY_KEPT
 from wakewhen.model.replies import Event
 from wakewhen.model.times import iso
 from wakewhen.model.values import encode
@@ -13,7 +13,7 @@ from wakewhen.schedules.timetable import Timetable
 from wakewhen.storage import layout
 from wakewhen.storage.items import ABSENT, PENDING, Add, Change, Delete, Due, Item, Put
 from wakewhen.watches.definition import Definition
-from wakewhen.watches.state import LogPosition, State
+from wakewhen.watches.state import State
 from wakewhen.watches.state_size import trimmed
 from wakewhen.watches.update import PendingEvent, Update, Watch
 
@@ -28,11 +28,21 @@ class Listing(Struct, frozen=True):
     created_at: float
     timetable: Timetable
     page_url: str | None
+    note: str | None = None
+    default_name: bool = False
 
     @classmethod
     def of(cls, watch: Definition) -> "Listing":
         return cls(
-            watch.ref, watch.kind, watch.name, watch.owner, watch.created_at, watch.schedule, watch.source.shown_url
+            watch.ref,
+            watch.kind,
+            watch.name,
+            watch.owner,
+            watch.created_at,
+            watch.schedule,
+            watch.source.shown_url,
+            watch.note,
+            watch.default_name,
         )
 
 
@@ -46,6 +56,8 @@ class OutboxEntry(Struct, frozen=True):
     """With `revision`, this tells the dispatcher when the state that was committed with this entry is readable."""
     revision: int = 0
     """The new revision, if the commit was an edit."""
+    backfill: bool = False
+    """Whether to file the watch's earlier events in the inbox, as after a migration."""
 
 
 def outbox_put(ref: str, entry: OutboxEntry, now: float) -> Put:
@@ -56,7 +68,7 @@ def changes_for(definition: Definition, before: Watch | None, update: Update, no
     """Return the watch as it will be, and the changes. The first is the state, conditional on `before`."""
     definition, old = update.definition or definition, before.state if before else None
     ref, after = definition.ref, update.state.log.last_seq
-    state, body = trimmed(_with_events(update.state, len(update.events), now))
+    state, body = trimmed(replace(update.state, log=update.state.log.after(len(update.events), now)))
     if state.life.ended_at is None:
         item = layout.pack(layout.state(ref), body, due=Due(layout.live_lane(ref), state.life.expires_at))
     else:
@@ -65,18 +77,16 @@ def changes_for(definition: Definition, before: Watch | None, update: Update, no
 
     for seq, event in enumerate(update.events, after + 1):
         changes.append(Put(layout.pack(layout.event(ref, seq), _event(definition, seq, event, now), now + EVENT_KEPT)))
-    generation = str(state.activity.checks)
-    for condition_id, baseline in update.baselines.items():
-        changes.append(Put(Item(layout.baseline(ref, condition_id), baseline, generation)))
-    if update.script_record:
-        changes.append(Put(Item(layout.script_record(ref), encode(update.script_record), generation)))
+    changes += _record_changes(definition, before, update, now)
+    if added := state.active_demand - (old.active_demand if old else 0):
+        changes.append(Add(layout.demand_counter(definition.owner.org, definition.owner.user), added))
 
     revised = old is None or update.definition is not None
     if revised:
         changes.append(Put(layout.pack(layout.definition(ref), definition)))
     status_changed = old is None or old.status != state.status
     if revised or (status_changed and state.ended):
-        changes += _index_changes(definition, state, was_live=old is not None)
+        changes += index_changes(definition, state, was_live=old is not None)
     if update.events or revised or status_changed or (old and old.secret_hash != state.secret_hash):
         revision = state.revision if update.definition else 0
         entry = OutboxEntry(after, state.log.last_seq, status_changed, state.life.since, revision)
@@ -84,15 +94,25 @@ def changes_for(definition: Definition, before: Watch | None, update: Update, no
     return Watch(definition, state, item.stamp), changes
 
 
-def _with_events(state: State, count: int, now: float) -> State:
-    if not count:
-        return state
-    log = state.log
-    recent_seq = log.last_seq + 1 if now - log.last_at > SETTLING_SECONDS else log.recent_seq
-    return replace(state, log=LogPosition(log.last_seq + count, round(now, 3), recent_seq))
+def _record_changes(definition: Definition, before: Watch | None, update: Update, now: float) -> list[Change]:
+    """Write the baselines, the script's record and the history row, and delete the baselines of removed conditions."""
+    ref, generation = definition.ref, str(update.state.activity.checks)
+    changes: list[Change] = [
+        Put(Item(layout.baseline(ref, condition_id), body, generation))
+        for condition_id, body in update.baselines.items()
+    ]
+    if update.script_record:
+        changes.append(Put(Item(layout.script_record(ref), encode(update.script_record), generation)))
+    if row := update.history_row:
+        changes.append(Put(layout.pack(layout.history_row(ref, row.number), row, now + HISTORY_KEPT)))
+    if before and update.definition:
+        kept = {condition.id for condition in definition.conditions.conditions}
+        removed = [each.id for each in before.definition.conditions.conditions if each.id not in kept]
+        changes += [Delete(layout.baseline(ref, condition_id)) for condition_id in removed]
+    return changes
 
 
-def _index_changes(definition: Definition, state: State, was_live: bool) -> list[Change]:
+def index_changes(definition: Definition, state: State, was_live: bool) -> list[Change]:
     """List a watch as live or as ended. Ending one gives its place in the quota back."""
     listing, owner = Listing.of(definition), definition.owner
     live, every = (

@@ -10,9 +10,11 @@ from wakewhen.model.errors import Failure
 from wakewhen.model.values import shorten
 from wakewhen.schedules import progress
 from wakewhen.schedules.timetable import Timetable
-from wakewhen.sources.outcomes import Failed, Outcome, Ran, Read, Unchanged
+from wakewhen.sources.outcomes import Failed, Outcome, Ran, Read, Unchanged, failure_of
+from wakewhen.sources.pacing import Pace
 from wakewhen.watches import transitions
 from wakewhen.watches.definition import Definition
+from wakewhen.watches.history import next_row
 from wakewhen.watches.state import State
 from wakewhen.watches.update import PendingEvent, Update
 
@@ -22,6 +24,9 @@ STORED_MESSAGE_BYTES = 200
 def decide(definition: Definition, state: State, outcome: Outcome, due: float, now: float) -> Update:
     """`due` is when the check was due. A backoff is measured from then."""
     schedule = definition.schedule
+    if is_offline(outcome):
+        # This machine is at fault and not the site, so the check is not counted and nothing backs off.
+        return Update(replace(state, health=replace(state.health, last_error=failure_of(outcome))))
     state = _counted(schedule, state, now)
     match outcome:
         case Unchanged():
@@ -31,7 +36,19 @@ def decide(definition: Definition, state: State, outcome: Outcome, due: float, n
         case Failed():
             return _failed(schedule, state, outcome.failure, due, now)
         case Ran():
-            return _ran(schedule, state, outcome, due, now)
+            return _paced(schedule, _ran(schedule, state, outcome, due, now), outcome.pace, due)
+
+
+def is_offline(outcome: Outcome) -> bool:
+    return isinstance(outcome, Failed) and outcome.failure.code == "offline"
+
+
+def _paced(schedule: Timetable, update: Update, pace: Pace | None, due: float) -> Update:
+    if pace is None:
+        return update
+    state = update.state
+    slowed = progress.skip(schedule, state.progress, due, pace.stride) if pace.stride > 1 else state.progress
+    return replace(update, state=replace(state, demand=pace.demand, progress=slowed))
 
 
 def _counted(schedule: Timetable, state: State, now: float) -> State:
@@ -95,6 +112,10 @@ def _read(definition: Definition, state: State, read: Read, now: float) -> Updat
         health=replace(state.health, warnings=warnings),
         page=read.page if verdict.settled else read.page.without_shortcuts(),
     )
+    ids = [condition.id for condition in definition.conditions.conditions]
+    values = dict(zip(ids, [mark.value for mark in verdict.memory.marks], strict=True))
+    history, row = next_row(state.history, values, now)
+    state = replace(state, history=history)
     events = []
     if verdict.trigger is not None:
         events.append(PendingEvent("poll.triggered", verdict.trigger))
@@ -103,7 +124,7 @@ def _read(definition: Definition, state: State, read: Read, now: float) -> Updat
         state = transitions.finish(state, "fired", now)
     elif verdict.failure:
         events.append(transitions.failure_event(verdict.failure, state))
-    return Update(state, tuple(events), verdict.baselines)
+    return Update(state, tuple(events), verdict.baselines, history_row=row)
 
 
 def _ran(schedule: Timetable, state: State, run: Ran, due: float, now: float) -> Update:

@@ -32,6 +32,10 @@ class Definition(Struct, frozen=True, omit_defaults=True):
     destinations: Destinations = Destinations()
     note: str | None = None
     parent_run_id: str | None = None
+    ttl_seconds: int = 0
+    """The lifetime that was last asked for. Format 1 did not store it."""
+    default_name: bool = False
+    """Whether the name was made from the URL. If so, only the owner is shown it."""
     revision: int = 1
     """Goes up with each edit. The state names the revision that it belongs to."""
 

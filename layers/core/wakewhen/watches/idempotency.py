@@ -19,7 +19,7 @@ from wakewhen.storage import layout
 from wakewhen.storage.items import ABSENT, Conflict, Delete, Put, StoreUnavailable
 from wakewhen.storage.store import Store
 
-CLAIM_SECONDS = 3 * CHECK_SECONDS
+CLAIM_SECONDS = CHECK_SECONDS + 15
 POLL_SECONDS = 0.1
 
 Keep = Callable[[Started], Put]
@@ -30,10 +30,13 @@ class SavedReply(Struct, frozen=True):
     body_hash: str
     sealed_reply: bytes | None = None
     """None while the first request is still being served."""
+    claimed_at: float = 0
 
 
 class Idempotency:
-    def __init__(self, store: Store, clock: Clock, vault: Vault) -> None:
+    def __init__(self, store: Store, clock: Clock, vault: Vault, sole_server_since: float) -> None:
+        """No request from before `sole_server_since` is still being served, so its claim is void."""
+        self._sole_server_since = sole_server_since
         self._store = store
         self._clock = clock
         self._vault = vault
@@ -47,12 +50,12 @@ class Idempotency:
         for _ in range(int(CHECK_SECONDS / POLL_SECONDS)):
             now = self._clock()
             item = self._store.get(address)
-            if item is None or not layout.is_kept(item, now):
-                claim = layout.pack(address, SavedReply(body_hash), now + CLAIM_SECONDS)
+            kept = layout.unpack(item, SavedReply) if item and layout.is_kept(item, now) else None
+            if kept is None or (not kept.sealed_reply and kept.claimed_at < self._sole_server_since):
+                claim = layout.pack(address, SavedReply(body_hash, claimed_at=now), now + CLAIM_SECONDS)
                 with suppress(Conflict):
                     return self._first(Put(claim, item.stamp if item else ABSENT), body_hash, context, start)
                 continue
-            kept = layout.unpack(item, SavedReply)
             if kept.body_hash != body_hash:
                 message = "This idempotency key was used for another request within the last day. Use a new key."
                 raise Refusal("conflict", message, "idempotencyKey")

@@ -1,6 +1,5 @@
 """What can be done to one watch after its start."""
 
-import hmac
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,36 +11,38 @@ from wakewhen.accounts.policy import LIST, STOP
 from wakewhen.accounts.records import Caller
 from wakewhen.model import limits
 from wakewhen.model.errors import Failure, Refusal, invalid
-from wakewhen.model.replies import CheckReport, Started, Stopped, WatchSummary
-from wakewhen.model.secrets import REF, hash_secret, new_watch_secret, ref_in
+from wakewhen.model.replies import CheckReport, History, Started, Stopped, WatchSummary
+from wakewhen.model.secrets import hash_secret, new_watch_secret
 from wakewhen.model.settings import Settings
-from wakewhen.model.times import Clock
 from wakewhen.watches import transitions
+from wakewhen.watches.access import WatchFinder, owns
 from wakewhen.watches.commit import Listing
-from wakewhen.watches.listing import may_see, owns, summary
+from wakewhen.watches.listing import Listings
 from wakewhen.watches.ports import CheckRunner
-from wakewhen.watches.repository import Watches, WatchNotFound
+from wakewhen.watches.repository import Watches
 from wakewhen.watches.start import started
 from wakewhen.watches.update import Update, Watch
 
 
 @dataclass(frozen=True)
 class WatchActions:
-    """Wherever a watch is named, its ref or its secret will do."""
-
     watches: Watches
-    clock: Clock
+    finder: WatchFinder
+    listings: Listings
     check_runner: CheckRunner
     audit: Audit
     settings: Settings
 
     def get(self, caller: Caller, name: str) -> WatchSummary:
-        watch = self._visible(caller, name)
+        watch = self.finder.visible(caller, name)
         self.audit.require_tool(caller, LIST[watch.definition.kind])
-        return summary(caller, Listing.of(watch.definition), watch.state, self.watches, self.clock())
+        return self.listings.summary(caller, Listing.of(watch.definition), watch.state)
+
+    def history(self, caller: Caller, name: str) -> History:
+        return {"readings": self.watches.history(self.finder.owned(caller, name).definition.ref)}
 
     def cancel(self, caller: Caller, name: str) -> Stopped:
-        watch = self._visible(caller, name)
+        watch = self.finder.visible(caller, name)
         ref = watch.definition.ref
         self.audit.require_tool(caller, STOP[watch.definition.kind])
         own = owns(caller, watch.definition.owner)
@@ -55,7 +56,7 @@ class WatchActions:
         return {"jobId": ref, "status": watch.state.status}
 
     def check_now(self, caller: Caller, name: str) -> CheckReport:
-        ref = self._owned(caller, name).definition.ref
+        ref = self.finder.owned(caller, name).definition.ref
         floor = self.settings.min_interval_seconds
 
         def limit_rate(watch: Watch, now: float) -> Update:
@@ -87,40 +88,22 @@ class WatchActions:
         return self._update(caller, name, "renew", extend)
 
     def rotate(self, caller: Caller, name: str, base_url: str) -> Started:
-        ref = self._owned(caller, name).definition.ref
+        ref = self.finder.owned(caller, name).definition.ref
         secret = new_watch_secret(ref)
         watch = self.watches.change(
             ref,
             lambda current, _: Update(replace(current.state, secret_hash=hash_secret(secret))),
             self.audit.record(caller.owner, "watch.rotate", ref),
         )
-        return started(watch.definition, watch.state, secret, base_url)
+        interval = self.listings.summary(caller, Listing.of(watch.definition), watch.state)["intervalSeconds"]
+        return started(watch.definition, watch.state, interval, secret, base_url)
 
     def _update(self, caller: Caller, name: str, action: str, move: Callable[[Watch, float], Update]) -> WatchSummary:
-        watch = self._owned(caller, name)
+        watch = self.finder.owned(caller, name)
         ref = watch.definition.ref
         record = self.audit.record(caller.owner, f"watch.{action}", ref)
         watch = self.watches.change(ref, _while_live(move), record, read=watch)
-        return summary(caller, Listing.of(watch.definition), watch.state, self.watches, self.clock())
-
-    def _visible(self, caller: Caller, name: str) -> Watch:
-        ref = name if REF.fullmatch(name) else ref_in(name)
-        if ref is None:
-            raise WatchNotFound
-        watch = self.watches.load(ref)
-        named = name == ref or hmac.compare_digest(watch.state.secret_hash, hash_secret(name))
-        if not named or not may_see(caller, watch.definition.owner, watch.definition.kind):
-            raise WatchNotFound
-        return watch
-
-    def _owned(self, caller: Caller, name: str) -> Watch:
-        watch = self._visible(caller, name)
-        if not owns(caller, watch.definition.owner):
-            raise Refusal(
-                "not_found", f"This watch is {watch.definition.owner.user}'s, and only its owner can do that."
-            )
-        self.audit.require_tool(caller, "watch_update", watch.definition.kind)
-        return watch
+        return self.listings.summary(caller, Listing.of(watch.definition), watch.state)
 
 
 def _while_live(move: Callable[[Watch, float], Update]) -> Callable[[Watch, float], Update]:

@@ -1,7 +1,7 @@
 """Upgrades a watch that was stored in format 1, when it is first read.
 
 Format 1 kept the source and the conditions in one `spec`, the state as one flat array, and baselines by position, with
-a script's state at position 0. Events, listings, outbox entries and account records are the same in both formats.
+a script's state at position 0. Its other records read as they are.
 """
 
 from contextlib import suppress
@@ -15,6 +15,7 @@ from wakewhen.sources.memory import RecentEmits, ScriptRecord
 from wakewhen.storage import layout
 from wakewhen.storage.items import Address, Change, Conflict, Delete, Item, NotYetReadable, Put
 from wakewhen.storage.store import Store
+from wakewhen.watches.commit import OutboxEntry, index_changes, outbox_put
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.state import State
 from wakewhen.watches.state_size import trimmed
@@ -48,22 +49,23 @@ def definition_of(item: Item) -> Definition:
     return msgspec.convert(fields, Definition)
 
 
-def upgrade(store: Store, item: Item) -> Item | None:
+def upgrade(store: Store, item: Item, now: float) -> Item | None:
     """Rewrite a state and move its baselines. It is safe to interrupt, and to run twice at once."""
     found: Item | None = item
     while found and is_format_1(found):
         with suppress(Conflict):
-            return _upgrade(store, found)
+            return _upgrade(store, found, now)
         found = store.get(item.address)
     return found
 
 
-def _upgrade(store: Store, item: Item) -> Item | None:
+def _upgrade(store: Store, item: Item, now: float) -> Item | None:
     ref = layout.ref_at(item.address)
     stored = store.get(layout.definition(ref))
     if stored is None:
         return None
-    conditions = definition_of(stored).conditions.conditions
+    definition = definition_of(stored)
+    conditions = definition.conditions.conditions
     old = _STATE_FIELDS | dict(zip(_STATE_FIELDS, msgspec.json.decode(item.body), strict=False))
     # An ended watch never reads its baselines again, and their TTL may be about to remove them.
     generations = [] if old["ended_at"] else old["generations"]
@@ -81,6 +83,10 @@ def _upgrade(store: Store, item: Item) -> Item | None:
         changes += [Put(Item(layout.script_record(ref), record, str(old["checks"]), item.ttl))]
         changes += [Delete(_old_address(ref, 0))]
 
+    if not state.ended:
+        changes += index_changes(definition, state, was_live=True)
+        if last := state.log.last_seq:
+            changes.append(outbox_put(ref, OutboxEntry(last, last, status_changed=False, backfill=True), now))
     upgraded = replace(item, body=trimmed(state)[1], stamp=layout.new_stamp())
     store.write(Put(upgraded, item.stamp), *changes)
     return upgraded

@@ -22,6 +22,6 @@ class CheckRunner(Protocol):
     """The checks that a request asks for. On AWS they run in the `check` function, away from keys and policies."""
 
     def first_check(self, definition: Definition, preview: bool) -> Outcome:
-        """Vet a watch that is not stored, and look once. Raises a Refusal if it could not be started."""
+        """Validate a watch that is not stored, and check it once. Raises a Refusal if it could not be started."""
 
     def check_now(self, ref: str) -> CheckReport: ...

@@ -13,6 +13,7 @@ import msgspec
 from wakewhen.model.enums import Kind
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import ENDED_KEPT, SETTLING_SECONDS
+from wakewhen.model.replies import HistoryRow
 from wakewhen.model.times import Clock
 from wakewhen.sources.memory import ScriptRecord
 from wakewhen.storage import layout
@@ -21,6 +22,7 @@ from wakewhen.storage.store import Store
 from wakewhen.watches import migration, transitions
 from wakewhen.watches.commit import Listing, OutboxEntry, changes_for, outbox_put
 from wakewhen.watches.definition import Definition
+from wakewhen.watches.history import read_history
 from wakewhen.watches.state import State
 from wakewhen.watches.update import Update, Watch
 
@@ -89,6 +91,9 @@ class Watches:
         body = self._body(layout.script_record(ref), state.script_generation)
         return msgspec.json.decode(body, type=ScriptRecord) if body else ScriptRecord()
 
+    def history(self, ref: str) -> list[HistoryRow]:
+        return read_history(self._store, ref)
+
     def create(self, definition: Definition, update: Update, quota: int, *along: Change) -> None:
         """Store a new watch with its first check. Raises Conflict, for example when the quota is used up."""
         _, changes = changes_for(definition, None, update, self._clock())
@@ -154,7 +159,7 @@ class Watches:
         """A state item in today's format, or None if it is past its TTL."""
         if item is None or not layout.is_kept(item, now):
             return None
-        return migration.upgrade(self._store, item) if migration.is_format_1(item) else item
+        return migration.upgrade(self._store, item, now) if migration.is_format_1(item) else item
 
     def _read_definition(self, ref: str, revision: int) -> Definition:
         definition = self.latest_definition(ref)
@@ -176,6 +181,8 @@ class Watches:
         if state.log.last_seq and self._clock() - state.log.last_at < SETTLING_SECONDS:
             seqs = range(state.log.recent_seq, state.log.last_seq + 1)[-WRITE_CHANGES:]
             latest += [layout.event(ref, seq) for seq in seqs]
+        if state.history.rows and self._clock() - (state.activity.last_checked_at or 0) < SETTLING_SECONDS:
+            latest.append(layout.history_row(ref, state.history.rows - 1))
         if None in self._store.get_many(latest):
             raise NotYetReadable
         definition = self._definition(ref, state.revision)

@@ -12,6 +12,7 @@ from wakewhen.model.enums import Kind, Status
 from wakewhen.model.headers import Headers
 from wakewhen.model.requests import WHOLE, Line, Request, Url, Urn, mistake
 from wakewhen.model.values import Json, encode
+from wakewhen.rules.masking import mask_url
 from wakewhen.sources.spec import PageSource, ScriptSource
 
 Seconds = Annotated[int, Field(ge=1, le=limits.PAGE_TTL), WHOLE]
@@ -60,13 +61,20 @@ class PageWatchRequest(StartRequest):
         for index, each in enumerate(ids):
             if each in ids[:index]:
                 raise mistake(f'the id "{each}" is used twice: give each condition its own', f"conditions[{index}].id")
+        _check_lifetime(self, "intervalSeconds", "ttlSeconds")
         if (self.fire_policy == "cooldown") != (self.cooldown_seconds is not None):
             raise mistake('is required with firePolicy "cooldown", and refused without it', "cooldownSeconds")
         return self
 
     def watch_name(self) -> str:
-        host = urlsplit(self.url).hostname or ""
-        return self.name or (f"site {host}" if host.startswith("poll.") else host)[:80]
+        """By default, the address and the conditions' ids, such as `shop.example/lamp (cheap)`."""
+        if self.name:
+            return self.name
+        parts = urlsplit(mask_url(self.url))
+        place = f"{parts.hostname}{parts.path or '/'}{'?' if parts.query else ''}{parts.query}"
+        name = f"{place} ({', '.join(condition.id for condition in self.conditions)})"
+        name = f"site {name}" if name.startswith("poll.") else name
+        return name if len(name) <= 80 else f"{name[:39]}…/{name[-39:]}"
 
     def source(self) -> PageSource:
         return PageSource(self.url, self.headers, self.credentials_node_urn)
@@ -106,6 +114,11 @@ class MonitorRequest(StartRequest):
             raise mistake("must be at most 8 KB as JSON")
         return state
 
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        _check_lifetime(self, "interval", "ttl")
+        return self
+
     def watch_name(self) -> str:
         return self.name
 
@@ -116,9 +129,28 @@ class MonitorRequest(StartRequest):
         return ConditionSet()
 
 
-def start_model(body: Json) -> type[PageWatchRequest] | type[MonitorRequest]:
+def _check_lifetime(request: PageWatchRequest | MonitorRequest, interval_field: str, ttl_field: str) -> None:
+    if request.interval_seconds > request.ttl_seconds and not isinstance(request, PreviewRequest):
+        message = (
+            f"is {request.interval_seconds} s, but the watch would expire after {request.ttl_seconds} s, "
+            f"before its next check. Shorten it, or raise {ttl_field}"
+        )
+        raise mistake(message, interval_field)
+
+
+class PreviewRequest(PageWatchRequest):
+    """A preview needs only the address."""
+
+    conditions: list[ConditionRequest] = Field(default_factory=list, max_length=limits.CONDITIONS)
+    interval_seconds: Seconds = limits.HOUR
+    ttl_seconds: Seconds = limits.PAGE_TTL
+    find: Annotated[Line, Field(max_length=200)] | None = Field(None, description="A text that you see on the page")
+    view: bool = Field(False, description="Whether to add an outline of the page")
+
+
+def start_model(body: Json) -> type[PreviewRequest] | type[MonitorRequest]:
     """Which of the two start bodies a preview was given."""
-    return MonitorRequest if isinstance(body, dict) and body.get("script") is not None else PageWatchRequest
+    return MonitorRequest if isinstance(body, dict) and body.get("script") is not None else PreviewRequest
 
 
 class RenewRequest(Request):
@@ -126,8 +158,10 @@ class RenewRequest(Request):
 
 
 class ListRequest(Request):
-    status: Literal["live", "failing", "ended", "all"] | Status = Field("live", description="live is active or paused")
-    q: str = Field("", max_length=200, description="Words in the name, URL, user or ref")
+    status: Literal["live", "failing", "fired", "ended", "all"] | Status = Field(
+        "live", description="live is active or paused"
+    )
+    q: str = Field("", max_length=200, description="Words in the name, note, URL, user or ref")
     kind: Kind | None = None
     user: Annotated[Line, Field(max_length=128)] | None = None
     limit: Annotated[int, Field(ge=1, le=1000), WHOLE] = 100

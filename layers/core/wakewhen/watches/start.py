@@ -19,6 +19,7 @@ from wakewhen.model.secrets import hash_secret, new_ref, new_watch_secret
 from wakewhen.model.settings import Settings
 from wakewhen.model.times import Clock, iso
 from wakewhen.schedules.timetable import plan
+from wakewhen.sources.outcomes import Ran
 from wakewhen.storage import layout
 from wakewhen.storage.items import Add, Change, Conflict, Require
 from wakewhen.storage.store import Store
@@ -35,7 +36,7 @@ from wakewhen.watches.wait_commands import wait_commands
 Start = PageWatchRequest | MonitorRequest
 
 
-def started(definition: Definition, state: State, secret: str, base_url: str) -> Started:
+def started(definition: Definition, state: State, interval: int, secret: str, base_url: str) -> Started:
     url = f"{base_url}/m/{secret}"
     reply: Started = {
         "jobId": definition.ref,
@@ -44,6 +45,7 @@ def started(definition: Definition, state: State, secret: str, base_url: str) ->
         "url": url,
         "wait": wait_commands(url),
         "status": state.status,
+        "intervalSeconds": interval,
         "expiresAt": iso(state.life.expires_at),
     }
     if page_url := definition.source.shown_url:
@@ -96,7 +98,8 @@ class Starter:
         definition = replace(definition, schedule=plan(now, request.interval_seconds, random.random()))
         secret = new_watch_secret(definition.ref)
         update = decide(definition, new_state(hash_secret(secret), now + request.ttl_seconds, now), outcome, now, now)
-        reply = started(definition, update.state, secret, base_url)
+        stride = outcome.pace.stride if isinstance(outcome, Ran) and outcome.pace else 1
+        reply = started(definition, update.state, request.interval_seconds * stride, secret, base_url)
         reply["firstCheck"] = check_report(definition, outcome, update)
         if request.webhook:
             reply["webhookSecret"] = webhook_secret
@@ -137,6 +140,8 @@ class Starter:
             conditions=request.condition_set(),
             note=request.note,
             parent_run_id=request.parent_run_id,
+            ttl_seconds=request.ttl_seconds,
+            default_name=request.name is None,
         )
 
     def _quota(self, caller: Caller, kind: Kind) -> int:

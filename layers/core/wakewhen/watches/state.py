@@ -9,8 +9,10 @@ from wakewhen.conditions.readings import ConditionMemory
 from wakewhen.content.page import PageMemory
 from wakewhen.model.enums import Status
 from wakewhen.model.errors import Failure
+from wakewhen.model.limits import SETTLING_SECONDS
 from wakewhen.model.warnings import WarningCode
-from wakewhen.schedules.progress import Progress
+from wakewhen.schedules.progress import Progress, last_look_at
+from wakewhen.schedules.timetable import Timetable
 from wakewhen.sources.memory import RecentEmits
 
 
@@ -34,6 +36,8 @@ class Activity(_Part, frozen=True):
     last_triggered_at: float | None = None
     last_forced_at: float | None = None
     lease_until: float = 0
+    late_seconds: int = 0
+    """How long after its slot the last scheduled check was made."""
 
 
 class LogPosition(_Part, frozen=True):
@@ -41,6 +45,17 @@ class LogPosition(_Part, frozen=True):
     last_at: float = 0
     recent_seq: int = 0
     """The first event of the latest run of commits that came close together. Earlier events are readable, or gone."""
+
+    def after(self, count: int, now: float) -> "LogPosition":
+        """The position once `count` more entries are logged."""
+        recent_seq = self.last_seq + 1 if now - self.last_at > SETTLING_SECONDS else self.recent_seq
+        return LogPosition(self.last_seq + count, round(now, 3), recent_seq) if count else self
+
+
+class HistoryPosition(_Part, frozen=True):
+    rows: int = 0
+    digest: str = ""
+    """Of the values in the last row."""
 
 
 class Health(_Part, frozen=True):
@@ -64,10 +79,17 @@ class State(_Part, frozen=True):
     emits: RecentEmits = RecentEmits()
     script_generation: int = 0
     """The number of the check that last wrote the script's record, or 0 if none has."""
+    history: HistoryPosition = HistoryPosition()
+    demand: int = 0
+    """The tool calls that it would make in a day at its own interval."""
 
     @property
     def status(self) -> Status:
         return self.life.status
+
+    @property
+    def active_demand(self) -> int:
+        return self.demand if self.status == "active" else 0
 
     @property
     def ended(self) -> bool:
@@ -76,3 +98,9 @@ class State(_Part, frozen=True):
 
 def new_state(secret_hash: str = "", expires_at: float = 0, now: float = 0) -> State:
     return State(1, secret_hash, Life(expires_at, since=now))
+
+
+def pending_last_look(schedule: Timetable, state: State) -> float | None:
+    """The time of a watch's last look before it expires, or None if it has been checked since about then."""
+    time = last_look_at(schedule, state.life.expires_at)
+    return time if (state.activity.last_checked_at or 0) < time - 0.5 else None

@@ -16,7 +16,7 @@ def trimmed(state: State) -> tuple[State, bytes]:
     if len(encode(state)) > STATE_BYTES:
         state = replace(state, page=state.page.without_shortcuts())
     share = (STATE_BYTES - len(encode(state))) // len(marks)
-    state = _with_values(state, [_within(mark.value, share) for mark in marks])
+    state = _with_values(state, [within(mark.value, share) for mark in marks])
     return state, encode(state)
 
 
@@ -24,7 +24,8 @@ def _with_values(state: State, values: list[Json]) -> State:
     return replace(state, readings=replace(state.readings.with_values(values), reportable=False))
 
 
-def _within(value: Json, size: int) -> Json:
+def within(value: Json, size: int) -> Json:
+    """The value if its JSON fits in `size` bytes, or else the start of its text."""
     body = encode(value)
     if len(body) <= max(size, len(b"false")):
         return value

@@ -9,6 +9,7 @@ from wakewhen.model.replies import EventKind
 from wakewhen.model.values import Json
 from wakewhen.sources.memory import ScriptRecord
 from wakewhen.watches.definition import Definition
+from wakewhen.watches.history import StoredRow
 from wakewhen.watches.state import State
 
 
@@ -33,6 +34,7 @@ class Update(Struct, frozen=True):
     baselines: dict[str, bytes] = {}
     """New baseline bodies, by condition id."""
     script_record: ScriptRecord | None = None
+    history_row: StoredRow | None = None
     definition: Definition | None = None
     """A new revision, which `state` names."""
 

@@ -55,3 +55,9 @@ class WaitedMany(TypedDict):
     """Every watch's cursor: pass it back as it is."""
     ended: dict[str, Ending]
     missed: NotRequired[int]
+
+
+class InboxReply(TypedDict):
+    events: list[Event]
+    cursor: int
+    missed: NotRequired[int]

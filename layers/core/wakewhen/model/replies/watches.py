@@ -5,7 +5,8 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from wakewhen.model.enums import Kind, Status
-from wakewhen.model.replies.checks import CheckError, CheckReport
+from wakewhen.model.replies.checks import CheckError, CheckReport, ConditionReport
+from wakewhen.model.values import Json
 from wakewhen.model.warnings import WarningCode
 
 
@@ -22,10 +23,17 @@ class Started(TypedDict):
     url: str
     wait: WaitCommands
     status: Status
+    intervalSeconds: int
+    """The real interval, which is longer than the one asked for if a monitor is paced."""
     expiresAt: str
     pageUrl: NotRequired[str]
     firstCheck: NotRequired[CheckReport]
     webhookSecret: NotRequired[str]
+
+
+class LatestReading(ConditionReport):
+    description: str
+    """The condition in plain words."""
 
 
 class WatchSummary(TypedDict):
@@ -49,8 +57,34 @@ class WatchSummary(TypedDict):
     createdAt: str
     lastCheckedAt: str | None
     nextCheckAt: str | None
+    lastTriggeredAt: str | None
     overdue: bool
+    lateSeconds: int
     expiresAt: str
+
+
+class WatchDetail(WatchSummary):
+    """The further fields are for the owner alone."""
+
+    definition: NotRequired[dict[str, Json]]
+    """The start request that would make this watch, without secrets."""
+    readings: NotRequired[list[LatestReading]]
+    quiet: NotRequired[str]
+    """Why the watch is not firing, in plain words."""
+
+
+class Edited(CheckReport):
+    webhookSecret: NotRequired[str]  # noqa: N815
+    """Given once, if the edit added a webhook."""
+
+
+class HistoryRow(TypedDict):
+    time: str
+    values: dict[str, Json]
+
+
+class History(TypedDict):
+    readings: list[HistoryRow]
 
 
 class WatchList(TypedDict):

@@ -118,6 +118,7 @@ class LocalService:
             web=web,
             apps=apps,
             is_allowed_host=rule.exempts,
+            sole_server=True,
         )
         timer = HeapTimer(checker.tick, self._clock)
         webhooks = StoredWebhookQueue(store, clock, watches, Deliverer(store, clock, watches, web, vault))
