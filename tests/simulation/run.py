@@ -180,9 +180,8 @@ class Run:
         assert not any(real.count(counter) for counter in self.ledger.live), "some quota was not given back"
         self.loop.now += ENDED_KEPT + DAY
         self.store.delete_expired(surely_after=0)
-        lasting = ("a#", "k#", "o#")
+        lasting = ("a#", "k#", "o#", "n#")
         left = [item.address for each in self.store.partitions if each[:2] not in lasting for item in real.query(each)]
-        left = [address for address in left if address.name != "position"]
         assert not left, f"{left} outlived their watches"
         assert not real.query("o#acme", "revoked#")
 

@@ -10,6 +10,7 @@ from itertools import chain, repeat
 import msgspec
 from msgspec.structs import replace
 
+from wakewhen.content.json.paths import from_format_1
 from wakewhen.model.values import Json, encode
 from wakewhen.sources.memory import RecentEmits, ScriptRecord
 from wakewhen.storage import layout
@@ -44,9 +45,19 @@ def definition_of(item: Item) -> Definition:
     """Read a definition of any format. One of format 1 stays as it is stored until the watch is edited."""
     fields = msgspec.json.decode(item.body)
     if spec := fields.pop("spec", None):
+        _upgrade_paths(spec)
         fields |= {"source": spec, "conditions": spec, "schedule": fields["timetable"]}
         fields["destinations"] = {"webhook": fields.get("webhook")}
     return msgspec.convert(fields, Definition)
+
+
+def _upgrade_paths(spec: dict[str, Json]) -> None:
+    for entry in (*spec.get("conditions", ()), *spec.get("ignore", ())):
+        # Beside a selector alone, a key names an attribute and is not a path.
+        is_html_key = "selector" in entry and "path" not in entry
+        for name in {"path"} if is_html_key else {"path", "key"}:
+            if name in entry:
+                entry[name] = from_format_1(entry[name])
 
 
 def upgrade(store: Store, item: Item, now: float) -> Item | None:

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from wakewhen.conditions.requests import ConditionRequest, IgnoreRequest
+from wakewhen.conditions.requests import ConditionRequest, IgnoreRequest, ReportRequest
 from wakewhen.conditions.spec import ConditionSet, ContentKind, FirePolicy, Mode
 from wakewhen.model import limits
 from wakewhen.model.enums import Kind, Status
@@ -53,6 +53,7 @@ class PageWatchRequest(StartRequest):
     headers: Headers = Field(default_factory=dict, description="No secrets")
     credentials_node_urn: Urn | None = None
     ignore: list[IgnoreRequest] = Field(default_factory=list, max_length=limits.IGNORES)
+    report: ReportRequest = Field(default_factory=dict)
     confirm_checks: Annotated[int, Field(ge=1, le=limits.CONFIRM_CHECKS), WHOLE] = 1
 
     @model_validator(mode="after")
@@ -87,6 +88,7 @@ class PageWatchRequest(StartRequest):
             fire_policy=self.fire_policy,
             cooldown_seconds=self.cooldown_seconds or 0,
             confirm_checks=self.confirm_checks,
+            report=self.report,
             ignore=tuple(entry.entry() for entry in self.ignore),
         )
 
