@@ -2,16 +2,8 @@
 
 from collections.abc import Callable
 
-from wakewhen.accounts.app_tools import AppTools
-from wakewhen.accounts.apps import AppRegistry
-from wakewhen.accounts.audit import Audit
-from wakewhen.accounts.callers import Callers
-from wakewhen.accounts.credentials import Credentials
-from wakewhen.accounts.keyring import Keyring
-from wakewhen.accounts.keys import Keys
-from wakewhen.accounts.organisations import Organisations
-from wakewhen.accounts.policies import Policies
 from wakewhen.accounts.vault import Vault
+from wakewhen.api.account_service import AccountService
 from wakewhen.events.inbox import Inboxes
 from wakewhen.events.owner_waits import OwnerWaits
 from wakewhen.events.ports import WaiterNotifier
@@ -19,21 +11,22 @@ from wakewhen.events.wait import Waiting
 from wakewhen.model.limits import CHECK_SECONDS
 from wakewhen.model.settings import Settings
 from wakewhen.model.times import Clock
-from wakewhen.net.ports import Apps, Web
+from wakewhen.net.mcp.ports import Apps
+from wakewhen.net.ports import Web
 from wakewhen.schedules.progress import LATENESS
 from wakewhen.sources.pacing import Pacer
 from wakewhen.storage.store import Store
 from wakewhen.watches.access import WatchFinder
+from wakewhen.watches.define import Definer
 from wakewhen.watches.idempotency import Idempotency
 from wakewhen.watches.listing import Listings
 from wakewhen.watches.manage import WatchActions
 from wakewhen.watches.ports import CheckRunner
 from wakewhen.watches.repository import Watches
-from wakewhen.watches.revocation import Revoker
 from wakewhen.watches.start import Starter
 
 
-class Service:
+class Service(AccountService):
     def __init__(
         self,
         store: Store,
@@ -50,21 +43,16 @@ class Service:
         sole_server: bool = False,
     ) -> None:
         """`sole_server` says that this one process serves every request, and runs every check on its own timer."""
-        keyring = Keyring(store, vault)
-        self.settings = settings
-        self.callers = Callers(store)
-        self.audit = audit = Audit(store, clock, settings)
-        self.organisations = Organisations(store, clock, settings)
-        self.keys = Keys(store, clock, audit, Revoker(store, watches).begin)
-        self.policies = Policies(store, self.organisations, audit, settings)
-        self.credentials = Credentials(store, clock, keyring, audit, is_allowed_host)
-        self.apps = AppRegistry(store, AppTools(store, clock, keyring, apps), keyring, web, audit)
+        super().__init__(
+            store, clock, watches, settings, vault=vault, web=web, apps=apps, is_allowed_host=is_allowed_host
+        )
+        audit, definer = self.audit, Definer(self.keyring, vault, settings)
         self.starter = Starter(
             store,
             clock,
             watches,
             check_runner,
-            vault,
+            definer,
             Idempotency(store, clock, vault, clock() if sole_server else 0),
             audit,
             settings,

@@ -44,6 +44,7 @@ FailureCode: TypeAlias = Literal[
     "url_forbidden",
     "unreadable",
     "credential_unavailable",
+    "sign_in_required",
     "script_error",
     "script_limit",
     "no_match",

@@ -40,6 +40,8 @@ class Ran(Struct, frozen=True, omit_defaults=True, tag="ran"):
     rate_limit: Failure | None = None
     """A rate limit that a tool reported, even if the script caught it."""
     warnings: list[CheckWarning] = []
+    samples: dict[str, Json] = {}
+    """The start of each tool's first result, for reports."""
     pace: Pace | None = None
 
 

@@ -45,5 +45,6 @@ class Scripts:
             failure=failure,
             rate_limit=calls.rate_limit,
             warnings=pace_warnings(pace, quota, interval),
+            samples=calls.samples,
             pace=pace,
         )

@@ -67,6 +67,7 @@ class Checker:
 
     def first_check(self, definition: Definition, preview: bool) -> Outcome:
         self.validate(definition)
+        definition = replace(definition, conditions=replace(definition.conditions, suggest=True))
         outcome = self._observe(definition, new_state(), CHECK_SECONDS, may_skip=False, urgent=True, preview=preview)
         if isinstance(outcome, Failed) and outcome.failure.code == "url_forbidden":
             raise Refusal("url_forbidden", outcome.failure.message, "url")

@@ -76,7 +76,12 @@ def _succeeded(schedule: Timetable, state: State, now: float) -> State:
 def _failed(schedule: Timetable, state: State, failure: Failure, due: float, now: float) -> Update:
     if failure.code == "access_revoked":
         return transitions.cancel(state, now, failure)
-    failures = state.health.failures + 1
+    failures, previous = state.health.failures + 1, state.health.last_error
+    if failure.code == "sign_in_required":
+        # Only the owner can mend this, so they are told at once.
+        notify = previous is None or previous.code != failure.code
+    else:
+        notify = failures == limits.FAILURES_BEFORE_NOTICE
     since = now if state.health.failing_since is None else state.health.failing_since
     persistent = failures >= limits.FAILURES_BEFORE_NOTICE
     double = persistent or state.progress.doublings > 0 or failure.code == "rate_limited"
@@ -87,7 +92,6 @@ def _failed(schedule: Timetable, state: State, failure: Failure, due: float, now
     )
     if persistent and state.status == "active" and now - since >= limits.FAILING_BEFORE_PAUSE:
         return transitions.give_up(state, failure, now)
-    notify = failures == limits.FAILURES_BEFORE_NOTICE
     return Update(state, (transitions.failure_event(failure, state),) if notify else ())
 
 

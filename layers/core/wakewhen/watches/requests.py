@@ -1,8 +1,9 @@
 """The requests that start, find and change watches."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeAlias
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from wakewhen.conditions.requests import ConditionRequest, IgnoreRequest, ReportRequest
@@ -131,7 +132,10 @@ class MonitorRequest(StartRequest):
         return ConditionSet()
 
 
-def _check_lifetime(request: PageWatchRequest | MonitorRequest, interval_field: str, ttl_field: str) -> None:
+Start: TypeAlias = PageWatchRequest | MonitorRequest
+
+
+def _check_lifetime(request: Start, interval_field: str, ttl_field: str) -> None:
     if request.interval_seconds > request.ttl_seconds and not isinstance(request, PreviewRequest):
         message = (
             f"is {request.interval_seconds} s, but the watch would expire after {request.ttl_seconds} s, "
@@ -148,6 +152,9 @@ class PreviewRequest(PageWatchRequest):
     ttl_seconds: Seconds = limits.PAGE_TTL
     find: Annotated[Line, Field(max_length=200)] | None = Field(None, description="A text that you see on the page")
     view: bool = Field(False, description="Whether to add an outline of the page")
+
+    def condition_set(self) -> ConditionSet:
+        return replace(super().condition_set(), find=self.find, view=self.view)
 
 
 def start_model(body: Json) -> type[PreviewRequest] | type[MonitorRequest]:

@@ -1,8 +1,6 @@
 """Starting a watch, and previewing one. The first check comes first, and is stored with the watch in one write."""
 
-import base64
 import random
-import secrets
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -11,9 +9,8 @@ from wakewhen.accounts.audit import Audit
 from wakewhen.accounts.policy import START
 from wakewhen.accounts.quotas import limit_rate, quotas_of
 from wakewhen.accounts.records import Caller
-from wakewhen.accounts.vault import Vault
 from wakewhen.model.enums import Kind
-from wakewhen.model.errors import Refusal, invalid
+from wakewhen.model.errors import Refusal
 from wakewhen.model.replies import CheckReport, Started
 from wakewhen.model.secrets import hash_secret, new_ref, new_watch_secret
 from wakewhen.model.settings import Settings
@@ -24,16 +21,15 @@ from wakewhen.storage import layout
 from wakewhen.storage.items import Add, Change, Conflict, Require
 from wakewhen.storage.store import Store
 from wakewhen.watches.decide import decide
-from wakewhen.watches.definition import Definition, Destinations, Webhook
+from wakewhen.watches.define import Definer
+from wakewhen.watches.definition import Definition
 from wakewhen.watches.idempotency import Idempotency, Keep
 from wakewhen.watches.ports import CheckRunner
 from wakewhen.watches.reports import check_report
 from wakewhen.watches.repository import Watches
-from wakewhen.watches.requests import MonitorRequest, PageWatchRequest
+from wakewhen.watches.requests import Start
 from wakewhen.watches.state import State, new_state
 from wakewhen.watches.wait_commands import wait_commands
-
-Start = PageWatchRequest | MonitorRequest
 
 
 def started(definition: Definition, state: State, interval: int, secret: str, base_url: str) -> Started:
@@ -59,7 +55,7 @@ class Starter:
     clock: Clock
     watches: Watches
     check_runner: CheckRunner
-    vault: Vault
+    definer: Definer
     idempotency: Idempotency
     audit: Audit
     settings: Settings
@@ -76,8 +72,6 @@ class Starter:
     def preview(self, caller: Caller, request: Start) -> CheckReport:
         self.audit.require_tool(caller, "watch_preview", request.source().kind)
         definition = self._define(caller, request)
-        if request.webhook:
-            definition = replace(definition, destinations=Destinations(Webhook(request.webhook.url, b"")))
         self._limit_rate(caller, "previews", self.settings.max_previews_per_minute)
         outcome = self.check_runner.first_check(definition, preview=True)
         now = self.clock()
@@ -88,10 +82,7 @@ class Starter:
         quota = self._quota(caller, definition.kind)
         # Starting and stopping in a loop must not be a way round the limit on previews.
         self._limit_rate(caller, "starts", 2 * quota + self.settings.max_previews_per_minute)
-        webhook_secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
-        if request.webhook:
-            sealed = self.vault.seal(webhook_secret.encode(), definition.webhook_context)
-            definition = replace(definition, destinations=Destinations(Webhook(request.webhook.url, sealed)))
+        definition, webhook_secret = self.definer.with_webhook_secret(definition)
 
         outcome = self.check_runner.first_check(definition, preview=False)
         now = round(self.clock(), 3)
@@ -101,7 +92,7 @@ class Starter:
         stride = outcome.pace.stride if isinstance(outcome, Ran) and outcome.pace else 1
         reply = started(definition, update.state, request.interval_seconds * stride, secret, base_url)
         reply["firstCheck"] = check_report(definition, outcome, update)
-        if request.webhook:
+        if webhook_secret:
             reply["webhookSecret"] = webhook_secret
 
         along: list[Change] = [
@@ -123,26 +114,9 @@ class Starter:
         return reply
 
     def _define(self, caller: Caller, request: Start) -> Definition:
-        floor = self.settings.min_interval_seconds
-        if request.interval_seconds < floor:
-            field = type(request).model_fields["interval_seconds"].alias or ""
-            raise invalid(field, f"must be {floor} or more.")
         while self.watches.exists(ref := new_ref()):
             pass
-        now = round(self.clock(), 3)
-        return Definition(
-            ref=ref,
-            owner=caller.owner,
-            name=request.watch_name(),
-            created_at=now,
-            source=request.source(),
-            schedule=plan(now, request.interval_seconds, 0),
-            conditions=request.condition_set(),
-            note=request.note,
-            parent_run_id=request.parent_run_id,
-            ttl_seconds=request.ttl_seconds,
-            default_name=request.name is None,
-        )
+        return self.definer.define(ref, caller.owner, request, round(self.clock(), 3))
 
     def _quota(self, caller: Caller, kind: Kind) -> int:
         """Return the quota, or refuse if it is used up. This saves a first check; the final write enforces it."""

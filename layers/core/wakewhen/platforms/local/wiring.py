@@ -103,6 +103,7 @@ class LocalService:
 
         watches, vault = Watches(self.store, self._clock), FileVault(self._folder / "vault.key")
         web, apps, metrics = RequestsWeb(rule), McpApps(rule), LogMetrics()
+        exits.callback(apps.close)
         self.watches = watches
         store, clock = self.store, self._clock
         sources = build_sources(store, clock, settings, web=web, sandbox=sandbox, apps=apps, vault=vault)

@@ -1,0 +1,60 @@
+"""Builds a definition from a start request, for a start, a preview or an edit."""
+
+import base64
+import secrets
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from wakewhen.accounts.keyring import Keyring
+from wakewhen.accounts.records import Owner
+from wakewhen.accounts.vault import Vault
+from wakewhen.model.errors import invalid
+from wakewhen.model.settings import Settings
+from wakewhen.schedules.timetable import plan
+from wakewhen.sources.spec import SourceSpec
+from wakewhen.watches.definition import Definition, Destinations, Webhook
+from wakewhen.watches.requests import Start
+
+
+@dataclass(frozen=True)
+class Definer:
+    keyring: Keyring
+    vault: Vault
+    settings: Settings
+
+    def define(self, ref: str, owner: Owner, request: Start, now: float) -> Definition:
+        """The definition's webhook has no secret yet."""
+        floor = self.settings.min_interval_seconds
+        if request.interval_seconds < floor:
+            field = type(request).model_fields["interval_seconds"].alias or ""
+            raise invalid(field, f"must be {floor} or more.")
+        return Definition(
+            ref=ref,
+            owner=owner,
+            name=request.watch_name(),
+            created_at=now,
+            source=self._with_credential_urn(owner, request.source()),
+            schedule=plan(now, request.interval_seconds, 0),
+            conditions=request.condition_set(),
+            destinations=Destinations(Webhook(request.webhook.url, b"") if request.webhook else None),
+            note=request.note,
+            parent_run_id=request.parent_run_id,
+            ttl_seconds=request.ttl_seconds,
+            default_name=request.name is None,
+        )
+
+    def with_webhook_secret(self, definition: Definition) -> tuple[Definition, str | None]:
+        """Give a new webhook its signing secret. Return that too, since it is shown once."""
+        webhook = definition.destinations.webhook
+        if webhook is None or webhook.sealed_secret:
+            return definition, None
+        secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+        webhook = replace(webhook, sealed_secret=self.vault.seal(secret.encode(), definition.webhook_context))
+        return replace(definition, destinations=replace(definition.destinations, webhook=webhook)), secret
+
+    def _with_credential_urn(self, owner: Owner, source: SourceSpec) -> SourceSpec:
+        """A request can give a credential by its name."""
+        if not (name := getattr(source, "credential", None)):
+            return source
+        return replace(source, credential=self.keyring.resolve(owner, name, source.watched_url, "credentialsNodeUrn"))
