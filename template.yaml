@@ -130,7 +130,7 @@ Resources:
 
   Table:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
@@ -151,11 +151,11 @@ Resources:
       TimeToLiveSpecification: {AttributeName: t, Enabled: true}
       StreamSpecification: {StreamViewType: NEW_IMAGE}
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
-      DeletionProtectionEnabled: true
+      # Deletion protection would stop a failed first deploy from rolling back, so `wakewhen org` turns it on.
 
   VaultKey:
     Type: AWS::KMS::Key
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       Description: !Sub Credentials, webhook secrets and kept replies of ${AWS::StackName}
@@ -458,12 +458,13 @@ Resources:
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   # Rights. A partition's first letter says what it holds: w watches, l lists of them, q counters, b waiters,
-  # a the audit log, i kept replies, k keys' hashes, and o organisations with their keys, policies and credentials.
+  # n inboxes, a the audit log, i kept replies, k keys' hashes, t people's tokens for apps, and o organisations with
+  # their keys, policies and credentials. One statement must allow all the partitions that a transaction writes.
 
   WatchPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
-      Description: Every function logs, reads watches, and commits an expiry that it finds.
+      Description: Every function logs, reads watches, and commits an expiry or an upgrade that it finds due.
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -473,7 +474,7 @@ Resources:
           - Effect: Allow
             Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
             Resource: !GetAtt Table.Arn
-            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*"]}}
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*", "q#*"]}}
           - Effect: Allow
             Action: ["dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"]
             Resource: !GetAtt Table.Arn
@@ -482,7 +483,7 @@ Resources:
   DispatchPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
-      Description: Ring waiters, push events, and set and clear timers.
+      Description: Wake waiters, fill inboxes, push events, and set and clear timers.
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -490,6 +491,10 @@ Resources:
             Action: ["dynamodb:Query", "dynamodb:PutItem"]
             Resource: !GetAtt Table.Arn
             Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["b#*"]}}
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem"]
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*", "n#*"]}}
           - Effect: Allow
             Action: ["events:PutEvents"]
             Resource: !GetAtt Bus.Arn
@@ -528,7 +533,7 @@ Resources:
                   - dynamodb:DeleteItem
                   - dynamodb:ConditionCheckItem
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*", "l#*", "q#*", "b#*", "a#*", "i#*", "k#*", "o#*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*", "l#*", "q#*", "b#*", "n#*", "a#*", "i#*", "k#*", "t#*", "o#*"]}}
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: !Sub ${Table.Arn}/index/due
@@ -538,11 +543,14 @@ Resources:
               - Effect: Allow
                 Action: ["lambda:InvokeFunction"]
                 Resource: !GetAtt CheckFunction.Arn
+              - Effect: Allow
+                Action: ["lambda:GetAccountSettings"]
+                Resource: "*"
 
   WaitRole:
     Type: AWS::IAM::Role
     Properties:
-      Description: The wait function signs waiters in and out.
+      Description: The wait function checks keys, reads inboxes and registers waiters.
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -557,6 +565,17 @@ Resources:
                 Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem"]
                 Resource: !GetAtt Table.Arn
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["b#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*", "l#*", "n#*", "k#*", "o#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:PutItem"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["a#*"]}}
+              - Effect: Allow
+                Action: ["lambda:GetAccountSettings"]
+                Resource: "*"
 
   CheckRole:
     Type: AWS::IAM::Role
@@ -575,11 +594,21 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["o#*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["o#*", "t#*"]}}
+              # A tool call is counted and audited in one transaction.
               - Effect: Allow
-                Action: ["dynamodb:PutItem"]
+                Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"]
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["a#*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["q#*", "a#*"]}}
+              # It refreshes a person's tokens for an app, and encrypts the new ones.
+              - Effect: Allow
+                Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["t#*"]}}
+              - Effect: Allow
+                Action: ["kms:GenerateDataKey"]
+                Resource: !GetAtt VaultKey.Arn
+                Condition: {"Null": {"kms:EncryptionContext:signIn": "false"}}
               - Effect: Allow
                 Action: ["kms:Decrypt"]
                 Resource: !GetAtt VaultKey.Arn
@@ -634,7 +663,7 @@ Resources:
                 Resource: !GetAtt Table.Arn
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["l#*"]}}
               - Effect: Allow
-                Action: ["dynamodb:GetItem", "dynamodb:DeleteItem"]
+                Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:DeleteItem"]
                 Resource: !GetAtt Table.Arn
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["o#*"]}}
 

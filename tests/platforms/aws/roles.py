@@ -46,9 +46,11 @@ def needs(service, operation, request, names):
     """The actions that a call is authorised as, each with its resource and its condition keys."""
     match service, operation:
         case "dynamodb", "TransactWriteItems":
-            for action in request["TransactItems"]:
-                ((kind, body),) = action.items()
-                yield from needs(service, TRANSACTED[kind], body, names)
+            # The strictest reading of AWS's guide: each action is judged with every partition of its transaction.
+            actions = [each for action in request["TransactItems"] for each in action.items()]
+            context = {"dynamodb:LeadingKeys": [_partition(body)["S"] for _, body in actions]}
+            for kind, _ in actions:
+                yield f"dynamodb:{TRANSACTED[kind]}", names["Table.Arn"], context
         case "dynamodb", "Query" if "IndexName" in request:
             yield "dynamodb:Query", f"{names['Table.Arn']}/index/{request['IndexName']}", {}
         case "dynamodb", _:
@@ -69,6 +71,7 @@ def needs(service, operation, request, names):
         case _:
             yield {
                 ("events", "PutEvents"): ("events:PutEvents", names["Bus.Arn"], {}),
+                ("lambda", "GetAccountSettings"): ("lambda:GetAccountSettings", "*", {}),
                 ("lambda", "Invoke"): ("lambda:InvokeFunction", request.get("FunctionName"), {}),
             }[service, operation]
 

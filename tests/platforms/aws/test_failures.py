@@ -2,19 +2,22 @@
 
 import io
 import json
+import os
 from contextlib import ExitStack
+from unittest import mock
 
+import boto3
 import pytest
 from botocore.stub import Stubber
 
-from tests.dynamo import TABLE, dynamo_store, mocked_aws
+from tests.dynamo import NO_ACCOUNT, TABLE, dynamo_store, mocked_aws
 from wakewhen.model.errors import Refusal
 from wakewhen.model.values import encode
 from wakewhen.platforms.aws import rows
 from wakewhen.platforms.aws.batches import NotAccepted
 from wakewhen.platforms.aws.bus import EventBridgeBus
 from wakewhen.platforms.aws.checks.runner import LambdaCheckRunner
-from wakewhen.platforms.aws.clients import client
+from wakewhen.platforms.aws.clients import INVOKING, client
 from wakewhen.platforms.aws.dynamo import ATTEMPTS, DynamoStore
 from wakewhen.platforms.aws.queues import SqsWebhookQueue
 from wakewhen.platforms.aws.stack import open_stack
@@ -31,8 +34,8 @@ def stub():
     """From a service to its stubber, all of whose replies must be used."""
     with mocked_aws(), ExitStack() as exits:
 
-        def stub(service):
-            stubber = exits.enter_context(Stubber(client(service)))
+        def stub(*service):
+            stubber = exits.enter_context(Stubber(client(*service)))
             exits.callback(stubber.assert_no_pending_responses)
             return stubber
 
@@ -142,14 +145,48 @@ def test_a_message_that_the_queue_fails_inside_a_success_is_an_error(stub):
         SqsWebhookQueue("webhooks").add("m-1a2b3c4d", [1])
 
 
-def test_a_check_function_that_fails_or_is_throttled_is_unavailable(stub):
-    functions = stub("lambda")
+@pytest.fixture
+def functions(stub, monkeypatch):
+    monkeypatch.setattr("wakewhen.platforms.aws.checks.runner.RETRY_PAUSES", (0, 0))
+    return stub("lambda", INVOKING)
+
+
+def throttle(functions, times):
+    for _ in range(times):
+        functions.add_client_error("invoke", "TooManyRequestsException", http_status_code=429)
+
+
+def test_a_throttled_invocation_of_check_is_retried(functions):
+    throttle(functions, 2)
+    functions.add_response("invoke", {"StatusCode": 200, "Payload": io.BytesIO(b'{"report": {"ok": true}}')})
+    assert LambdaCheckRunner("check").check_now("m-1a2b3c4d") == {"ok": True}
+
+
+def test_a_check_function_that_fails_or_stays_throttled_is_unavailable(functions):
     functions.add_response("invoke", {"StatusCode": 200, "FunctionError": "Unhandled", "Payload": io.BytesIO(b"{}")})
-    functions.add_client_error("invoke", "TooManyRequestsException", http_status_code=429)
-    for _ in range(2):
+    functions.add_client_error("invoke", "ServiceException", http_status_code=500)
+    throttle(functions, 3)
+    for _ in range(3):
         with pytest.raises(Refusal, match="Try again") as raised:
             LambdaCheckRunner("check").check_now("m-1a2b3c4d")
         assert raised.value.status == 503
+
+
+def test_check_is_never_invoked_on_a_connection_that_has_been_idle(site):
+    ports = []
+
+    def invoke(exchange):
+        ports.append(exchange.client_address[1])
+        exchange.reply("{}")
+
+    site.handle("/2015-03-31/functions/check/invocations", invoke)
+    client.cache_clear()
+    with mock.patch.dict(os.environ, NO_ACCOUNT, AWS_ENDPOINT_URL=site.url("")):
+        boto3.setup_default_session()
+        for _ in range(2):
+            LambdaCheckRunner("check").check_now("m-1a2b3c4d")
+    client.cache_clear()
+    assert len(set(ports)) == 2
 
 
 def test_a_key_that_cannot_seal_is_unavailable(stub):

@@ -6,16 +6,15 @@ import json
 import pytest
 
 from tests.platforms.aws.account import HOST, Account, proxy_event
-from wakewhen.platforms.aws.gateway.proxy import Bridge
+from wakewhen.platforms.aws.gateway.proxy import Bridge, scope_of
 
 MONITOR = {"name": "hello", "script": "emit(1)"}
 
 
-@pytest.mark.parametrize(
-    ("in_path", "in_context"),
-    [("", "/prod"), ("", ""), ("/watch", "/watch"), ("/v1", "/v1"), ("/a/m", "/a/m")],
-    ids=["stage", "custom domain", "base path", "base path like a route", "deep base path"],
-)
+BASE_PATHS = ["", "/wake", "/v1", "/a/m", "/mcp-prod", "/console"]
+
+
+@pytest.mark.parametrize(("in_path", "in_context"), [("", "/prod"), *zip(BASE_PATHS, BASE_PATHS, strict=True)])
 def test_links_keep_what_stands_before_the_route(account, in_path, in_context):
     def request(method, path, body=None):
         function, event = proxy_event(method, path, body, {"Authorization": f"Bearer {account.key}"})
@@ -25,6 +24,21 @@ def test_links_keep_what_stands_before_the_route(account, in_path, in_context):
     watch = json.loads(request("POST", "/v1/monitors", json.dumps(MONITOR)))
     assert watch["url"] == f"https://{HOST}{in_context}/m/{watch['monitor']}"
     assert watch["url"] in request("GET", f"/m/{watch['monitor']}/help")
+
+
+@pytest.mark.parametrize("base", BASE_PATHS[1:])
+@pytest.mark.parametrize("slash", ["", "/"])
+def test_the_root_of_a_base_path_leads_to_the_console(account, base, slash):
+    event = proxy_event("GET", "/")[1] | {"resource": "/", "pathParameters": None}
+    reply = account.invoke("api", event | {"path": base + slash, "requestContext": {"path": base + slash}})
+    assert reply["statusCode"] == 302
+    assert f"https://{HOST}{base}/console" in json.dumps(reply)
+
+
+@pytest.mark.parametrize("base", BASE_PATHS)
+def test_a_base_path_that_resembles_the_route_is_told_apart_from_it(base):
+    event = proxy_event("POST", "/mcp")[1] | {"path": f"{base}/mcp", "requestContext": {"path": f"{base}/mcp"}}
+    assert (scope_of(event)["root_path"], scope_of(event)["path"]) == (base, "/mcp")
 
 
 def test_the_public_url_overrides_the_request():

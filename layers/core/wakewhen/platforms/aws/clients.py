@@ -17,7 +17,7 @@ QUICK = Config(
     tcp_keepalive=True,
     max_pool_connections=16,
 )
-# An invocation lasts as long as its check, and is never repeated, since a script's calls may write.
+# An invocation lasts as long as its check. Its caller decides when a retry is safe.
 INVOKING = QUICK.merge(
     Config(read_timeout=limits.SCHEDULED_RUN_SECONDS + 15, retries={"mode": "standard", "total_max_attempts": 1})
 )
@@ -26,7 +26,7 @@ _making = threading.Lock()
 
 
 @cache
-def client(service: str) -> Any:
+def client(service: str, config: Config = QUICK) -> Any:
     # Clients may be shared between threads, but the session that makes them may not.
     with _making:
-        return boto3.client(service, config=INVOKING if service == "lambda" else QUICK)  # type: ignore[call-overload]
+        return boto3.client(service, config=config)  # type: ignore[call-overload]

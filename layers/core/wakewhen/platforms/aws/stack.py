@@ -1,5 +1,7 @@
 """A deployed stack, opened from outside with its operator's AWS credentials."""
 
+import logging
+
 from botocore.exceptions import BotoCoreError, ClientError
 
 from wakewhen.platforms.aws.clients import client
@@ -7,9 +9,11 @@ from wakewhen.platforms.aws.dynamo import DynamoStore
 from wakewhen.storage.items import StoreUnavailable
 from wakewhen.storage.store import Store
 
+log = logging.getLogger(__name__)
+
 
 def open_stack(name: str) -> tuple[Store, str]:
-    """Its store and the service's URL. Raises StoreUnavailable, with what to do."""
+    """Return the stack's store and the service's URL. Raises StoreUnavailable, with what to do."""
     try:
         (stack,) = client("cloudformation").describe_stacks(StackName=name)["Stacks"]
     except (BotoCoreError, ClientError) as error:
@@ -23,4 +27,15 @@ def open_stack(name: str) -> tuple[Store, str]:
             f"The stack {name!r} ({stack['StackStatus']}) has no TableName and Url outputs. "
             "Name a wakewhen stack that has finished deploying."
         )
+    _protect(outputs["TableName"])
     return DynamoStore(client("dynamodb"), outputs["TableName"]), outputs["Url"]
+
+
+def _protect(table: str) -> None:
+    """Turn on deletion protection. The template cannot: a failed first deploy could then not be rolled back."""
+    dynamodb = client("dynamodb")
+    try:
+        if not dynamodb.describe_table(TableName=table)["Table"].get("DeletionProtectionEnabled"):
+            dynamodb.update_table(TableName=table, DeletionProtectionEnabled=True)
+    except (BotoCoreError, ClientError) as error:
+        log.warning("Could not turn on deletion protection for the table %s: %s", table, error)

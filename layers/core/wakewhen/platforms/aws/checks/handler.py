@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from wakewhen.model.times import Clock
-from wakewhen.platforms.aws.checks.runner import CheckNow, FirstCheck, answer
+from wakewhen.platforms.aws.checks.runner import CheckRequest, answer
 from wakewhen.platforms.aws.checks.ticks import Firing, Tick
 from wakewhen.platforms.aws.queues import TickQueue
 from wakewhen.watches.check import Checker
@@ -23,7 +23,7 @@ class CheckHandler:
             # The queue hands over one tick at a time, so a batch never fails in part.
             self._run([msgspec.json.decode(record["body"], type=Tick) for record in event["Records"]])
             return None
-        request: Firing | FirstCheck | CheckNow = msgspec.convert(event, Firing | FirstCheck | CheckNow)
+        request: Firing | CheckRequest = msgspec.convert(event, Firing | CheckRequest)
         if not isinstance(request, Firing):
             return answer(self.checker, request)
         now = self.clock()

@@ -1,20 +1,26 @@
 """Both ends of a request for a check: `api` and `mcp` ask, and the `check` function answers."""
 
-from typing import Any, cast
+import time
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import msgspec
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, ConnectTimeoutError, EndpointConnectionError
 
 from wakewhen.model.errors import Refusal, RefusalCode
 from wakewhen.model.replies import CheckReport
 from wakewhen.model.values import Json, encode
-from wakewhen.platforms.aws.clients import client
+from wakewhen.platforms.aws.clients import INVOKING, client
 from wakewhen.platforms.aws.metrics import logger
 from wakewhen.sources.outcomes import Outcome
 from wakewhen.watches.definition import Definition
-from wakewhen.watches.ports import CheckRunner
+
+if TYPE_CHECKING:
+    from wakewhen.watches.check import Checker
 
 UNAVAILABLE = "The check could not be run just now. Try again shortly."
+RETRY_PAUSES = (0.1, 0.3, 0.6, 1, 2, 3)
 
 
 class FirstCheck(msgspec.Struct, frozen=True, tag="trial"):
@@ -26,20 +32,30 @@ class CheckNow(msgspec.Struct, frozen=True, tag="check_now"):
     ref: str
 
 
+class ValidateDefinition(msgspec.Struct, frozen=True, tag="validate"):
+    definition: Definition
+
+
+CheckRequest: TypeAlias = FirstCheck | CheckNow | ValidateDefinition
+
+
 class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One field is set."""
+    """At most one field is set."""
 
     outcome: Outcome | None = None
     report: Json = None
     refusal: tuple[RefusalCode, str, str | None] | None = None
 
 
-def answer(check_runner: CheckRunner, request: FirstCheck | CheckNow) -> Any:
+def answer(checker: "Checker", request: CheckRequest) -> Any:
     try:
         if isinstance(request, FirstCheck):
-            found = Answer(outcome=check_runner.first_check(request.definition, request.preview))
+            found = Answer(outcome=checker.first_check(request.definition, request.preview))
+        elif isinstance(request, CheckNow):
+            found = Answer(report=checker.check_now(request.ref))
         else:
-            found = Answer(report=check_runner.check_now(request.ref))
+            checker.validate(request.definition)
+            found = Answer()
     except Refusal as refusal:
         found = Answer(refusal=(refusal.code, refusal.message, refusal.field))
     return msgspec.to_builtins(found)
@@ -55,10 +71,15 @@ class LambdaCheckRunner:
     def check_now(self, ref: str) -> CheckReport:
         return cast(CheckReport, self._ask(CheckNow(ref)).report)
 
-    def _ask(self, request: FirstCheck | CheckNow) -> Answer:
+    def validate(self, definition: Definition) -> None:
+        self._ask(ValidateDefinition(definition))
+
+    def _ask(self, request: CheckRequest) -> Answer:
         try:
-            reply = client("lambda").invoke(FunctionName=self._check_arn, Payload=encode(request))
-            payload = reply["Payload"].read()
+            # Close the connection after each use. If a kept one broke, nobody could say whether the check had run.
+            with closing(client("lambda", INVOKING)) as lambdas:
+                reply = self._invoke(lambdas, encode(request))
+                payload = reply["Payload"].read()
         except (BotoCoreError, ClientError) as error:
             logger.exception("The check function could not be invoked")
             raise Refusal("unavailable", UNAVAILABLE) from error
@@ -69,3 +90,13 @@ class LambdaCheckRunner:
         if found.refusal:
             raise Refusal(*found.refusal)
         return found
+
+    def _invoke(self, lambdas: Any, payload: bytes) -> Any:
+        """Invoke `check`. Retry only if it cannot have started, since a script's tool calls may have side effects."""
+        invoke = partial(lambdas.invoke, FunctionName=self._check_arn, Payload=payload)
+        for pause in RETRY_PAUSES:
+            try:
+                return invoke()
+            except (lambdas.exceptions.TooManyRequestsException, EndpointConnectionError, ConnectTimeoutError):
+                time.sleep(pause)
+        return invoke()

@@ -8,7 +8,7 @@ from msgspec import Struct
 from wakewhen.model.limits import MINUTE
 from wakewhen.model.times import Clock
 from wakewhen.model.values import encode
-from wakewhen.platforms.aws.checks.ticks import Firing
+from wakewhen.platforms.aws.checks.ticks import Firing, Tick
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.queues import TickQueue
 from wakewhen.schedules.timetable import Timetable
@@ -50,6 +50,9 @@ class SchedulerTimer(Struct, frozen=True):
         except scheduler.exceptions.ConflictException:
             # The one that is there may have been disabled, or aimed at a function that was since replaced.
             scheduler.update_schedule(**schedule)
+
+    def once(self, ref: str, time: float) -> None:
+        self.queue.add([Tick(ref, time)], self.clock())
 
     def clear(self, ref: str) -> None:
         scheduler = client("scheduler")

@@ -12,9 +12,12 @@ Headers: TypeAlias = dict[str, list[str]]
 
 
 def routed(event: Event) -> Event:
-    """Under a custom domain, `path` starts with the mapping's base path. This one starts with the route."""
+    """Return the event with a custom domain's base path removed from the start of `path`."""
     route = event["resource"].replace("{proxy+}", (event.get("pathParameters") or {}).get("proxy", ""))
-    return {**event, "path": event["path"][max(event["path"].find(route), 0) :]}
+    # Segments are counted from the end, because a base path can contain the route's own text.
+    segments = event["path"].rstrip("/").split("/")
+    base = "/".join(segments[: len(segments) - route.rstrip("/").count("/")])
+    return {**event, "path": event["path"].removeprefix(base) or "/"}
 
 
 def _pairs(event: Event, multiple: str) -> list[tuple[str, str]]:
@@ -24,13 +27,14 @@ def _pairs(event: Event, multiple: str) -> list[tuple[str, str]]:
 def scope_of(event: Event) -> dict[str, Any]:
     path, whole_path = routed(event)["path"], event["requestContext"]["path"]
     headers = [(name.lower(), value) for name, value in _pairs(event, "multiValueHeaders")]
+    prefix = whole_path.rstrip("/").rsplit("/", path.rstrip("/").count("/"))[0]
     return {
         "type": "http",
         "asgi": {"version": "3.0"},
         "http_version": "1.1",
         "method": event["httpMethod"],
         "scheme": dict(headers).get("x-forwarded-proto", "https"),
-        "root_path": whole_path.removesuffix(path) if whole_path.endswith(path) else "",
+        "root_path": prefix,
         "path": unquote(path),
         "raw_path": path.encode(),
         "query_string": urlencode(_pairs(event, "multiValueQueryStringParameters")).encode(),
