@@ -14,7 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tests.world import BASE
 from wakewhen.accounts import policy
-from wakewhen.api.tools import TOOLS
+from wakewhen.api.mcp.tools import TOOLS
 from wakewhen.model.limits import KB
 
 ERAS = ["legacy", "2026-07-28"]
@@ -111,7 +111,7 @@ def test_outside_content_reaches_a_model_only_inside_the_fence(world):
 
 @pytest.mark.parametrize("mode", ERAS)
 def test_a_long_wait_sends_progress(world, monkeypatch, mode):
-    monkeypatch.setattr("wakewhen.api.mcp.PROGRESS_SECONDS", 0.05)
+    monkeypatch.setattr("wakewhen.api.mcp.server.PROGRESS_SECONDS", 0.05)
     secret, steps = world.watch().secret, []
     began = time.monotonic()
     world.drift = lambda: time.monotonic() - began

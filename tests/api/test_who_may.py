@@ -2,6 +2,8 @@
 
 import pytest
 
+from wakewhen.api.routes import create_api
+
 CALLERS = ("nobody", "other organisation", "other member", "owner", "admin")
 OPEN = (200, 200, 200, 200, 200)
 ANY_KEY = (401, 200, 200, 200, 200)
@@ -104,3 +106,17 @@ def test_a_key_is_checked_before_the_input(world):
 def test_an_unknown_route_or_method_is_a_refusal_like_any_other(world):
     assert world.refused(404, "GET", "/v1/nothing")["code"] == "not_found"
     assert world.call("PATCH", "/v1/watches").headers["Allow"] == "POST, GET"
+
+
+def test_a_new_route_needs_a_key_unless_it_says_otherwise(world):
+    api = create_api(world.service)
+    api.get("/v1/new")(lambda context: context.caller.key.role)
+    event = {"httpMethod": "GET", "path": "/v1/new", "queryStringParameters": {}}
+    assert api.resolve({**event, "headers": {"host": "a.test"}}, None)["statusCode"] == 401
+    keyed = api.resolve({**event, "headers": {"host": "a.test", "authorization": f"Bearer {world.admin}"}}, None)
+    assert keyed["body"] == '"admin"'
+
+
+def test_a_path_is_decoded_once(world):
+    assert world.ok("PUT", "/v1/policies/user/a%41%40b", ALLOW)["name"] == "aA@b"
+    world.refused(400, "PUT", "/v1/policies/user/a%2541", ALLOW)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, MutableMapping
 from typing import Any, TypeAlias
+from urllib.parse import quote
 
 from wakewhen.api import wire
 from wakewhen.model.limits import REQUEST_BYTES
@@ -15,11 +16,15 @@ Receive: TypeAlias = Callable[[], Awaitable[Message]]
 Send: TypeAlias = Callable[[Message], Awaitable[None]]
 
 
+def encoded_path(scope: Scope) -> str:
+    """The path as it was sent. Routes match this and then decode each variable, so that it is decoded only once."""
+    return quote(scope["raw_path"], safe="/%")
+
+
 class Exchange:
     def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self.scope = scope
         self.method: str = scope["method"]
-        self.path: str = scope["path"]
         self.headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in scope["headers"]}
         self._receive = receive
         self._send = send

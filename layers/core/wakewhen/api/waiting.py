@@ -1,19 +1,20 @@
 """The routes that wait. They have an app of their own, since they stream, and load neither a parser nor pydantic."""
 
 import re
+from collections.abc import Callable, Coroutine
 from contextlib import aclosing
 from time import monotonic
-from typing import Annotated, TypeVar
-from urllib.parse import parse_qsl
+from typing import Annotated, Any, NamedTuple, TypeVar
+from urllib.parse import parse_qsl, unquote
 
 import msgspec
 from msgspec import Meta, Struct
 
 from wakewhen.api import wire
-from wakewhen.api.asgi import Exchange, Receive, Scope, Send
+from wakewhen.api.asgi import Exchange, Receive, Scope, Send, encoded_path
 from wakewhen.api.lines import event_lines, help_text, stopped_line
 from wakewhen.events.wait import Waiting
-from wakewhen.model import limits
+from wakewhen.model import limits, replies
 from wakewhen.model.errors import Refusal, invalid
 from wakewhen.model.settings import Settings
 from wakewhen.model.values import Json, encode
@@ -22,7 +23,9 @@ Cursor = Annotated[int, Meta(ge=0, le=limits.LAST_SEQ, description="The number o
 Timeout = Annotated[float, Meta(ge=0, le=limits.WAIT_LONGEST, description="Seconds to wait; 0 only looks")]
 Shape = TypeVar("Shape")
 
-_PATH = re.compile(r"/m/([^/]+)(?:/(stream|help))?/?")
+
+class NoQuery(Struct):
+    pass
 
 
 class StreamQuery(Struct):
@@ -37,10 +40,6 @@ class PollQuery(StreamQuery):
 class WaitRequest(Struct, forbid_unknown_fields=True):
     after: Annotated[dict[str, Cursor], Meta(min_length=1, max_length=limits.WATCHES_PER_WAIT)]
     timeout: Timeout = limits.WAIT_DEFAULT
-
-
-def serves(path: str) -> bool:
-    return path.startswith("/m/") or path == "/v1/wait"
 
 
 def _parse(shape: type[Shape], data: Json, strict: bool) -> Shape:
@@ -74,30 +73,24 @@ class WaitApp:
         await exchange.answer(self._route(exchange))
 
     async def _route(self, exchange: Exchange) -> None:
-        match = _PATH.fullmatch(exchange.path)
-        allowed = ["GET"] if match else ["POST"] if exchange.path == "/v1/wait" else []
-        if exchange.method not in allowed:
-            return await exchange.refuse_route(allowed)
-        if match is None:
-            request = _parse(WaitRequest, wire.decode_json(await exchange.body()), strict=True)
-            return await exchange.while_connected(self._poll_many(exchange, request))
-        secret, route = match.groups()
-        if route == "help":
-            self._waiting.read({secret: limits.LAST_SEQ})
-            text = help_text(f"{exchange.base_url(self._settings)}/m/{secret}")
-            return await exchange.reply(200, wire.TEXT, text.encode())
-        query = dict(parse_qsl(exchange.scope["query_string"].decode("latin-1")))
-        if route == "stream":
-            work = self._stream(exchange, secret, _parse(StreamQuery, query, strict=False).after)
+        route, variables = _find(exchange.scope)
+        if route is None or route.method != exchange.method:
+            return await exchange.refuse_route([route.method] if route else [])
+        if route.method == "GET":
+            given = _parse(route.takes, dict(parse_qsl(exchange.scope["query_string"].decode("latin-1"))), strict=False)
         else:
-            work = self._poll(exchange, secret, _parse(PollQuery, query, strict=False))
-        return await exchange.while_connected(work)
+            given = _parse(route.takes, wire.decode_json(await exchange.body()), strict=True)
+        return await exchange.while_connected(route.serve(self, exchange, *variables, given))
 
-    async def _poll_many(self, exchange: Exchange, request: WaitRequest) -> None:
+    async def help(self, exchange: Exchange, secret: str, _: NoQuery) -> None:
+        self._waiting.read({secret: limits.LAST_SEQ})
+        await exchange.reply(200, wire.TEXT, help_text(f"{exchange.base_url(self._settings)}/m/{secret}").encode())
+
+    async def poll_many(self, exchange: Exchange, request: WaitRequest) -> None:
         waited = await self._waiting.wait_many(request.after, min(request.timeout, self._longest_wait))
         await exchange.reply(200, wire.JSON, encode(waited))
 
-    async def _poll(self, exchange: Exchange, secret: str, query: PollQuery) -> None:
+    async def poll(self, exchange: Exchange, secret: str, query: PollQuery) -> None:
         waited = await self._waiting.wait(secret, query.after, min(query.timeout, self._longest_wait))
         accept = exchange.headers.get("accept", "").lower()
         if query.format == "json" or (query.format != "text" and "json" in accept and "text/plain" not in accept):
@@ -109,11 +102,11 @@ class WaitApp:
         else:
             await exchange.reply(204, wire.TEXT, b"")
 
-    async def _stream(self, exchange: Exchange, secret: str, after: int) -> None:
+    async def stream(self, exchange: Exchange, secret: str, query: StreamQuery) -> None:
         buffered = self._longest_stream <= self._longest_wait
         reread = limits.HEARTBEAT_SECONDS / 2
         spoke_at = None
-        async with aclosing(self._waiting.follow({secret: after}, self._longest_stream, reread)) as reads:
+        async with aclosing(self._waiting.follow({secret: query.after}, self._longest_stream, reread)) as reads:
             async for batches in reads:
                 batch = batches[secret]
                 if spoke_at is None:
@@ -128,3 +121,38 @@ class WaitApp:
                 if lines and buffered:
                     break
         return await exchange.write(f"next {batch.cursor}\n".encode(), last=True)
+
+
+class WaitRoute(NamedTuple):
+    method: str
+    path: str
+    summary: str
+    serve: Callable[..., Coroutine[Any, Any, None]]
+    takes: type[Struct]
+    """The query of a GET, or the body of a POST."""
+    reply: type | None = None
+    text: bool = False
+    """Whether it can answer in lines of text."""
+    keyed: bool = False
+
+
+WAIT_ROUTES = (
+    WaitRoute("GET", "/m/{secret}", "Wait for events", WaitApp.poll, PollQuery, replies.Waited, text=True),
+    WaitRoute("GET", "/m/{secret}/stream", "Stream events", WaitApp.stream, StreamQuery, text=True),
+    WaitRoute("GET", "/m/{secret}/help", "Explain how to wait", WaitApp.help, NoQuery, text=True),
+    WaitRoute("POST", "/v1/wait", "Wait on up to 50 watches", WaitApp.poll_many, WaitRequest, replies.WaitedMany),
+)
+_PATTERNS = [(re.compile(re.sub(r"\{\w+\}", "([^/]+)", route.path) + "/?"), route) for route in WAIT_ROUTES]
+
+
+def serves(scope: Scope) -> bool:
+    return _find(scope)[0] is not None
+
+
+def _find(scope: Scope) -> tuple[WaitRoute | None, list[str]]:
+    """The route of a request's path, and the path's variables."""
+    path = encoded_path(scope)
+    for pattern, route in _PATTERNS:
+        if match := pattern.fullmatch(path):
+            return route, [unquote(variable) for variable in match.groups()]
+    return None, []

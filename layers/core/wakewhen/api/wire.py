@@ -13,6 +13,7 @@ from wakewhen.storage.items import NewerFormat, StoreUnavailable
 JSON = "application/json"
 TEXT = "text/plain; charset=utf-8"
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
+NAME_CHARS = 200
 
 _BASE_URL = re.compile(r"https?://[\w.:\[\]-]+(/[\w.~%-]+)*", re.ASCII)
 
@@ -54,6 +55,12 @@ def well_formed(value: Json, depth: int = 0) -> Json:
 
 def _too_deep() -> Refusal:
     return Refusal("invalid_request", f"The request is nested more than {JSON_DEPTH} levels deep.")
+
+
+def path_variable(name: str) -> str:
+    if len(name) > NAME_CHARS:
+        raise Refusal("not_found", f"The name is too long. Use at most {NAME_CHARS} characters.")
+    return name
 
 
 def base_url(settings: Settings, scheme: str, host: str, prefix: str) -> str:

@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING
 import uvicorn
 
 from wakewhen.api import waiting
-from wakewhen.api.asgi import Exchange, Receive, Scope, Send
-from wakewhen.api.routes import Handler, create_api
+from wakewhen.api.asgi import Exchange, Receive, Scope, Send, encoded_path
+from wakewhen.api.routes import create_api
 from wakewhen.api.service import Service
 from wakewhen.model.errors import Refusal
 from wakewhen.model.secrets import new_key
@@ -36,19 +36,12 @@ OPEN_FILES = 10_240
 log = logging.getLogger(__name__)
 
 
-def _in_thread(handler: Handler) -> Callable[..., object]:
-    async def handle(name: str = "") -> object:
-        return await asyncio.to_thread(handler, name)
-
-    return handle
-
-
 class LocalApp:
     """Sends each request to the entry point that API Gateway would."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._api = create_api(service, _in_thread)
+        self._api = create_api(service, threaded=True)
         self._waits = waiting.WaitApp(service.waiting, service.settings)
 
     @cached_property
@@ -59,7 +52,7 @@ class LocalApp:
         return McpApp(self._service)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if waiting.serves(scope["path"]):
+        if waiting.serves(scope):
             await self._waits(scope, receive, send)
         elif scope["path"] == "/mcp":
             mcp = vars(self).get("_mcp") or await asyncio.to_thread(lambda: self._mcp)
@@ -73,6 +66,7 @@ class LocalApp:
         body = await exchange.body()
         scope = {
             **exchange.scope,
+            "path": encoded_path(exchange.scope),
             "headers": [(name.encode(), value.encode()) for name, value in exchange.headers.items()],
             "query_string": exchange.scope["query_string"].decode(errors="replace").encode(),
         }

@@ -1,0 +1,53 @@
+"""The arguments of the tools that have no HTTP request of the same shape."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from wakewhen.model import limits
+from wakewhen.model.requests import WHOLE, Request, mistake
+from wakewhen.watches.requests import Seconds
+
+Cursor = Annotated[int, Field(ge=0, le=limits.LAST_SEQ), WHOLE]
+
+
+class TimedArguments(Request):
+    timeout: float = Field(
+        limits.WAIT_DEFAULT,
+        ge=0,
+        le=limits.TOOL_WAIT_LONGEST,
+        description="Seconds. Several clients cut a call off at 60",
+    )
+
+
+class WaitArguments(TimedArguments):
+    monitor: str | None = Field(None, description="The mon_… secret")
+    after: Cursor = Field(0, description="The last reply's cursor")
+    monitors: Annotated[dict[str, Cursor], Field(min_length=1, max_length=limits.WATCHES_PER_WAIT)] | None = Field(
+        None, description="Instead, for several watches: secret → cursor"
+    )
+
+    @model_validator(mode="after")
+    def _names_watches(self) -> Self:
+        if (self.monitor is None) == (self.monitors is None) or (self.monitors and self.after):
+            raise mistake("give either monitor (a mon_… secret) and after, or monitors", "monitor")
+        return self
+
+
+class CancelArguments(Request):
+    job_id: str
+
+
+class StopArguments(Request):
+    monitor: str = Field(description="Its secret or ref")
+
+
+class UpdateArguments(CancelArguments):
+    action: Literal["pause", "resume", "renew", "rotate", "check"]
+    ttl_seconds: Seconds | None = Field(None, description="For renew: the time left from now")
+
+    @model_validator(mode="after")
+    def _fits_its_action(self) -> Self:
+        if (self.action == "renew") != (self.ttl_seconds is not None):
+            raise mistake("is required with renew, and refused without it", "ttlSeconds")
+        return self

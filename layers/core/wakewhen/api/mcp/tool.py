@@ -1,0 +1,91 @@
+"""How a typed function becomes an MCP tool, and what a model is told about it."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from types import UnionType
+from typing import Any, Literal, TypeVar, get_args
+
+import mcp_types as types
+
+from wakewhen.api.context import Context
+from wakewhen.model.requests import Request
+from wakewhen.model.values import Json
+
+Arguments = TypeVar("Arguments", bound=Request)
+Effect = Literal["reads", "looks", "starts", "changes", "ends"]
+"""A tool that `reads` sees only this service's records. One that `looks` also sees outside content."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    title: str
+    description: str
+    effect: Effect
+    takes: type[Request] | UnionType
+    serve: Callable[[Context, Any], Any]
+    """A coroutine function if the tool waits. Any other runs in a thread."""
+    hidden: tuple[str, ...]
+    """Fields of the model that are left out of the schema."""
+
+    @cached_property
+    def listing(self) -> types.Tool:
+        read_only = self.effect in ("reads", "looks")
+        annotations = types.ToolAnnotations(
+            read_only_hint=read_only,
+            destructive_hint=None if read_only else self.effect != "starts",
+            idempotent_hint=True if self.effect == "ends" else None,
+            open_world_hint=self.effect in ("looks", "starts", "changes"),
+        )
+        return types.Tool(
+            name=self.name,
+            title=self.title,
+            description=self.description,
+            input_schema=self._input_schema(),
+            annotations=annotations,
+        )
+
+    def _input_schema(self) -> dict[str, Json]:
+        """The models' own schema, without what a model would pay for on every turn and not need."""
+        models = get_args(self.takes) or (self.takes,)
+        either = len(models) > 1
+        schemas = [model.model_json_schema() for model in models]
+        lean = [_lean(schema, schema.get("$defs", {}), bare=either) for schema in schemas]
+        fields = {name: field for each in lean for name, field in each["properties"].items() if name not in self.hidden}
+        required = {} if either or "required" not in lean[0] else {"required": lean[0]["required"]}
+        return {"type": "object", "properties": fields, **required}
+
+
+def tool(
+    title: str, effect: Effect, hidden: tuple[str, ...] = ()
+) -> Callable[[Callable[[Context, Arguments], object]], Tool]:
+    """Make a tool of a function. Its name, its docstring and its `arguments` model are what clients see."""
+
+    def make(serve: Callable[[Context, Arguments], object]) -> Tool:
+        description = " ".join((serve.__doc__ or "").split())
+        takes = inspect.signature(serve).parameters["arguments"].annotation
+        return Tool(serve.__name__, title, description, effect, takes, serve, hidden)
+
+    return make
+
+
+def _lean(schema: dict[str, Json], definitions: dict[str, Json], bare: bool) -> dict[str, Json]:
+    """References are written out and null is left out, since several clients understand neither."""
+    schema = dict(schema)
+    if "$ref" in schema:
+        return _lean({**definitions[schema.pop("$ref").rpartition("/")[2]], **schema}, definitions, bare)
+    if "anyOf" in schema:
+        options = [option for option in schema.pop("anyOf") if option != {"type": "null"}]
+        if len(options) == 1:
+            return _lean({**options[0], **schema}, definitions, bare)
+        schema.update(type="string", enum=[value for option in options for value in option["enum"]])
+    kept = ["type", "enum", "required", *(() if bare else ("description", "default", "maximum", "maxItems"))]
+    lean = {word: schema[word] for word in kept if schema.get(word) not in (None, "")}
+    if "properties" in schema:
+        lean["properties"] = {name: _lean(field, definitions, bare) for name, field in schema["properties"].items()}
+    for word in ("items", "additionalProperties"):
+        if isinstance(schema.get(word), dict):
+            lean[word] = _lean(schema[word], definitions, bare)
+    return lean

@@ -1,0 +1,103 @@
+"""The MCP tools. Each docstring is what a model reads, and pays for, on every turn."""
+
+from dataclasses import replace
+
+from wakewhen.accounts.requests import SearchRequest
+from wakewhen.api.context import Context
+from wakewhen.api.mcp.arguments import CancelArguments, StopArguments, UpdateArguments, WaitArguments
+from wakewhen.api.mcp.tool import tool
+from wakewhen.model import replies
+from wakewhen.watches.requests import ListRequest, MonitorRequest, PageWatchRequest
+
+INSTRUCTIONS = (
+    "Instead of polling, start a watch and wait: checks cost no tokens. Use web_poll_start for a URL, and "
+    "monitor_start only for logic or tools. Keep the `monitor` secret from the reply: only it gives the events."
+)
+
+
+@tool("Watch a page", "starts")
+def web_poll_start(context: Context, arguments: PageWatchRequest) -> replies.Started:
+    """Watch a URL (HTML, JSON, feed or text; its JavaScript is not run) and be woken when conditions hold. Choose
+    the narrowest condition; a change condition takes the first reading as its baseline. Check firstCheck's
+    values and warnings, then use web_poll_wait."""
+    return context.service.starter.start(context.caller, arguments, context.base_url)
+
+
+@tool("List page watches", "reads", hidden=("kind",))
+def web_poll_list(context: Context, arguments: ListRequest) -> replies.WatchList:
+    """List page watches and their health, without events."""
+    return context.service.listings.page(context.caller, arguments.model_copy(update={"kind": "page"}))
+
+
+@tool("Cancel a page watch", "ends")
+def web_poll_cancel(context: Context, arguments: CancelArguments) -> replies.Stopped:
+    """End a page watch for good."""
+    return context.service.actions.cancel(context.caller, arguments.job_id)
+
+
+@tool("Wait for events", "looks")
+async def web_poll_wait(context: Context, arguments: WaitArguments) -> replies.Waited | replies.WaitedMany:
+    """Sleep until a page watch or monitor has events after the cursor, or ends. No events means not yet: call again
+    with the cursor. For long waits, run the start reply's wait.curl in the background instead."""
+    if arguments.monitors:
+        return await context.service.waiting.wait_many(arguments.monitors, arguments.timeout)
+    return await context.service.waiting.wait(arguments.monitor or "", arguments.after, arguments.timeout)
+
+
+@tool("Start a monitor", "starts")
+def monitor_start(context: Context, arguments: MonitorRequest) -> replies.Started:
+    """Run JavaScript on a timer, to be woken by what tools return. script is an async function body, run now and
+    each interval, with only: tools.<app>.<tool>(args) (see search_tools; tools.web.get({url, selector?}) is
+    built in; throws ToolError), emit(data) to wake you, state (JSON kept between runs, 8 KB), stop(reason),
+    console.log. Compare with state and emit only news; on the first run just record. A run has 200 ms of CPU
+    and 20 calls. Then use monitor_wait."""
+    return context.service.starter.start(context.caller, arguments, context.base_url)
+
+
+monitor_wait = replace(web_poll_wait, name="monitor_wait")
+
+
+@tool("List monitors", "reads", hidden=("kind",))
+def monitor_list(context: Context, arguments: ListRequest) -> replies.WatchList:
+    """List monitors and their health, without events."""
+    return context.service.listings.page(context.caller, arguments.model_copy(update={"kind": "script"}))
+
+
+@tool("Stop a monitor", "ends")
+def monitor_stop(context: Context, arguments: StopArguments) -> replies.Stopped:
+    """End a monitor for good."""
+    return context.service.actions.cancel(context.caller, arguments.monitor)
+
+
+@tool("Find tools for a script", "looks")
+def search_tools(context: Context, arguments: SearchRequest) -> replies.ToolList:
+    """Find the tools that a monitor's script may call, with their input schemas."""
+    return context.service.apps.search(context.caller, arguments)
+
+
+@tool("Preview a watch", "looks")
+def watch_preview(context: Context, arguments: PageWatchRequest | MonitorRequest) -> replies.CheckReport:
+    """Try the arguments of web_poll_start or monitor_start once, storing nothing. Shows what each condition reads,
+    or what the script logs and would emit."""
+    return context.service.starter.preview(context.caller, arguments)
+
+
+@tool("Change a watch", "changes")
+def watch_update(context: Context, arguments: UpdateArguments) -> object:
+    """Pause, resume, renew or check now a watch of yours, or rotate it to replace a lost secret."""
+    actions, caller, ref = context.service.actions, context.caller, arguments.job_id
+    if arguments.ttl_seconds is not None:
+        return actions.renew(caller, ref, arguments.ttl_seconds)
+    if arguments.action == "rotate":
+        return actions.rotate(caller, ref, context.base_url)
+    return {"pause": actions.pause, "resume": actions.resume, "check": actions.check_now}[arguments.action](caller, ref)
+
+
+TOOLS = {
+    each.name: each
+    for each in (
+        *(web_poll_start, web_poll_list, web_poll_cancel, web_poll_wait),
+        *(monitor_start, monitor_wait, monitor_list, monitor_stop),
+        *(search_tools, watch_preview, watch_update),
+    )
+}

@@ -1,0 +1,17 @@
+"""The HTTP API: one Powertools router for each feature."""
+
+from wakewhen.api.routes import access, apps, credentials, watches
+from wakewhen.api.routes.public import add_public_routes
+from wakewhen.api.routes.resolver import Resolver
+from wakewhen.api.service import Service
+
+FEATURES = (watches, access, credentials, apps)
+
+
+def create_api(service: Service, threaded: bool = False) -> Resolver:
+    """Set `threaded` when serving over ASGI, so that handlers do not block the event loop."""
+    api = Resolver(service, threaded)
+    for feature in FEATURES:
+        api.include_router(feature.router)
+    add_public_routes(api)
+    return api

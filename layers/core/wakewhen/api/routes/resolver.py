@@ -1,0 +1,134 @@
+"""The Powertools resolver, which authenticates every route that is not declared public.
+
+A handler takes a `Context` first, or just the `Service` if it is public. Its other parameters are path variables,
+`Header()` values, a `Query()` model or a body model, and Powertools makes the OpenAPI document from them. Powertools'
+validation is left off: it would run before authentication, ignore unknown query fields, and refuse JSON that `curl -d`
+labels as a form.
+"""
+
+import asyncio
+import base64
+import inspect
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, get_args
+from urllib.parse import unquote
+
+from aws_lambda_powertools.event_handler import HttpResolverLocal, Response
+from aws_lambda_powertools.event_handler.api_gateway import Router
+from aws_lambda_powertools.event_handler.openapi.params import Header, Query
+
+from wakewhen.api import wire
+from wakewhen.api.context import Context, parse_input
+from wakewhen.api.service import Service
+from wakewhen.model.values import Json, encode
+
+PUBLIC: list[dict[str, list[str]]] = [{}]
+"""The `security` of a route that needs no key."""
+
+Handler = Callable[..., Any]
+new_router: Callable[[], Router] = Router
+"""The constructor, with the types that Powertools leaves off it."""
+
+
+class Resolver(HttpResolverLocal):
+    """The base class keeps the current request in a ContextVar. The REST resolver shares it between threads."""
+
+    def __init__(self, service: Service, threaded: bool) -> None:
+        super().__init__()
+        self._service = service
+        self._threaded = threaded
+        self._paths: list[tuple[str, str]] = []
+        self.not_found(self._no_route)
+        self.exception_handler(Exception)(_refuse)
+
+    def route(self, *arguments: Any, **options: Any) -> Callable[[Handler], Any]:
+        declared = inspect.signature(super().route).bind(*arguments, **options).arguments
+        self._paths.append((_pattern(declared["rule"]), "".join(declared["method"])))
+        register = super().route(*arguments, **options)
+        status = declared.get("status_code", 200)
+        if declared.get("security") == PUBLIC:
+            return lambda handler: register(self._typed(handler, status, lambda: self._service))
+        return lambda handler: register(self._typed(handler, status, self._authenticate))
+
+    def plain_get(self, rule: str, **options: Any) -> Callable[[Handler], Any]:
+        """Declare a public route that reads no store and makes its own response. It needs no thread."""
+        self._paths.append((_pattern(rule), "GET"))
+        return super().route(rule, "GET", security=PUBLIC, **options)
+
+    def base_url(self) -> str:
+        """The service's address, with the stage or base path that API Gateway leaves out of `path`."""
+        event = self.current_event
+        whole = (event.get("requestContext") or {}).get("path") or ""
+        depth = whole.rstrip("/").count("/") - event.path.rstrip("/").count("/")
+        prefix = "/".join(whole.split("/")[: depth + 1]) if depth > 0 else ""
+        scheme, host = event.headers.get("x-forwarded-proto", "http"), event.headers.get("host", "")
+        return wire.base_url(self._service.settings, scheme, host, prefix)
+
+    def _authenticate(self) -> Context:
+        caller = self._service.callers.authenticate(self.current_event.headers.get("authorization"))
+        return Context(self._service, caller, self.base_url())
+
+    def _typed(self, handler: Handler, status: int, first_argument: Callable[[], object]) -> Handler:
+        signature = inspect.signature(handler)
+        _, *parameters = signature.parameters.values()
+
+        def serve(**path: str) -> Response[str]:
+            first = first_argument()
+            inputs = {each.name: self._input(each, path) for each in parameters}
+            return json_response(status, handler(first, **inputs))
+
+        async def serve_in_thread(**path: str) -> Response[str]:
+            return await asyncio.to_thread(serve, **path)
+
+        typed: Any = wraps(handler)(serve_in_thread if self._threaded else serve)
+        typed.__signature__ = signature.replace(parameters=parameters)
+        return typed  # type: ignore[no-any-return]
+
+    def _input(self, parameter: inspect.Parameter, path: dict[str, str]) -> object:
+        if parameter.name in path:
+            return wire.path_variable(unquote(path[parameter.name]))
+        match get_args(parameter.annotation):
+            case (_, Header()):
+                return self.current_event.headers.get(parameter.name.replace("_", "-"))
+            case (model, Query()):
+                return parse_input(model, self._query(model))
+        return parse_input(parameter.annotation, wire.decode_json(self._body()))
+
+    def _query(self, model: Any) -> dict[str, Json]:
+        """The query's values, as numbers or booleans where the model wants them."""
+        types = {
+            field.alias: get_args(field.annotation) or (field.annotation,) for field in model.model_fields.values()
+        }
+        query: dict[str, Json] = {
+            name: text for name, text in self.current_event.query_string_parameters.items() if text
+        }
+        for name, text in query.items():
+            if int in types.get(name, ()) and re.fullmatch(r"-?[0-9]{1,18}", text):
+                query[name] = int(text)
+            elif bool in types.get(name, ()) and text in ("true", "false"):
+                query[name] = text == "true"
+        return query
+
+    def _body(self) -> bytes:
+        body = self.current_event.body or ""
+        return base64.b64decode(body) if self.current_event.is_base64_encoded else body.encode(errors="surrogatepass")
+
+    def _no_route(self, _: Exception) -> Response[str]:
+        allowed = [method for pattern, method in self._paths if re.fullmatch(pattern, self.current_event.path)]
+        status, refusal, headers = wire.no_route(allowed)
+        return json_response(status, refusal.reply(), headers)
+
+
+def json_response(status: int, value: object, headers: dict[str, str] | None = None) -> Response[Any]:
+    return Response(status, wire.JSON, encode(value).decode(), {**wire.HEADERS, **(headers or {})})
+
+
+def _pattern(rule: str) -> str:
+    return re.sub(r"<\w+>", "[^/]+", rule)
+
+
+def _refuse(error: Exception) -> Response[str]:
+    refusal = wire.refusal_for(error)
+    return json_response(refusal.status, refusal.reply(), wire.refusal_headers(refusal))

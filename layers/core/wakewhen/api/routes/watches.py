@@ -1,0 +1,81 @@
+"""The routes that start, find and manage watches."""
+
+from typing import Annotated, TypeVar
+
+from aws_lambda_powertools.event_handler.openapi.params import Header, Query
+
+from wakewhen.api.context import Context
+from wakewhen.api.routes.resolver import new_router
+from wakewhen.model import replies
+from wakewhen.model.errors import invalid
+from wakewhen.model.requests import parse
+from wakewhen.watches.requests import ListRequest, MonitorRequest, PageWatchRequest, RenewRequest, StartRequest
+
+router = new_router()
+
+IdempotencyKey = Annotated[str | None, Header(alias="Idempotency-Key")]
+Start = TypeVar("Start", bound=StartRequest)
+
+
+@router.post("/v1/watches", summary="Start a page watch", status_code=201)
+def start_watch(context: Context, body: PageWatchRequest, idempotency_key: IdempotencyKey = None) -> replies.Started:
+    return context.service.starter.start(context.caller, _with_key(body, idempotency_key), context.base_url)
+
+
+@router.post("/v1/monitors", summary="Start a monitor", status_code=201)
+def start_monitor(context: Context, body: MonitorRequest, idempotency_key: IdempotencyKey = None) -> replies.Started:
+    return context.service.starter.start(context.caller, _with_key(body, idempotency_key), context.base_url)
+
+
+@router.post("/v1/preview", summary="Check once and store nothing")
+def preview(context: Context, body: PageWatchRequest | MonitorRequest) -> replies.CheckReport:
+    return context.service.starter.preview(context.caller, body)
+
+
+@router.get("/v1/watches", summary="List watches, newest first")
+def list_watches(context: Context, query: Annotated[ListRequest, Query()]) -> replies.WatchList:
+    return context.service.listings.page(context.caller, query)
+
+
+@router.get("/v1/watches/<ref>", summary="Show a watch")
+def show_watch(context: Context, ref: str) -> replies.WatchSummary:
+    return context.service.actions.get(context.caller, ref)
+
+
+@router.delete("/v1/watches/<ref>", summary="Cancel a watch, named by its ref or its secret")
+def cancel_watch(context: Context, ref: str) -> replies.Stopped:
+    return context.service.actions.cancel(context.caller, ref)
+
+
+@router.post("/v1/watches/<ref>/check", summary="Check a watch now (its owner)")
+def check_watch(context: Context, ref: str) -> replies.CheckReport:
+    return context.service.actions.check_now(context.caller, ref)
+
+
+@router.post("/v1/watches/<ref>/pause", summary="Pause a watch (its owner)")
+def pause_watch(context: Context, ref: str) -> replies.WatchSummary:
+    return context.service.actions.pause(context.caller, ref)
+
+
+@router.post("/v1/watches/<ref>/resume", summary="Resume a watch (its owner)")
+def resume_watch(context: Context, ref: str) -> replies.WatchSummary:
+    return context.service.actions.resume(context.caller, ref)
+
+
+@router.post("/v1/watches/<ref>/renew", summary="Set a watch's time left (its owner)")
+def renew_watch(context: Context, ref: str, body: RenewRequest) -> replies.WatchSummary:
+    return context.service.actions.renew(context.caller, ref, body.ttl_seconds)
+
+
+@router.post("/v1/watches/<ref>/rotate", summary="Replace a watch's secret (its owner)")
+def rotate_watch(context: Context, ref: str) -> replies.Started:
+    return context.service.actions.rotate(context.caller, ref, context.base_url)
+
+
+def _with_key(body: Start, header: str | None) -> Start:
+    """The request, with the Idempotency-Key header as its `idempotencyKey`."""
+    if header is None:
+        return body
+    if body.idempotency_key not in (None, header):
+        raise invalid("idempotencyKey", "differs from the Idempotency-Key header: give just one.")
+    return body.model_copy(update={"idempotency_key": parse(StartRequest, {"idempotencyKey": header}).idempotency_key})
