@@ -26,6 +26,8 @@ class Exchange:
         self.scope = scope
         self.method: str = scope["method"]
         self.headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in scope["headers"]}
+        self.challenge = "Bearer"
+        """The WWW-Authenticate header of a 401."""
         self._receive = receive
         self._send = send
         self._begun = False
@@ -85,7 +87,9 @@ class Exchange:
             if self._begun:
                 await self.write(b"", last=True)
             else:
-                await self.reply(refusal.status, wire.JSON, encode(refusal.reply()), wire.refusal_headers(refusal))
+                await self.reply(
+                    refusal.status, wire.JSON, encode(refusal.reply()), wire.refusal_headers(refusal, self.challenge)
+                )
 
     async def while_connected(self, work: Coroutine[Any, Any, None]) -> None:
         """Do `work`, but drop it as soon as the caller hangs up."""

@@ -83,8 +83,8 @@ def refusal_for(error: Exception) -> Refusal:
     return Refusal("internal_error", "The service failed, and has logged why. Try again, or tell its operator.")
 
 
-def refusal_headers(refusal: Refusal) -> dict[str, str]:
-    return {"WWW-Authenticate": "Bearer"} if refusal.code == "unauthenticated" else {}
+def refusal_headers(refusal: Refusal, challenge: str = "Bearer") -> dict[str, str]:
+    return {"WWW-Authenticate": challenge} if refusal.code == "unauthenticated" else {}
 
 
 def no_route(allowed: list[str]) -> tuple[int, Refusal, dict[str, str]]:

@@ -53,6 +53,8 @@ class McpApp:
         if exchange.method != "POST":
             return await exchange.refuse_route(["POST"])
         self._check_origin(exchange.headers.get("origin"))
+        base_url = exchange.base_url(self._service.settings)
+        exchange.challenge = f'Bearer resource_metadata="{base_url}/.well-known/oauth-protected-resource/mcp"'
         caller = self._service.callers.authenticate(exchange.headers.get("authorization"))
         body = await exchange.body()
         # A stream is only needed to carry progress, and a plain reply is cheaper for both sides.
@@ -60,7 +62,7 @@ class McpApp:
         manager = StreamableHTTPSessionManager(
             self._server, stateless=True, json_response=not streams, json_cancel_on_disconnect=True
         )
-        scope = {**exchange.scope, "context": Context(self._service, caller, exchange.base_url(self._service.settings))}
+        scope = {**exchange.scope, "context": Context(self._service, caller, base_url)}
         async with manager.run():
             return await manager.handle_request(scope, exchange.replaying(body), exchange.send)
 

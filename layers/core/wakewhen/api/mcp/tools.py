@@ -7,7 +7,7 @@ from wakewhen.api.context import Context
 from wakewhen.api.mcp.arguments import CancelArguments, StopArguments, UpdateArguments, WaitArguments
 from wakewhen.api.mcp.tool import tool
 from wakewhen.model import replies
-from wakewhen.watches.requests import ListRequest, MonitorRequest, PageWatchRequest
+from wakewhen.watches.requests import ListRequest, MonitorRequest, PageWatchRequest, PreviewRequest
 
 INSTRUCTIONS = (
     "Instead of polling, start a watch and wait: checks cost no tokens. Use web_poll_start for a URL, and "
@@ -75,8 +75,8 @@ def search_tools(context: Context, arguments: SearchRequest) -> replies.ToolList
     return context.service.apps.search(context.caller, arguments)
 
 
-@tool("Preview a watch", "looks")
-def watch_preview(context: Context, arguments: PageWatchRequest | MonitorRequest) -> replies.CheckReport:
+@tool("Preview a watch", "looks", hidden=("view",))
+def watch_preview(context: Context, arguments: PreviewRequest | MonitorRequest) -> replies.CheckReport:
     """Try the arguments of web_poll_start or monitor_start once, storing nothing. Shows what each condition reads,
     or what the script logs and would emit."""
     return context.service.starter.preview(context.caller, arguments)

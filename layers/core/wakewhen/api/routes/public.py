@@ -29,7 +29,7 @@ def add_public_routes(api: Resolver) -> None:
         return json_response(200, {**document(), "servers": [{"url": api.base_url()}]})
 
     @api.plain_get("/console", summary="The console", responses=HTML)
-    def console_page() -> Response[str]:
+    def console_page() -> object:
         return console_file(console.PAGE)
 
     @api.plain_get("/console/<name>", include_in_schema=False)

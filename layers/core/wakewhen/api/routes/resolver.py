@@ -52,7 +52,7 @@ class Resolver(HttpResolverLocal):
             return lambda handler: register(self._typed(handler, status, lambda: self._service))
         return lambda handler: register(self._typed(handler, status, self._authenticate))
 
-    def plain_get(self, rule: str, **options: Any) -> Callable[[Handler], Any]:
+    def plain_get(self, rule: str, **options: Any) -> Callable[[Handler], Handler]:
         """Declare a public route that reads no store and makes its own response. It needs no thread."""
         self._paths.append((_pattern(rule), "GET"))
         return super().route(rule, "GET", security=PUBLIC, **options)

@@ -9,7 +9,14 @@ from wakewhen.api.routes.resolver import new_router
 from wakewhen.model import replies
 from wakewhen.model.errors import invalid
 from wakewhen.model.requests import parse
-from wakewhen.watches.requests import ListRequest, MonitorRequest, PageWatchRequest, RenewRequest, StartRequest
+from wakewhen.watches.requests import (
+    ListRequest,
+    MonitorRequest,
+    PageWatchRequest,
+    PreviewRequest,
+    RenewRequest,
+    StartRequest,
+)
 
 router = new_router()
 
@@ -28,7 +35,7 @@ def start_monitor(context: Context, body: MonitorRequest, idempotency_key: Idemp
 
 
 @router.post("/v1/preview", summary="Check once and store nothing")
-def preview(context: Context, body: PageWatchRequest | MonitorRequest) -> replies.CheckReport:
+def preview(context: Context, body: PreviewRequest | MonitorRequest) -> replies.CheckReport:
     return context.service.starter.preview(context.caller, body)
 
 

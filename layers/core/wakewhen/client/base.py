@@ -1,0 +1,42 @@
+"""What the client's methods share: the connection, typed calls and paging."""
+
+from collections.abc import Iterator, Mapping
+from typing import Self, TypeAlias, TypeVar, cast
+from urllib.parse import quote
+
+from wakewhen.client.connection import Connection
+from wakewhen.model.values import Json
+
+Fields: TypeAlias = Mapping[str, Json]
+Reply = TypeVar("Reply")
+
+PAGE = 1000
+
+
+class BaseClient:
+    def __init__(self, url: str | None = None, key: str | None = None) -> None:
+        self.connection = Connection(url, key)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
+
+    def _call(self, _: type[Reply], method: str, path: str, body: Json = None) -> Reply:
+        return cast(Reply, self.connection.call(method, path, body))
+
+    def _pages(self, path: str, field: str, **query: str | int | None) -> Iterator[Json]:
+        while True:
+            reply = self.connection.call("GET", path, query=query)
+            yield from reply[field]
+            if not (cursor := reply["nextCursor"]):
+                return
+            query["cursor"] = cursor
+
+
+def segment(name: str) -> str:
+    """A name as one segment of a path."""
+    if not name.strip("."):
+        raise ValueError("A name or an id cannot be empty, or only dots.")
+    return quote(name, safe=":@")
