@@ -3,7 +3,7 @@
 import pytest
 
 from wakewhen.model.secrets import names_a_secret
-from wakewhen.rules.masking import mask_url
+from wakewhen.rules.masking import mask_echoes, mask_url
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,21 @@ def test_an_ordinary_header_is_not(name):
 
 def test_addresses_nested_without_end_are_masked_unread():
     assert mask_url("https://a.example/?" + "?" * 1900) == "https://a.example/?***"
+
+
+TOKEN = "Ab3dEf6hIj9kLm2nOp5qRs8t"
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "shown"),
+    [
+        (f"?k={TOKEN}", f"/a?k={TOKEN}#two", "/a?k=***#two"),
+        (f"?{TOKEN}", f"/files/{TOKEN}/a.pdf", "/files/***/a.pdf"),
+        (f"#k={TOKEN}", f'Key "{TOKEN}"\n', 'Key "***"\n'),
+        (f"?k={TOKEN}", f"…{TOKEN[3:]} or {TOKEN[:-2]}…", "…*** or ***…"),
+        ("?token=winter", "/in?next=%3Ftoken%3Dwinter in winter", "/in?next=%3Ftoken%3D*** in winter"),
+        ("?q=lamps-and-shades-for-sale", "?q=lamps-and-shades-for-sale", "?q=lamps-and-shades-for-sale"),
+    ],
+)
+def test_what_is_masked_in_the_address_is_masked_where_the_page_repeats_it(query, text, shown):
+    assert mask_echoes({"value": [text, 1]}, f"https://a.example/p{query}") == {"value": [shown, 1]}

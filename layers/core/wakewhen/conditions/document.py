@@ -31,8 +31,10 @@ def within_limits() -> Iterator[None]:
 
 
 class Document:
-    def __init__(self, page: Page, spec: ConditionSet) -> None:
+    def __init__(self, page: Page, spec: ConditionSet, format_1: bool = False) -> None:
         self.page = page
+        self.format_1 = format_1
+        """Whether to read the page by the rules under which format 1's baselines were made."""
         self.warnings: list[CheckWarning] = []
         self._spec = spec
         self._regexes = [entry.regex for entry in spec.ignore if entry.regex]
@@ -41,6 +43,10 @@ class Document:
         warning = CheckWarning(code, message, condition.id)
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+    @cached_property
+    def as_in_format_1(self) -> "Document":
+        return Document(self.page, self._spec, format_1=True)
 
     @cached_property
     def data(self) -> bytes:

@@ -55,7 +55,7 @@ def judge(
     confirming = would_fire and not fires
     cooling = spec.fire_policy == "cooldown" and _satisfied(spec, [mark.holds for mark in marks])
     counting_unknowns = any(0 < mark.unknowns < UNKNOWNS_BEFORE_NOTICE for mark in marks)
-    reportable = not found.warnings and not any(reading.keyed_by for reading in found.conditions)
+    reportable = not found.warnings and not any(_says_more(reading, memory) for reading in found.conditions)
     memory = ConditionMemory(tuple(marks), reportable, streak if confirming else 0)
     matched = [(condition.id, reading) for condition, _, reading in rows if reading.holds]
     return Verdict(
@@ -66,6 +66,13 @@ def judge(
         baselines=baselines,
         settled=not (confirming or cooling or counting_unknowns),
     )
+
+
+def _says_more(reading: Reading, before: ConditionMemory) -> bool:
+    """Whether a report of this reading has more in it than a mark can keep."""
+    if reading.skipped:
+        return not before.reportable
+    return bool(reading.keyed_by or reading.source or reading.currency or reading.left_out)
 
 
 def _values_lost(ids: list[str]) -> Failure:

@@ -10,7 +10,7 @@ Kind: TypeAlias = Literal["html", "json", "xml", "text"]
 
 _OPENING_BYTES = 4096
 _ROOT = re.compile(rb"<!--.*?-->|<([A-Za-z_][\w:.-]*)", re.DOTALL)
-_FEED_ROOTS = (b"rss", b"feed", b"rdf")
+_FEED_ROOT = re.compile(rb"<(?:[\w-]+:)?(?:rss|feed|rdf)[\s>]", re.IGNORECASE)
 
 
 def needs_json(condition: Condition) -> bool:
@@ -33,11 +33,11 @@ def kind_of(data: bytes, content_type: str, asked: ContentKind, conditions: Sequ
     opening = data[:_OPENING_BYTES].lstrip()
     if opening.startswith(b"<?xml") and _root(opening) != b"html":
         return "xml"
-    # Feeds are served under every media type there is.
-    if any(map(needs_feed, conditions)):
+    # Feeds are served under every media type there is, and sometimes after a server's notice.
+    if not conditions or any(map(needs_feed, conditions)):
         if opening.startswith((b"{", b"[")):
             return "json"
-        if _root(opening) in _FEED_ROOTS:
+        if _FEED_ROOT.search(opening) and _root(opening) != b"html":
             return "xml"
     named = _named_kind(content_type)
     wants_markup = any(map(needs_markup, conditions))

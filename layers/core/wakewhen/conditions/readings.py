@@ -7,8 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wakewhen.conditions.spec import ConditionSet
+from wakewhen.conditions.suggestions.advice import Advice
+from wakewhen.model.replies.checks import LeftOut
 from wakewhen.model.values import Json
 from wakewhen.model.warnings import CheckWarning
+
+FORMAT_1_MARK = "~"
+"""Starts a baseline mark that was stored in format 1, when pages were read by slightly different rules."""
 
 
 class Baseline(Struct, frozen=True, omit_defaults=True):
@@ -39,6 +44,18 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     """The baseline from now on if a trigger reports this reading."""
     tracked: Baseline | None = None
     """The baseline from now on otherwise: the first one, a new peak, items that were filtered out."""
+    source: str | None = None
+    """Where a product's field was read: json-ld, microdata, open-graph or visible."""
+    currency: str | None = None
+    left_out: list[LeftOut] = []
+    passed_over: bool = False
+    """The text changed, but only in ways that are noise."""
+    skipped: bool = False
+    """The page's text is as it was, so it was not examined: `value` and `left_out` are not given."""
+    unsettled: bool = False
+    """The next check must read the page even if it is the same."""
+    sample: bytes | None = None
+    """If a second fetch should confirm this reading, the text to compare that fetch with."""
 
 
 class Readings(Struct, frozen=True, omit_defaults=True, tag="readings"):
@@ -46,6 +63,13 @@ class Readings(Struct, frozen=True, omit_defaults=True, tag="readings"):
 
     conditions: list[Reading]
     warnings: list[CheckWarning] = []
+    advice: Advice | None = None
+    stand_in: str | None = None
+    """If the site answered with something in place of the page, a sentence that says what."""
+    forwards_to: str | None = None
+    """Where the page's meta refresh leads. That page is the one to read."""
+    final_url: str | None = None
+    """Where the content came from, if the site redirected."""
 
 
 LoadBaseline: TypeAlias = Callable[[int], bytes]
@@ -72,6 +96,10 @@ class ConditionMemory(Struct, frozen=True, array_like=True, omit_defaults=True):
     """Whether the marks hold all that the last check report said, so that it can be repeated."""
     streak: int = 0
     """How many checks in a row would have fired but for `confirmChecks`."""
+    passed_over: int = 0
+    """How many checks found a change that was only noise."""
+    stand_ins: int = 0
+    """How many checks in a row got a stand-in for the page, up to UNKNOWNS_BEFORE_NOTICE."""
 
     def marks_for(self, spec: ConditionSet) -> tuple[Mark, ...]:
         return self.marks or (Mark(),) * len(spec.conditions)

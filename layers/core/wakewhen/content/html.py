@@ -58,7 +58,11 @@ class Html(Markup):
         return "" if body is None else self.text(body)
 
     def text(self, node: LexborNode) -> str:
-        return _text(node, _hidden_in(node))
+        return self.text_with(node, {})
+
+    def text_with(self, node: LexborNode, instead: dict[int, str]) -> str:
+        """`instead` gives text to read in place of some elements, by `mem_id`."""
+        return _text(node, instead | _hidden_in(node))
 
     def number_text(self, node: LexborNode) -> str:
         instead: dict[int, str] = {}

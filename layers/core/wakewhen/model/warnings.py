@@ -12,6 +12,8 @@ WarningCode: TypeAlias = Literal[
     "several_numbers",
     "weak_key",
     "volatile_text",
+    "stand_in",
+    "in_frame",
     "quota",
 ]
 

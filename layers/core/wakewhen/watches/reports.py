@@ -2,10 +2,12 @@
 
 from wakewhen.conditions.readings import ConditionMemory
 from wakewhen.conditions.spec import ConditionSet
+from wakewhen.conditions.suggestions.advice import Advice
 from wakewhen.model.errors import Failure
 from wakewhen.model.replies import CheckError, CheckReport, ConditionReport, ReportWarning
 from wakewhen.model.values import Json
 from wakewhen.model.warnings import CheckWarning
+from wakewhen.rules.masking import mask_echoes
 from wakewhen.sources.outcomes import Failed, Outcome, Ran, Read, failure_of
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.update import Update
@@ -23,12 +25,16 @@ def check_report(definition: Definition, outcome: Outcome, update: Update, previ
         "error": error_reply(failure),
         "warnings": [_warning(warning) for warning in _warnings(outcome)],
     }
-    if definition.conditions.conditions:
-        report["conditions"] = _conditions(definition.conditions, outcome, update.state.readings)
+    if isinstance(outcome, Read):
+        _add_readings(report, definition.conditions, outcome, update.state.readings, preview)
+    elif definition.conditions.conditions or definition.kind == "page":
+        report["conditions"] = _remembered(definition.conditions, outcome, update.state.readings)
     else:
         run = outcome if isinstance(outcome, Ran) else Ran()
         report["emitted"] = update.triggers
         report["logs"] = run.logs
+        if run.samples:
+            report["toolResults"] = run.samples
         if preview:
             report["events"] = run.emitted
     return report
@@ -40,22 +46,42 @@ def _warnings(outcome: Outcome) -> list[CheckWarning]:
     return outcome.warnings if isinstance(outcome, Ran) else []
 
 
-def _conditions(spec: ConditionSet, outcome: Outcome, memory: ConditionMemory) -> list[ConditionReport]:
+def _add_readings(report: CheckReport, spec: ConditionSet, read: Read, memory: ConditionMemory, preview: bool) -> None:
+    advice = read.readings.advice or Advice()
+    conditions = []
+    for condition, reading, mark in zip(spec.conditions, read.readings.conditions, memory.marks, strict=True):
+        extras = {
+            "keyedBy": reading.keyed_by,
+            "source": reading.source,
+            "currency": reading.currency,
+            "leftOut": reading.left_out,
+        }
+        conditions.append(
+            {
+                **_condition(condition.id, reading.holds, mark.value if reading.skipped else reading.value),
+                **{name: value for name, value in extras.items() if value},
+                **advice.samples.get(condition.id, {}),
+            }
+        )
+    report["conditions"] = mask_echoes(conditions, read.url)
+    report["warnings"] = mask_echoes(report["warnings"], read.url)
+    if preview or advice.suggestions:
+        report["suggestions"] = mask_echoes(advice.suggestions, read.url)
+    if advice.outline:
+        report["outline"] = mask_echoes(advice.outline, read.url)
+
+
+def _remembered(spec: ConditionSet, outcome: Outcome, memory: ConditionMemory) -> list[ConditionReport]:
     ids = [condition.id for condition in spec.conditions]
-    if isinstance(outcome, Read):
-        readings = zip(ids, outcome.readings.conditions, strict=True)
-        return [_condition(each, reading.holds, reading.value, reading.keyed_by) for each, reading in readings]
     if isinstance(outcome, Failed):
         return [_condition(each, None, None) for each in ids]
     return [_condition(each, mark.holds, mark.value) for each, mark in zip(ids, memory.marks, strict=True)]
 
 
-def _condition(name: str, holds: bool | None, value: Json, keyed_by: str | None = None) -> ConditionReport:
+def _condition(name: str, holds: bool | None, value: Json) -> ConditionReport:
     report: ConditionReport = {"id": name, "holds": bool(holds), "value": value}
     if holds is None:
         report["unknown"] = True
-    if keyed_by:
-        report["keyedBy"] = keyed_by
     return report
 
 

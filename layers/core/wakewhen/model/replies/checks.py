@@ -1,12 +1,15 @@
 """Check reports."""
 
-from typing import NotRequired
+from typing import Literal, NotRequired, TypeAlias
 
 from typing_extensions import TypedDict
 
 from wakewhen.model.errors import FailureCode
+from wakewhen.model.replies.suggestions import ConditionSample, Outline, Suggestion
 from wakewhen.model.values import Json
 from wakewhen.model.warnings import WarningCode
+
+LeftOutReason: TypeAlias = Literal["navigation", "footer", "sidebar", "consent", "dates", "varying"]
 
 
 class CheckError(TypedDict):
@@ -20,12 +23,25 @@ class ReportWarning(TypedDict):
     id: NotRequired[str]
 
 
-class ConditionReport(TypedDict):
+class LeftOut(TypedDict):
+    """Text of one kind in which `content_changed` does not look for changes."""
+
+    reason: LeftOutReason
+    lines: int
+    text: str
+    """How it starts."""
+
+
+class ConditionReport(ConditionSample, TypedDict):
     id: str
     holds: bool
     value: Json
     unknown: NotRequired[bool]
     keyedBy: NotRequired[str]
+    source: NotRequired[str]
+    """Where a product's field was read."""
+    currency: NotRequired[str]
+    leftOut: NotRequired[list[LeftOut]]
 
 
 class CheckReport(TypedDict):
@@ -38,3 +54,7 @@ class CheckReport(TypedDict):
     logs: NotRequired[list[str]]
     events: NotRequired[list[Json]]
     """In a script's preview, the data that it would emit."""
+    toolResults: NotRequired[dict[str, Json]]
+    """The start of each tool's first result, as the script received it."""
+    suggestions: NotRequired[list[Suggestion]]
+    outline: NotRequired[Outline]
