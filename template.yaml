@@ -57,7 +57,7 @@ Parameters:
     Type: Number
     Default: 0
     MinValue: 0
-    Description: Concurrency reserved for wait, and as much for mcp. It also caps them. 0 is no cap.
+    Description: Waiters in all. They never get more than half of the account's Lambda concurrency, and 0 means that half.
   AuditRetentionDays:
     Type: Number
     Default: 90
@@ -78,7 +78,7 @@ Parameters:
     Default: 1024
     MinValue: 1024
     MaxValue: 10240
-    Description: Memory for check. Its share of a CPU grows with it.
+    Description: Memory for check. Its share of a CPU grows with it. A new account allows at most 3008.
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -93,7 +93,6 @@ Parameters:
 
 Conditions:
   Streaming: !Equals [!Ref ResponseMode, streaming]
-  CapsWaiters: !Not [!Equals [!Ref MaxWaiters, "0"]]
   HasAlarmTopic: !Not [!Equals [!Ref AlarmTopicArn, ""]]
 
 Globals:
@@ -111,6 +110,9 @@ Globals:
       SystemLogLevel: WARN
     Environment:
       Variables:
+        # Never set on AWS. sam local passes on only the variables that are named here.
+        AWS_ENDPOINT_URL: !Ref AWS::NoValue
+        MAX_WAITERS: !Ref MaxWaiters
         POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
         RESPONSE_MODE: !Ref ResponseMode
         TABLE_NAME: !Ref Table
@@ -181,7 +183,7 @@ Resources:
     Properties:
       # The longest delay and a little more: an older tick is stale.
       MessageRetentionPeriod: 1200
-      VisibilityTimeout: 90
+      VisibilityTimeout: 100
 
   Webhooks:
     Type: AWS::SQS::Queue
@@ -350,7 +352,6 @@ Resources:
       Role: !GetAtt WaitRole.Arn
       MemorySize: 128
       Timeout: !If [Streaming, 900, 29]
-      ReservedConcurrentExecutions: !If [CapsWaiters, !Ref MaxWaiters, !Ref AWS::NoValue]
       Environment:
         Variables:
           AWS_LAMBDA_EXEC_WRAPPER: !If [Streaming, /opt/bin/stream, !Ref AWS::NoValue]
@@ -362,7 +363,6 @@ Resources:
       Role: !GetAtt ApiRole.Arn
       MemorySize: 512
       Timeout: !If [Streaming, 320, 60]
-      ReservedConcurrentExecutions: !If [CapsWaiters, !Ref MaxWaiters, !Ref AWS::NoValue]
       Environment:
         Variables:
           AWS_LAMBDA_EXEC_WRAPPER: !If [Streaming, /opt/bin/stream, !Ref AWS::NoValue]
@@ -374,7 +374,7 @@ Resources:
       CodeUri: functions/check
       Role: !GetAtt CheckRole.Arn
       MemorySize: !Ref CheckMemoryMb
-      Timeout: 75
+      Timeout: 95
       Environment:
         Variables:
           TICK_QUEUE_URL: !Ref Ticks
@@ -382,8 +382,12 @@ Resources:
       Events:
         Ticks:
           Type: SQS
-          # One at a time, so that a slow site holds up no other watch.
-          Properties: {Queue: !GetAtt Ticks.Arn, BatchSize: 1}
+          Properties:
+            Queue: !GetAtt Ticks.Arn
+            # The checks of a batch run at the same time, so Lambda bills one wait for all their sites.
+            BatchSize: 10
+            MaximumBatchingWindowInSeconds: 5
+            FunctionResponseTypes: [ReportBatchItemFailures]
 
   DispatchFunction:
     Type: AWS::Serverless::Function
@@ -769,7 +773,7 @@ Resources:
   RecordErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A notice or a webhook met a fault in dispatch or deliver, and will be tried again.
+      AlarmDescription: A queued tick, an outbox entry or a webhook met a fault, and will be tried again.
       Namespace: wakewhen
       MetricName: Faults
       Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
@@ -826,19 +830,67 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
 
+  DroppedTicksAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Checks were skipped because their ticks arrived too late. Look for throttles.
+      Namespace: wakewhen
+      MetricName: DroppedTicks
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 60
+      EvaluationPeriods: 15
+      DatapointsToAlarm: 2
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
+  CheckThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Lambda refused to run check. Raise the account's concurrency quota.
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref CheckFunction}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
+  DroppedFiringsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Scheduler gave up on a firing of a watch's schedule.
+      Namespace: AWS/Scheduler
+      MetricName: InvocationDroppedCount
+      Dimensions: [{Name: ScheduleGroup, Value: !Ref Schedules}]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
   SilentSweepAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: No sweep has finished for ten minutes, so nothing recovers lost timers and events.
-      Namespace: wakewhen
-      MetricName: Sweeps
-      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      AlarmDescription: No sweep has run for ten minutes, so nothing recovers lost timers and events.
+      Namespace: AWS/Lambda
+      MetricName: Invocations
+      Dimensions: [{Name: FunctionName, Value: !Ref SweepFunction}]
       Statistic: Sum
       Period: 300
       EvaluationPeriods: 2
       ComparisonOperator: LessThanThreshold
       Threshold: 1
-      TreatMissingData: breaching
+      # Silence shows as INSUFFICIENT_DATA. A new alarm starts in that state, so a first deploy notifies nobody.
+      TreatMissingData: missing
+      InsufficientDataActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
       AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
 
   Dashboard:
@@ -850,13 +902,16 @@ Resources:
           {"type": "alarm", "width": 24, "height": 3, "properties": {"title": "Is it healthy?", "alarms": [
             "${RequestErrorsAlarm.Arn}", "${CheckErrorsAlarm.Arn}", "${SweepErrorsAlarm.Arn}",
             "${RecordErrorsAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}",
-            "${LateChecksAlarm.Arn}", "${SilentSweepAlarm.Arn}"]}},
+            "${LateChecksAlarm.Arn}", "${DroppedTicksAlarm.Arn}", "${CheckThrottlesAlarm.Arn}",
+            "${DroppedFiringsAlarm.Arn}", "${SilentSweepAlarm.Arn}"]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Checks", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
               ["wakewhen", "Checks", "service", "${AWS::StackName}"],
               ["wakewhen", "Triggers", "service", "${AWS::StackName}"],
               ["wakewhen", "Failures", "service", "${AWS::StackName}"],
-              ["wakewhen", "Sweeps", "service", "${AWS::StackName}"]]}},
+              ["wakewhen", "DroppedTicks", "service", "${AWS::StackName}"],
+              ["AWS/Lambda", "Invocations", "FunctionName", "${CheckFunction}", {"label": "invocations of check"}],
+              ["AWS/Lambda", "Invocations", "FunctionName", "${SweepFunction}", {"label": "sweeps"}]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Requests", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
               ["AWS/ApiGateway", "Count", "ApiName", "${AWS::StackName}"],
@@ -864,6 +919,8 @@ Resources:
               ["AWS/ApiGateway", "5XXError", "ApiName", "${AWS::StackName}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Waiters and checks at once", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
+              ["AWS/Lambda", "ConcurrentExecutions", {"label": "the whole account"}],
+              ["wakewhen", "WaitersTurnedAway", "service", "${AWS::StackName}", {"stat": "Sum"}],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${WaitFunction}", {"label": "wait"}],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${McpFunction}", {"label": "mcp"}],
               ["AWS/Lambda", "ConcurrentExecutions", "FunctionName", "${CheckFunction}", {"label": "check"}]]}},

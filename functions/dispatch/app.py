@@ -1,4 +1,4 @@
-"""Acts on each notice that the table's stream brings."""
+"""Acts on each outbox entry that the table's stream brings."""
 
 import base64
 

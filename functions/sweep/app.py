@@ -1,7 +1,6 @@
 """Each minute: expiry, undelivered events and lost schedules."""
 
 from wakewhen.events.sweep import Sweeper
-from wakewhen.platforms.aws import metrics
 from wakewhen.platforms.aws.wiring import Wiring
 
 wiring = Wiring()
@@ -10,4 +9,3 @@ sweeper = Sweeper(wiring.store, wiring.clock, wiring.watches, wiring.dispatcher(
 
 def handler(event: object, context: object) -> None:
     sweeper.sweep()
-    metrics.record({"Sweeps": 1})

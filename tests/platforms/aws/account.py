@@ -19,16 +19,19 @@ from tests.dynamo import ROOT, TABLE, create_table, mocked_aws, template
 from tests.platforms.aws.roles import allows, needs, properties, resolve, statements_of
 from wakewhen.accounts.organisations import Organisations
 from wakewhen.model.settings import Settings
+from wakewhen.model.values import encode
+from wakewhen.platforms.aws.checks.ticks import Tick
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.dynamo import DynamoStore
 from wakewhen.sandbox.workers import Workers
+from wakewhen.schedules.timetable import Timetable
 from wakewhen.storage.items import PENDING
 
 HOST = "abc123.execute-api.us-east-1.amazonaws.com"
 ROUTES = {"/m/{proxy+}": "wait", "/v1/wait": "wait", "/mcp": "mcp", "/v1/{proxy+}": "api", "/{proxy+}": "api"}
 
 
-class Call(NamedTuple):
+class AwsCall(NamedTuple):
     operation: str
     request: dict
     reply: dict
@@ -62,6 +65,7 @@ class Account(ExitStack):
         defaults = {name: parameter["Default"] for name, parameter in template()["Parameters"].items()}
         self.names = {name: str(value) for name, value in (defaults | parameters).items()}
         self.calls, self.denied, self.stream = [], [], []
+        self.concurrency = 1000
         self._ahead = 0
         self._handlers = {}
         self._running = []
@@ -126,7 +130,7 @@ class Account(ExitStack):
         return json.loads(reply["body"])
 
     def dispatch(self):
-        """Hand the stream's new notices to dispatch. Returns its failures."""
+        """Hand the stream's new outbox entries to dispatch. Returns its failures."""
         records, self.stream = self.stream, []
         return self.invoke("dispatch", {"Records": records})["batchItemFailures"]
 
@@ -135,10 +139,19 @@ class Account(ExitStack):
         return {name: client("scheduler").get_schedule(Name=name, GroupName="wakewhen") for name in names}
 
     def fire(self, watch):
-        """Move on to the watch's next slot, and do as its schedule would."""
-        firing = json.loads(self.schedules()[watch["ref"]]["Target"]["Input"])
-        self.advance(firing["timetable"]["interval"])
-        self.invoke("check", firing)
+        """Move on to the watch's next slot, and deliver its tick as the queue would."""
+        timetable = Timetable(**self.firing(watch)["timetable"])
+        due = timetable.time_of(timetable.slot_at(self.clock()) + 1)
+        self.advance(timetable.interval)
+        assert self.deliver(encode(Tick(watch["ref"], due, timetable.interval)).decode()) == []
+
+    def firing(self, watch):
+        return json.loads(self.schedules()[watch["ref"]]["Target"]["Input"])
+
+    def deliver(self, *ticks):
+        """Hand a batch of the tick queue's messages to check. Return the positions of those that failed."""
+        records = [{"messageId": str(position), "body": body} for position, body in enumerate(ticks)]
+        return [int(each["itemIdentifier"]) for each in self.invoke("check", {"Records": records})["batchItemFailures"]]
 
     def sent(self, operation):
         return [entry for call in self.calls if call.operation == operation for entry in call.request["Entries"]]
@@ -170,10 +183,12 @@ class Account(ExitStack):
         for need in needs(caller.meta.service_model.service_name, operation, request, self.names):
             if not self.may(self._running[-1], *need):
                 self.denied.append((self._running[-1], *need))
+        if operation == "GetAccountSettings":
+            return {"AccountLimit": {"UnreservedConcurrentExecutions": self.concurrency}}
         if operation == "Invoke":
             return {"Payload": io.BytesIO(json.dumps(self.invoke("check", json.loads(request["Payload"]))).encode())}
         reply = real(caller, operation, request)
-        self.calls.append(Call(operation, request, reply))
+        self.calls.append(AwsCall(operation, request, reply))
         for action in request.get("TransactItems", ()):
             if (row := action.get("Put", {}).get("Item", {})).get("l") == {"S": PENDING}:
                 image = {**row, "b": {"B": base64.b64encode(row["b"]["B"]).decode()}}

@@ -5,10 +5,12 @@ import os
 import subprocess
 import sys
 
+import msgspec
 import pytest
 
 from tests.dynamo import ROOT
 from wakewhen.model.limits import KB, STATE_BYTES
+from wakewhen.platforms.aws.checks.ticks import Firing
 from wakewhen.platforms.aws.rows import row_of
 from wakewhen.storage import layout
 from wakewhen.storage.items import Due
@@ -44,19 +46,22 @@ def test_the_largest_quiet_state_is_one_write_unit():
     assert billed_bytes(row_of(state)) <= KB
 
 
-@pytest.mark.parametrize("interval", [30, 45, 60, 90, 3600])
-def test_a_million_quiet_checks_cost_at_most_two_dollars_and_a_quarter(account, start, capsys, interval):
+@pytest.mark.parametrize("interval", [30, 45, 60, 90, 120, 3600])
+def test_the_calls_of_a_million_unbatched_checks_cost_at_most_2_25_dollars(account, start, capsys, interval):
     watch = start(intervalSeconds=interval)
     account.dispatch()
     account.fire(watch)
+    firing = account.firing(watch)
     account.calls.clear()
     capsys.readouterr()
 
-    account.fire(watch)
+    period = msgspec.convert(firing, Firing).grid
+    account.advance(period.time_of(period.slot_at(account.clock()) + 1) - account.clock())
+    account.invoke("check", firing)
     queued = account.sent("SendMessageBatch")
     for message in queued:
         account.advance(json.loads(message["MessageBody"])["time"] - account.clock())
-        account.invoke("check", {"Records": [{"body": message["MessageBody"]}]})
+        account.deliver(message["MessageBody"])
 
     operations = [call.operation for call in account.calls]
     counts = {"schedule": 1, "request": 1 + len(queued), "sqs": operations.count("SendMessageBatch") + 2 * len(queued)}

@@ -29,7 +29,7 @@ def test_a_schedule_fires_a_watch_and_goes_when_it_is_done(account, site, start)
     watch = start()
     assert watch["url"] == f"https://{HOST}/prod/m/{watch['monitor']}"
     account.dispatch()
-    assert account.schedules()[watch["ref"]]["ScheduleExpression"] == "rate(1 minute)"
+    assert account.schedules()[watch["ref"]]["ScheduleExpression"] == "rate(10 minutes)"
     site.serve("/lamp", "In stock")
     account.fire(watch)
     with RowNotifier(account.store, account.clock).listen([watch["ref"]], 60, 5) as listener:
@@ -100,7 +100,7 @@ def test_the_sweep_finishes_the_deletion_of_a_key(account, start):
     assert account.call("GET", f"/v1/watches/{watch['ref']}")["reason"] == "access revoked"
 
 
-def test_a_notice_that_fails_holds_up_no_other(account, site, start, capsys):
+def test_an_outbox_entry_that_fails_holds_up_no_other(account, site, start, capsys):
     site.serve("/lamp", "In stock")
     first, second = start(webhook={"url": site.url("/hook")}), start()
     sequence = account.stream[0]["dynamodb"]["SequenceNumber"]

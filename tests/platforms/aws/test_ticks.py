@@ -124,7 +124,7 @@ def simulate(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("interval", [30, 31, 45, 60, 90, 120, 779, 3600, 3630])
+@pytest.mark.parametrize("interval", [30, 31, 45, 60, 90, 120, 180, 779, 3600, 3630])
 def test_each_slot_is_checked_once(simulate, interval, seed):
     simulation = simulate(interval, seed, drops_seconds=seed % 2)
     simulation.run(203 * interval)
@@ -141,7 +141,7 @@ def test_setting_the_timer_again_loses_and_repeats_nothing(simulate, interval):
     assert sorted(simulation.slots)[:100] == list(range(100))
 
 
-@pytest.mark.parametrize(("interval", "most"), [(30, 289), (60, 1440), (3600, 24), (3630, 111)])
+@pytest.mark.parametrize(("interval", "most"), [(30, 289), (60, 145), (120, 111), (180, 480), (3600, 24), (3630, 111)])
 def test_a_day_takes_few_firings(simulate, interval, most):
     simulation = simulate(interval)
     simulation.run(DAY)

@@ -1,6 +1,7 @@
 """Logs and metrics, as lines for CloudWatch. Every byte is billed, so a check writes one short line."""
 
 import logging
+import threading
 
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
@@ -11,10 +12,11 @@ NAMESPACE = "wakewhen"
 MILLISECONDS = {"CheckTime", "Lateness", "DeliveryLag"}
 
 logger = Logger(use_rfc3339=True)
+_printing = threading.Lock()
 
 
 def take_over_logging() -> None:
-    """The package's lines become structured. Libraries' are dropped, as they can quote an address or a page."""
+    """Log the package's lines as JSON. Drop those of libraries, which can quote an address or a page."""
     logging.getLogger().setLevel(logging.CRITICAL)
     package = logging.getLogger("wakewhen")
     package.addHandler(logger.registered_handler)
@@ -23,14 +25,22 @@ def take_over_logging() -> None:
 
 
 def record(values: dict[str, int], **labels: str | None) -> None:
-    """The one dimension is the stack, since each series is billed. Labels can be searched in the logs."""
+    """Write metrics. Their one dimension is the stack, since each series is billed; labels appear only in the log."""
     metrics = EphemeralMetrics(namespace=NAMESPACE)
     for name, value in values.items():
         metrics.add_metric(name, MetricUnit.Milliseconds if name in MILLISECONDS else MetricUnit.Count, value)
     for name, label in labels.items():
         if label:
             metrics.add_metadata(name, label)
-    metrics.flush_metrics()
+    # Lines printed by two threads at once can run together, and CloudWatch would read neither.
+    with _printing:
+        metrics.flush_metrics()
+
+
+def record_fault(error: BaseException) -> None:
+    """Log and count a record that failed. Lambda counts a batch that fails in part as a success."""
+    logger.error("A record failed", exc_info=error)
+    record({"Faults": 1})
 
 
 def _milliseconds(seconds: float) -> int:

@@ -1,22 +1,28 @@
-"""The bell, as rows in the store, because a DynamoDB stream has no room for waiters to read it.
+"""Wakes waiters through rows in the store, because a DynamoDB stream allows too few readers.
 
-A waiter signs in under each watch that it waits on. A ring stamps one row for each waiter signed in, and a waiter
-reads only its own row, however many watches it waits on.
+A waiter registers under each watch that it waits on. A notification stamps one row for each registered waiter, and a
+waiter reads only its own row, however many watches it waits on.
 """
 
 import asyncio
 import math
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from wakewhen.events.ports import Listener
-from wakewhen.model.errors import too_many_waiters
+from wakewhen.model.errors import Refusal, too_many_waiters
 from wakewhen.model.times import Clock
+from wakewhen.platforms.aws import metrics
+from wakewhen.platforms.aws.gateway.capacity import WaiterCapacity
 from wakewhen.storage.items import Address, Delete, Item, Put, StoreUnavailable
 from wakewhen.storage.store import Store
 
 LOOK_SECONDS = 0.5
+SERVICE_FULL = (
+    "The service has as many waiters as it can hold. Ask again in a few seconds: no event is lost. "
+    "`wakewhen doctor` tells its operator how to make room."
+)
 
 
 def _partition(name: str) -> str:
@@ -35,40 +41,44 @@ class RowListener:
     def __init__(self, store: Store, row: Address) -> None:
         self._store = store
         self._row = row
-        self._heard: str | None = None
+        self._seen: str | None = None
 
     async def wait(self, seconds: float) -> None:
         loop = asyncio.get_running_loop()
         deadline = loop.time() + seconds
-        while not await asyncio.to_thread(self._has_rung):
+        while not await asyncio.to_thread(self._was_notified):
             if (left := deadline - loop.time()) <= 0:
                 return
             await asyncio.sleep(min(left, LOOK_SECONDS))
 
-    def _has_rung(self) -> bool:
+    def _was_notified(self) -> bool:
         with suppress(StoreUnavailable):
-            if (row := self._store.get(self._row)) and row.stamp != self._heard:
-                self._heard = row.stamp
+            if (row := self._store.get(self._row)) and row.stamp != self._seen:
+                self._seen = row.stamp
                 return True
         return False
 
 
 class RowNotifier:
-    def __init__(self, store: Store, clock: Clock) -> None:
+    def __init__(self, store: Store, clock: Clock, capacity: WaiterCapacity | None = None) -> None:
         self._store = store
         self._clock = clock
+        self._capacity = capacity
 
     @contextmanager
     def listen(self, refs: Sequence[str], seconds: float, most: int) -> Iterator[Listener]:
         waiter, until = _stamp(), math.ceil(self._clock() + seconds)
-        entries = [Address(_partition(ref), waiter) for ref in dict.fromkeys(refs)]
+        groups = dict([self._capacity.choose_group()] if self._capacity else [])
+        # A waiter that is turned away soon asks again, so that should cost no write.
+        self._require_place(groups, waiter)
+        entries = [Address(_partition(name), waiter) for name in dict.fromkeys([*refs, *groups])]
         try:
-            # Counting after signing in keeps the cap when waiters arrive together.
+            # Counting after registering keeps the cap when waiters arrive together.
             if entries:
                 self._store.write(*[Put(Item(entry, b"", waiter, until)) for entry in entries])
-            for ref in refs:
-                if sum(entry.address.name != waiter for entry in self._signed_in(ref)) >= most:
-                    raise too_many_waiters(most)
+            self._require_place(groups, waiter)
+            if any(self._others(ref, waiter) >= most for ref in refs):
+                raise too_many_waiters(most)
             yield RowListener(self._store, _row_of(waiter))
         finally:
             # What cannot be deleted now stops counting at its TTL.
@@ -76,9 +86,17 @@ class RowNotifier:
                 self._store.write(Delete(_row_of(waiter)), *map(Delete, entries))
 
     def notify(self, ref: str) -> None:
-        for entry in self._signed_in(ref):
+        for entry in self._registered(ref):
             self._store.write(Put(Item(_row_of(entry.address.name), b"", _stamp(), entry.ttl)))
 
-    def _signed_in(self, ref: str) -> list[Item]:
+    def _require_place(self, groups: Mapping[str, int], waiter: str) -> None:
+        if any(self._others(group, waiter) >= places for group, places in groups.items()):
+            metrics.record({"WaitersTurnedAway": 1})
+            raise Refusal("limit_reached", SERVICE_FULL)
+
+    def _others(self, name: str, waiter: str) -> int:
+        return sum(entry.address.name != waiter for entry in self._registered(name))
+
+    def _registered(self, ref: str) -> list[Item]:
         now = self._clock()
         return [entry for entry in self._store.query(_partition(ref)) if entry.ttl and entry.ttl > now]

@@ -14,14 +14,12 @@ class Postponed(Exception):
 
 class _Processor(BatchProcessor):
     def failure_handler(self, record: Any, exception: Any) -> Any:
-        """Lambda counts a batch that fails in part as a success, so the alarm needs a metric of its own."""
         if not isinstance(exception[1], Postponed):
-            metrics.logger.error("A record failed", exc_info=exception)
-            metrics.record({"Faults": 1})
+            metrics.record_fault(exception[1])
         return super().failure_handler(record, exception)
 
 
 def for_each_record(source: EventType, handle: Callable[[Any], None]) -> Callable[[dict[str, Any], Any], Any]:
-    """A Lambda handler."""
+    """Return a Lambda handler that calls `handle` with each record."""
     processor = _Processor(source, raise_on_entire_batch_failure=False)
     return lambda event, context: process_partial_response(event, handle, processor, context)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from wakewhen.model.settings import Settings
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.dynamo import DynamoStore
+from wakewhen.platforms.aws.gateway.capacity import WaiterCapacity
 from wakewhen.platforms.aws.metrics import CloudWatchMetrics, take_over_logging
 from wakewhen.platforms.aws.queues import SqsWebhookQueue, TickQueue
 from wakewhen.watches.repository import Watches
@@ -39,6 +40,7 @@ class Wiring:
         self.store = DynamoStore(client("dynamodb"), os.environ["TABLE_NAME"])
         self.clock = time.time
         self.watches = Watches(self.store, self.clock)
+        self.capacity = WaiterCapacity(int(os.environ.get("MAX_WAITERS", 0)), self.clock)
 
     def service(self) -> "Service":
         from wakewhen.api.service import Service
@@ -116,7 +118,7 @@ class Wiring:
     def _notifier(self) -> "WaiterNotifier":
         from wakewhen.platforms.aws.notifier import RowNotifier
 
-        return RowNotifier(self.store, self.clock)
+        return RowNotifier(self.store, self.clock, self.capacity)
 
     def _vault(self) -> "Vault":
         from wakewhen.platforms.aws.vault import KmsVault

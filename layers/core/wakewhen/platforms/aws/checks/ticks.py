@@ -1,8 +1,8 @@
 """How a timetable is kept by schedules that count whole minutes and a queue that delays by seconds.
 
-A schedule fires on a grid that shares its watch's anchor. If the interval is whole minutes, the grid is the timetable
-and a firing is a tick. Otherwise a firing queues the ticks of one grid period, starting a minute later, so that none
-is late because the firing was. No tick ever queues another: Lambda cuts such a chain.
+For a long interval of whole minutes, each firing of the schedule is one tick. Otherwise a firing queues the ticks of
+one period, and `check` receives those of many watches in a batch. A firing's ticks start a minute after it, so that
+none is late because the firing was. No tick ever queues another: Lambda cuts such a chain.
 """
 
 import math
@@ -16,19 +16,26 @@ from wakewhen.schedules.timetable import Timetable
 SCHEDULED_TIME = "<aws.scheduler.scheduled-time>"
 """Scheduler puts a firing's own time in place of this."""
 
-NOTICE_SECONDS = 10
+START_MARGIN = 10
 """A schedule starts at least this far ahead, so that it exists by the time of its first firing."""
 
 TICKS_PER_FIRING = 10
 """One SendMessageBatch."""
 
 LONGEST_PERIOD = 13 * MINUTE
-"""With the minute's lead and the notice, this is within SQS's longest delay of 15 minutes."""
+"""With the minute's lead and the start margin, this is within SQS's longest delay of 15 minutes."""
+
+LONGEST_BATCHED_INTERVAL = 2 * MINUTE
+"""Beyond this a firing has too few ticks to pay for the queue, unless the interval needs its precision."""
+
+LONGEST_BATCHING = 20
+"""Lambda can hold a message this long while it fills a batch from a quiet queue, whatever the batching window."""
 
 
 class Tick(Struct, frozen=True, tag="tick"):
     ref: str
     time: float
+    interval: int = 0
 
 
 class Firing(Struct, frozen=True, tag="firing"):
@@ -37,29 +44,37 @@ class Firing(Struct, frozen=True, tag="firing"):
     ref: str
     timetable: Timetable
     scheduled: str = SCHEDULED_TIME
+    start: int | None = None
+    """The first firing of a schedule that queues its ticks. Those made by earlier versions start from the anchor."""
+
+    @classmethod
+    def of_new_schedule(cls, ref: str, timetable: Timetable, now: float) -> "Firing":
+        queues = timetable.interval % MINUTE or timetable.interval <= LONGEST_BATCHED_INTERVAL
+        return cls(ref, timetable, start=math.ceil(now + START_MARGIN) if queues else None)
 
     @property
     def lead(self) -> int:
         """How long after a firing its ticks begin. At 0, the firing is itself the tick."""
-        return MINUTE if self.timetable.interval % MINUTE else 0
+        return MINUTE if self.start or self.timetable.interval % MINUTE else 0
 
     @property
     def grid(self) -> Timetable:
+        """When the schedule fires."""
         if not self.lead:
             return self.timetable
         minutes = max(self.timetable.interval * TICKS_PER_FIRING // MINUTE, 1)
-        return Timetable(math.floor(self.timetable.anchor), min(minutes * MINUTE, LONGEST_PERIOD))
+        return Timetable(self.start or math.floor(self.timetable.anchor), min(minutes * MINUTE, LONGEST_PERIOD))
 
     def first(self, due: float, now: float) -> tuple[float, list[Tick]]:
         """When a schedule made now starts, and the ticks from `due` on that it starts too late for."""
-        start = self.grid.time_of(self.grid.slot_at(now + NOTICE_SECONDS) + 1)
+        start = self.start or self.grid.time_of(self.grid.slot_at(now + START_MARGIN) + 1)
         covered = start + self.lead
         if due >= covered:
             return start, []
-        return start, [Tick(self.ref, due), *self._after(max(due, now), covered)]
+        return start, [Tick(self.ref, due, self.timetable.interval), *self._after(max(due, now), covered)]
 
     def ticks(self, now: float) -> list[Tick]:
-        """Those that this firing stands for. One that was sent by hand has no time, and is the latest."""
+        """Return the ticks that this firing stands for. One sent by hand has no time, and counts as the latest."""
         # Scheduler is precise to the minute, so the time that it gives may have lost its seconds.
         latest = now if self.scheduled == SCHEDULED_TIME else datetime.fromisoformat(self.scheduled).timestamp() + 59
         begin = self.grid.time_of(self.grid.slot_at(latest)) + self.lead
@@ -68,4 +83,4 @@ class Firing(Struct, frozen=True, tag="firing"):
     def _after(self, begin: float, end: float) -> list[Tick]:
         """The ticks strictly between two times."""
         slots = range(self.timetable.slot_at(begin) + 1, self.timetable.slot_at(end - 0.002) + 1)
-        return [Tick(self.ref, self.timetable.time_of(slot)) for slot in slots]
+        return [Tick(self.ref, self.timetable.time_of(slot), self.timetable.interval) for slot in slots]

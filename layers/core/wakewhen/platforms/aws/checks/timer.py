@@ -8,7 +8,7 @@ from msgspec import Struct
 from wakewhen.model.limits import MINUTE
 from wakewhen.model.times import Clock
 from wakewhen.model.values import encode
-from wakewhen.platforms.aws.checks.ticks import Firing, Tick
+from wakewhen.platforms.aws.checks.ticks import LONGEST_BATCHING, Firing, Tick
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.queues import TickQueue
 from wakewhen.schedules.timetable import Timetable
@@ -25,7 +25,8 @@ class SchedulerTimer(Struct, frozen=True):
     clock: Clock
 
     def set(self, ref: str, timetable: Timetable, due: float) -> None:
-        firing, now = Firing(ref, timetable), self.clock()
+        now = self.clock()
+        firing = Firing.of_new_schedule(ref, timetable, now)
         start, ticks = firing.first(due, now)
         # A new schedule can take a while, and these are due first.
         self.queue.add(ticks, now)
@@ -52,7 +53,8 @@ class SchedulerTimer(Struct, frozen=True):
             scheduler.update_schedule(**schedule)
 
     def once(self, ref: str, time: float) -> None:
-        self.queue.add([Tick(ref, time)], self.clock())
+        """The tick is delivered early and waits in `check`, so that batching cannot make it late."""
+        self.queue.add([Tick(ref, time)], self.clock() + LONGEST_BATCHING)
 
     def clear(self, ref: str) -> None:
         scheduler = client("scheduler")
