@@ -114,7 +114,7 @@ def test_held_items_stay_new_and_filtered_ones_do_not():
 @pytest.mark.parametrize(
     ("fields", "added"),
     [
-        ({"contains": "RUST"}, ["Rust 2", "trust"]),
+        ({"contains": "RUST"}, ["Rust 2"]),
         ({"contains": "Rust", "ignore_case": False}, ["Rust 2"]),
         ({"regex": "^rust"}, []),
         ({"regex": "^rust", "ignore_case": True}, ["Rust 2"]),

@@ -175,3 +175,10 @@ def test_a_path_of_format_1_finds_what_it_found_then(stored, found):
 @pytest.mark.parametrize("stored", ["$", "rows[0].name", "rows[*].x-rate", "rows[?(@.name=='API')].status"])
 def test_a_path_of_format_1_that_means_the_same_is_kept(stored):
     assert paths.from_format_1(stored) == stored
+
+
+def test_a_record_that_lacks_the_field_is_still_a_record():
+    path = paths.compiled("rows[*].tags")
+    found = [(match.value, match.location) for match in path.records(DATA)]
+    assert found == [(None, ("rows", 0)), (["x"], ("rows", 1, "tags"))]
+    assert (path.records({"rows": []}), path.records({})) == ([], None)

@@ -1,110 +1,112 @@
-"""From XML bytes to a lexbor tree, by way of Beautiful Soup, so that selectors mean the same as on HTML."""
+"""Parses XML with lxml, as well as sloppy markup allows, and reads an element's name, attributes and text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator
 from functools import lru_cache
 from html import unescape
 from html.entities import html5
-from typing import Any
+from typing import Any, TypeAlias
 
-from bs4 import BeautifulSoup
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from lxml import etree
 
 from wakewhen.content.text import BREAK
 from wakewhen.model.errors import CheckFailed
 
-PREFIX = "xml-prefix"
-"""An attribute of our own: lexbor ignores the namespace in a selector."""
-_DEEPEST = 256
+XmlElement: TypeAlias = Any
+
+XML_NAMESPACE = "{http://www.w3.org/XML/1998/namespace}"
 _MOST_PREFIXES = 100
-_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#?\w{1,32};)?", re.S)
+_NOTICE_BYTES = 4096
+_CDATA = rb"<!\[CDATA\[[^\]]*+(?:\](?!\]>)[^\]]*+)*+(?:\]\]>|\Z)"
+_AMPERSAND = re.compile(_CDATA + rb"|&(?:#?\w{1,32};)?")
+_UNUSUAL_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#0?3[489]|#8\d\d\d);)")
 _PROLOGUE = re.compile(rb"(?:<!--.*?-->|<\?.*?\?>|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|\s)*+(<[^\s/>!?]+)", re.S)
-_USED_PREFIX = re.compile(rb"<([A-Za-z_][\w.-]*):")
+_NOTICE_TAG = re.compile(rb"<(?:b|br|div|font|h\d|p|pre|span|strong|table)", re.IGNORECASE)
+_DOCUMENT_START = re.compile(rb"(?<=.)<\?xml\s|<(?:rss|feed|rdf:RDF)[\s>]", re.S)
+_USED_PREFIX = re.compile(rb"<([A-Za-z_][\w.-]*+):")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
+_BODY = re.compile(_CDATA + rb"|<(title|description|summary|content|content:encoded)(?:\s[^<>]*+)?(?<!/)>")
 
 
-def parse_xml(data: bytes) -> tuple[LexborNode, dict[int, str]]:
-    """The root, and each element's name as written, by its `mem_id`. Sloppy markup is read as well as can be."""
-    data = _AMPERSAND.sub(_repaired, data.translate(None, _CONTROLS)).lstrip()
-    soup = _Soup(_from_root(data).decode(errors="replace").encode())
+def parse_xml(data: bytes) -> tuple[XmlElement, bool]:
+    """Return the root element, and whether the tags were well-formed."""
+    data = _from_root(data.translate(None, _CONTROLS).lstrip()).decode(errors="replace").encode()
+    root, errors = (None, set[str]()) if _UNUSUAL_AMPERSAND.search(data) else _parse(data)
+    if root is None or errors:
+        root, errors = _parse(_AMPERSAND.sub(_repaired, data))
+    if "ERR_RESOURCE_LIMIT" in errors:
+        raise CheckFailed("too_complex", "The XML is nested too deeply to read.")
     # Half a document is not content.
-    if soup.top is None or not (soup.is_sound() or _closes(data, soup.names[soup.top.mem_id])):
-        found = "not complete XML" if data else "empty"
-        raise CheckFailed("unreadable", f"The reply is {found}. Check the URL, or set contentKind.")
-    placeholder = soup.tree.css("html")[0]
-    placeholder.insert_before(soup.top, move=True)
-    placeholder.unwrap()
-    return soup.top, soup.names
+    if root is None or (errors - {"ERR_DOCUMENT_END"} and not _closes(data, local_name(root))):
+        raise CheckFailed("unreadable", "The reply is not complete XML. Check the URL, or set contentKind.")
+    return root, not errors
 
 
-class _Soup(BeautifulSoup):
-    """Takes the tree builder's events itself. Building Tags first would put a feed of 20,000 entries over the limit."""
+def with_html_balanced(data: bytes) -> bytes:
+    """Close the tags of HTML that a feed failed to escape. One open `<br>` would swallow every entry after it."""
+    from bs4 import BeautifulSoup
 
-    def __init__(self, data: bytes) -> None:
-        self.tree = LexborHTMLParser("", options=LexborDocumentOptions.WO_EVENTS)
-        self.names: dict[int, str] = {}
-        self.top: LexborNode | None = None
-        # Each open element, with its children and the text before, between and after them.
-        self._open: list[tuple[LexborNode, list[LexborNode], list[list[str]]]] = []
-        self._text: list[str] = []
-        self._default_namespace: str | None = None
-        super().__init__(data, "xml", from_encoding="utf-8")
-        while self._open:
-            self.handle_endtag("")
+    parts, position = [], 0
+    while found := _BODY.search(data, position):
+        end = data.find(b"</%s>" % found[1], found.end()) if found[1] else found.end()
+        if end < 0:
+            break
+        body = data[found.end() : end]
+        if b"<" in body and b"<![CDATA[" not in body:
+            body = BeautifulSoup(body.decode(errors="replace"), "html.parser").encode()
+        parts += [data[position : found.end()], body]
+        position = end
+    return b"".join([*parts, data[position:]])
 
-    def is_sound(self) -> bool:
-        errors = self.builder.parser.feed_error_log.filter_from_fatals()  # type: ignore[attr-defined]
-        return all(error.type_name == "ERR_DOCUMENT_END" for error in errors)
 
-    def handle_starttag(
-        self, name: str, namespace: str | None, nsprefix: str | None, attrs: Mapping[Any, Any], *_: Any, **__: Any
-    ) -> None:
-        if len(self._open) >= _DEEPEST:
-            raise CheckFailed("too_complex", "The XML is nested too deeply to read.")
-        if self.top is None:
-            self._default_namespace = attrs.get("xmlns")
-        # The builder guesses a prefix from the namespace, which may also be the default one.
-        nsprefix = None if namespace == self._default_namespace else nsprefix
-        node = self.tree.create_node(name)
-        self.names[node.mem_id] = f"{nsprefix}:{name}" if nsprefix else name
-        if nsprefix:
-            node.attrs[PREFIX] = nsprefix
-        for key, value in attrs.items():
-            if not key.startswith("xmlns"):
-                node.attrs[key.lower()] = value
-        self.endData()
-        if self._open:
-            self._open[-1][1].append(node)
-            self._open[-1][2].append([])
-        elif self.top is None:
-            self.top = node
-        self._open.append((node, [], [[]]))
+def local_name(element: XmlElement) -> str:
+    return str(element.tag.rpartition("}")[2])
 
-    def handle_data(self, data: str) -> None:
-        self._text.append(data)
 
-    def endData(self, containerClass: type | None = None) -> None:  # noqa: N802, N803
-        """Only comments, doctypes and processing instructions come with a class."""
-        if containerClass is None and self._open:
-            self._open[-1][2][-1] += self._text
-        self._text.clear()
+def attributes(element: XmlElement) -> dict[str, str]:
+    """Return the attributes by their names in lower case, with their prefixes."""
+    found = {}
+    for name, value in element.items():
+        if name.startswith("{"):
+            namespace, _, local = name[1:].rpartition("}")
+            prefix = next((prefix for prefix, uri in element.nsmap.items() if prefix and uri == namespace), "xml")
+            name = f"{prefix}:{local}"
+        found[name.lower()] = value
+    return found
 
-    def handle_endtag(self, name: str, nsprefix: str | None = None) -> None:
-        node, children, pieces = self._open.pop()
-        first, *tails = texts = ["".join(each) for each in pieces]
-        if first:
-            node.insert_child(first)
-        # Elements in running text are inline; all others are blocks.
-        inline = children and any(text.strip() for text in texts)
-        for child, tail in zip(children, tails, strict=True):
-            node.insert_child(child, move=True)
-            if between := tail if inline else BREAK:
-                node.insert_child(between)
+
+def content_of(element: XmlElement) -> Iterator[str | XmlElement]:
+    """Yield the children and the text around them. Children in running text are inline; all others end a line."""
+    if element.text:
+        yield element.text
+    if len(element):
+        inline = (element.text or "").strip() or any(child.tail and child.tail.strip() for child in element)
+        for child in element:
+            yield child
+            if between := child.tail if inline else BREAK:
+                yield between
+
+
+def text_of(element: XmlElement) -> str:
+    if not len(element):
+        return element.text or ""
+    return "".join(part if isinstance(part, str) else text_of(part) for part in content_of(element))
+
+
+def _parse(data: bytes) -> tuple[XmlElement | None, set[str]]:
+    """Return the root, and the names of the fatal errors that the parser recovered from."""
+    parser = etree.XMLParser(
+        encoding="utf-8", recover=True, resolve_entities=False, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    root = etree.fromstring(data, parser) if data else None
+    return root, {error.type_name for error in parser.error_log.filter_from_fatals()}
 
 
 def _from_root(data: bytes) -> bytes:
-    """Without the prologue, so that no DTD is read, and with the prefixes declared that feeds often forget to."""
+    """Drop a server's notice and the prologue, so that no DTD is read, and declare the prefixes that feeds forget."""
     root = _PROLOGUE.match(data)
+    if (root is None or _NOTICE_TAG.fullmatch(root[1])) and (start := _DOCUMENT_START.search(data, 0, _NOTICE_BYTES)):
+        root = _PROLOGUE.match(data, start.start())
     if root is None:
         return b""
     used = list(dict.fromkeys(_USED_PREFIX.findall(data)))[:_MOST_PREFIXES]
@@ -122,9 +124,10 @@ def _repaired(found: re.Match[bytes]) -> bytes:
 
 @lru_cache(maxsize=1024)
 def _by_number(reference: bytes) -> bytes:
-    """Feeds use bare ampersands and HTML's entities, and after any error libxml2 drops even XML's own.
+    """Write an entity or a bare ampersand as character numbers.
 
-    An entity that a document declares stays text, so none is ever expanded.
+    Feeds use HTML's entities, and after any error libxml2 drops even XML's own. An entity that a document declares
+    stays text, so none is ever expanded.
     """
     text = reference.decode()
     characters = unescape(text) if text.startswith("&#") else html5.get(text[1:], text)

@@ -1,0 +1,116 @@
+"""An item that is an XML element, such as a feed's entry. Its attributes and children are its fields."""
+
+import re
+from functools import cached_property
+from html import unescape
+
+from wakewhen.conditions.document import Document
+from wakewhen.conditions.items import links
+from wakewhen.conditions.items.item import ListItem
+from wakewhen.conditions.items.keys import key_text, own_attributes
+from wakewhen.content.html import Html
+from wakewhen.content.markup import LINK_ATTRIBUTES
+from wakewhen.content.text import BREAK
+from wakewhen.content.xml import Xml
+from wakewhen.content.xmltree import XmlElement, attributes, local_name, text_of
+from wakewhen.model.values import Json
+
+_WORDS = ("title", "description", "summary", "content", "encoded", "category", "subject", "creator", "author")
+_DATES = ("pubdate", "published", "issued", "date", "updated", "modified")
+_LINKS = ("link", "loc", "url")
+
+
+class XmlItem(ListItem):
+    def __init__(self, document: Document, xml: Xml, element: XmlElement) -> None:
+        self._document, self._xml, self._element = document, xml, element
+
+    @cached_property
+    def fields(self) -> dict[str, Json]:
+        fields = own_attributes(attributes(self._element))
+        for tag, child in self._children:
+            if tag not in _WORDS:
+                fields.setdefault(self._xml.name(child), self._document.erased(text_of(child).strip()))
+        return fields
+
+    def field(self, name: str) -> str | None:
+        # A quiet check needs only this one child of each entry, which lxml finds quickly.
+        if ":" not in name and not self._element.attrib:
+            for child in self._element.iterchildren("{*}" + name):
+                if self._xml.name(child) == name:
+                    return key_text(self._document.erased(text_of(child).strip()))
+        return super().field(name)
+
+    @cached_property
+    def link(self) -> str | None:
+        for child in sorted((child for tag, child in self._children if tag in _LINKS), key=self._has_prefix):
+            link = child.get("href") or text_of(child).strip()
+            if link and child.get("rel", "alternate") == "alternate" and self._xml.name(child) != "image:loc":
+                return self._document.erased(self._xml.resolve(child, link))
+        guid = self._child("guid")
+        permalink = "" if guid is None or attributes(guid).get("ispermalink") == "false" else text_of(guid).strip()
+        if links.is_address(permalink):
+            return self._document.erased(permalink)
+        enclosure = self._child("enclosure")
+        other = self._element.get("href") if enclosure is None else enclosure.get("url")
+        return self._xml.resolve(self._element, other) if other else None
+
+    def content(self) -> str:
+        return self._document.text(text_of(self._element)) or self._document.erased(self._xml.source(self._element))
+
+    def body(self) -> str:
+        texts = [text_of(child) for tag, child in self._children if tag not in ("guid", "id", *_LINKS)]
+        return self._document.text(BREAK.join(texts)) or self.content()
+
+    def texts(self) -> list[str]:
+        is_entry = local_name(self._element).lower() in ("item", "entry")
+        words = [self._words(child) for tag, child in self._children if is_entry and tag in (*_WORDS, "group")]
+        return words or [self._document.text(text_of(self._element))]
+
+    def shown(self) -> Json:
+        return {"text": self.title(), "url": self.link}
+
+    def title(self) -> str:
+        title = self._child("title")
+        return ("" if title is None else self._words(title)) or next(filter(None, self.texts()), "")
+
+    def dated_title(self) -> str | None:
+        children = dict(reversed(self._children))
+        date = next((text_of(children[name]).strip() for name in _DATES if name in children), None)
+        return f"{text_of(children['title']).strip()}\n{date}" if date and "title" in children else None
+
+    def named(self, key: str) -> str | None:
+        child = self._child(key)
+        if child is None or key.lower() in attributes(self._element):
+            return next(filter(None, (self._attribute(inner, key.lower()) for inner in self._element.iter())), None)
+        return self._document.text(text_of(child)) or self._attribute(child, "href")
+
+    @cached_property
+    def _children(self) -> list[tuple[str, XmlElement]]:
+        """Each child, with its local name in lower case."""
+        return [(local_name(child).lower(), child) for child in self._element]
+
+    def _child(self, name: str) -> XmlElement | None:
+        """Return the child with exactly this name, or else one with it in another case or with a prefix."""
+        local = name.rpartition(":")[2].lower()
+        found = [child for tag, child in self._children if tag == local]
+        exact = [child for child in found if self._xml.name(child) == name]
+        return next(iter(exact if exact or ":" in name else found), None)
+
+    def _has_prefix(self, child: XmlElement) -> bool:
+        return ":" in self._xml.name(child)
+
+    def _attribute(self, element: XmlElement, name: str) -> str | None:
+        value = attributes(element).get(name)
+        if value is not None and name in LINK_ATTRIBUTES:
+            value = self._xml.resolve(element, value)
+        return value and self._document.erased(value)
+
+    def _words(self, child: XmlElement) -> str:
+        """Return a child's text without markup. A title is plain unless it says otherwise, but often escaped twice."""
+        raw, kind = text_of(child) or child.get("term") or "", child.get("type")
+        is_escaped = kind in ("html", "text/html") or (child.get("mode") == "escaped" and kind != "text/plain")
+        if is_escaped or (kind is None and local_name(child) in ("description", "encoded")):
+            raw = Html(raw.replace(BREAK, " ").encode(), "").whole_text() if "<" in raw or "&" in raw else raw
+        elif kind is None:
+            raw = re.sub(r"&#?\w+;", lambda entity: unescape(entity[0]), raw)
+        return self._document.text(raw)

@@ -1,0 +1,56 @@
+"""What every kind of list item offers to `new_items`."""
+
+from abc import ABC, abstractmethod
+
+from wakewhen.conditions.items import links
+from wakewhen.conditions.items.keys import key_text
+from wakewhen.model.values import Json
+
+
+class ListItem(ABC):
+    @property
+    @abstractmethod
+    def fields(self) -> dict[str, Json]:
+        """The values among which an id is looked for."""
+
+    @property
+    @abstractmethod
+    def link(self) -> str | None: ...
+
+    @abstractmethod
+    def content(self) -> str:
+        """Return all of it, for when nothing else tells it from the others."""
+
+    @abstractmethod
+    def texts(self) -> list[str]:
+        """Return what `contains` and `regex` search."""
+
+    @abstractmethod
+    def shown(self) -> Json:
+        """Return it as an event gives it."""
+
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @abstractmethod
+    def named(self, key: str) -> str | None:
+        """Return the value of the condition's `key`."""
+
+    def field(self, name: str) -> str | None:
+        return key_text(self.fields.get(name))
+
+    def dated_title(self) -> str | None:
+        """Return its title and date, if it has both."""
+        return None
+
+    def body(self) -> str:
+        """Return what it says, without its id and link where those can be left out."""
+        return self.content()
+
+    def fingerprint(self) -> str:
+        """Return a second way to know it, for when its key is shared or has changed."""
+        return f"{links.without_tokens(self.link or '')}\n{(self.link and self.dated_title()) or self.body()}"
+
+    def in_format_1(self) -> "ListItem":
+        """Return the item as format 1 read it."""
+        return self
