@@ -24,7 +24,7 @@ from wakewhen.model.values import digest
 
 _MOST_SHOWN = 500
 _MOST_IN_EXCERPT = 20
-_FORMAT_2 = "~"
+_FORMAT_2 = "+"
 """A mark is this, the scheme's code, and a digest of the last list if none of its items is waiting to be reported."""
 _EMPTY = _FORMAT_2 + UNSETTLED.code
 

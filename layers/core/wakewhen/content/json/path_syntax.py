@@ -31,7 +31,9 @@ def bracketed(path: str, lax: bool) -> str:
     while position < len(text):
         token = (_FILTER_TOKEN if open_filters else _SEGMENT).match(text, position)
         if token is None:
-            raise ValueError(f"it cannot be read from {text[position:].strip()[:20]!r} on")
+            rest = text[position:].strip()
+            unclosed = rest.count("[") > rest.count("]")
+            raise ValueError("a bracket is not closed" if unclosed else f"it cannot be read from {rest[:20]!r} on")
         parts.append(_filter_token(token, parts[-1]) if token["dots"] is None else _segment(token, lax))
         open_filters += bool(token["filter"]) - (parts[-1] == "]")
         position = token.end()
