@@ -257,6 +257,31 @@ Resources:
                   - Streaming
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2021-11-15/functions/${WaitFunction.Arn}/response-streaming-invocations
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${WaitFunction.Arn}/invocations
+          /v1/inbox:
+            get:
+              responses: {}
+              x-amazon-apigateway-integration:
+                type: aws_proxy
+                httpMethod: POST
+                responseTransferMode: !If [Streaming, STREAM, BUFFERED]
+                timeoutInMillis: !If [Streaming, 900000, 29000]
+                uri: !If
+                  - Streaming
+                  - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2021-11-15/functions/${WaitFunction.Arn}/response-streaming-invocations
+                  - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${WaitFunction.Arn}/invocations
+          /v1/watches/{ref}/events:
+            get:
+              parameters: [{name: ref, in: path, required: true, schema: {type: string}}]
+              responses: {}
+              x-amazon-apigateway-integration:
+                type: aws_proxy
+                httpMethod: POST
+                responseTransferMode: !If [Streaming, STREAM, BUFFERED]
+                timeoutInMillis: !If [Streaming, 900000, 29000]
+                uri: !If
+                  - Streaming
+                  - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2021-11-15/functions/${WaitFunction.Arn}/response-streaming-invocations
+                  - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${WaitFunction.Arn}/invocations
           /m/{proxy+}:
             get:
               parameters: [{name: proxy, in: path, required: true, schema: {type: string}}]
@@ -340,10 +365,11 @@ Resources:
       Events:
         Root: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/"}}
         Pages: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/{proxy+}"}}
-        Get: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/v1/{proxy+}"}}
-        Post: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/v1/{proxy+}"}}
-        Put: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: put, Path: "/v1/{proxy+}"}}
-        Delete: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: delete, Path: "/v1/{proxy+}"}}
+        Routes: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: any, Path: "/v1/{proxy+}"}}
+        # The route of a watch's events makes resources of its parents, so these need methods of their own.
+        Watches: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: any, Path: "/v1/watches"}}
+        Watch: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: any, Path: "/v1/watches/{ref}"}}
+        WatchActions: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: any, Path: "/v1/watches/{ref}/{proxy+}"}}
 
   WaitFunction:
     Type: AWS::Serverless::Function
@@ -462,8 +488,9 @@ Resources:
             FunctionResponseTypes: [ReportBatchItemFailures]
 
   # Rights. A partition's first letter says what it holds: w watches, l lists of them, q counters, b waiters,
-  # n inboxes, a the audit log, i kept replies, k keys' hashes, t people's tokens for apps, and o organisations with
-  # their keys, policies and credentials. One statement must allow all the partitions that a transaction writes.
+  # n inboxes, a the audit log, i kept replies, k keys' hashes, t people's tokens for apps, c chat destinations,
+  # e endpoints' backoff, and o organisations with their keys, policies and credentials. One statement must allow all the
+  # partitions that a transaction writes.
 
   WatchPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -537,7 +564,7 @@ Resources:
                   - dynamodb:DeleteItem
                   - dynamodb:ConditionCheckItem
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*", "l#*", "q#*", "b#*", "n#*", "a#*", "i#*", "k#*", "t#*", "o#*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*", "l#*", "q#*", "b#*", "n#*", "a#*", "i#*", "k#*", "t#*", "c#*", "o#*"]}}
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: !Sub ${Table.Arn}/index/due
@@ -674,7 +701,7 @@ Resources:
   DeliverRole:
     Type: AWS::IAM::Role
     Properties:
-      Description: The deliver function signs webhooks and puts off their next try.
+      Description: The deliver function posts webhooks and chat messages, and postpones their next try.
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -689,6 +716,18 @@ Resources:
                 Action: ["kms:Decrypt"]
                 Resource: !GetAtt VaultKey.Arn
                 Condition: {"Null": {"kms:EncryptionContext:webhook": "false"}}
+              - Effect: Allow
+                Action: ["kms:Decrypt"]
+                Resource: !GetAtt VaultKey.Arn
+                Condition: {"Null": {"kms:EncryptionContext:destination": "false"}}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["c#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["e#*"]}}
               - Effect: Allow
                 Action:
                   - sqs:ReceiveMessage

@@ -8,14 +8,7 @@ from functools import partial
 import pytest
 
 from tests.site import Site
-from tests.stack.emulator import ARCHITECTURE, STACK, Api, Emulator, sam, wakewhen
-
-PARAMETERS = {
-    "Architecture": ARCHITECTURE,
-    "ResponseMode": "buffered",
-    "AllowHosts": "127.0.0.1",
-    "MinIntervalSeconds": 0,
-}
+from tests.stack.emulator import ARCHITECTURE, PARAMETERS, STACK, Api, Emulator, sam, wakewhen
 
 
 @pytest.fixture(scope="session")
@@ -51,32 +44,44 @@ def aws(scratch):
 def statements_of(iam, role):
     documents = [iam.get_role_policy(RoleName=role, PolicyName="own")["PolicyDocument"]]
     for policy in iam.list_attached_role_policies(RoleName=role)["AttachedPolicies"]:
-        version = iam.get_policy_version(PolicyArn=policy["PolicyArn"], VersionId="v1")
+        latest = iam.get_policy(PolicyArn=policy["PolicyArn"])["Policy"]["DefaultVersionId"]
+        version = iam.get_policy_version(PolicyArn=policy["PolicyArn"], VersionId=latest)
         documents.append(version["PolicyVersion"]["Document"])
     return [statement for document in documents for statement in document["Statement"]]
 
 
-def as_ministack_spells(statements):
-    """The same rights, for its three faults. tests/platforms/aws holds the roles to AWS's own spelling."""
+def for_ministack(statements, stack_name):
+    """Restate the rights that ministack misjudges. tests/platforms/aws checks them as the template has them."""
     for statement in statements:
         # IAM has no action for a batch: SendMessage covers it.
         if "sqs:SendMessage" in statement["Action"]:
             yield {**statement, "Action": "sqs:SendMessageBatch"}
         # It takes every schedule to be in the default group.
         if "scheduler:CreateSchedule" in statement["Action"]:
-            yield {**statement, "Resource": statement["Resource"].replace(f"/{STACK}/", "/default/")}
+            yield {**statement, "Resource": statement["Resource"].replace(f"/{stack_name}/", "/default/")}
         # It has no condition keys for an encryption context.
-        if "kms:Decrypt" in statement["Action"]:
+        if {"kms:Decrypt", "kms:GenerateDataKey"} & set(statement["Action"]):
             yield {part: value for part, value in statement.items() if part != "Condition"}
 
 
 @pytest.fixture(scope="session")
-def stack(aws, built):
-    stack, iam = aws.deploy(STACK, built() / "template.yaml", PARAMETERS), aws.client("iam")
-    for role in (stack["CheckRole"], stack["DeliverRole"], stack["DispatchRole"], stack["SweepRole"]):
-        policy = {"Version": "2012-10-17", "Statement": list(as_ministack_spells(statements_of(iam, role)))}
-        iam.put_role_policy(RoleName=role, PolicyName="ministack", PolicyDocument=json.dumps(policy))
-    return stack
+def deploy(aws):
+    """Creates or updates a stack from built artifacts, and returns its resources."""
+
+    def deploy(name, artifacts):
+        parameters = PARAMETERS | {"AllowHosts": "127.0.0.1", "MinIntervalSeconds": 0}
+        stack, iam = aws.deploy(name, artifacts / "template.yaml", parameters), aws.client("iam")
+        for role in (stack["CheckRole"], stack["DeliverRole"], stack["DispatchRole"], stack["SweepRole"]):
+            policy = {"Version": "2012-10-17", "Statement": list(for_ministack(statements_of(iam, role), name))}
+            iam.put_role_policy(RoleName=role, PolicyName="ministack", PolicyDocument=json.dumps(policy))
+        return stack
+
+    return deploy
+
+
+@pytest.fixture(scope="session")
+def stack(deploy, built):
+    return deploy(STACK, built())
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""SAM CLI and ministack as processes, and a client of the API that they deploy. Everything stays on loopback."""
+"""SAM CLI and ministack as processes, and a client of the API that they deploy."""
 
 import os
 import platform
@@ -21,6 +21,7 @@ SAM = ROOT / ".tools/sam/bin"
 MINISTACK = ROOT / ".tools/ministack/bin"
 ARCHITECTURE = "x86_64" if platform.machine() == "x86_64" else "arm64"
 STACK = "wakewhen"
+PARAMETERS = {"Architecture": ARCHITECTURE, "ResponseMode": "buffered"}
 
 
 def eventually(look, seconds=60):
@@ -43,11 +44,11 @@ def output_of(command, environment):
     return done.stdout
 
 
-def sam(*arguments, endpoint="http://127.0.0.1:1"):
+def sam(*arguments, endpoint="http://127.0.0.1:1", program="sam"):
     # SAM's own environment has the python3.13 that a build looks for.
     path = f"{SAM}{os.pathsep}{os.environ['PATH']}"
     environment = {**os.environ, **NO_ACCOUNT, "SAM_CLI_TELEMETRY": "0", "AWS_ENDPOINT_URL": endpoint, "PATH": path}
-    return output_of([SAM / "sam", *arguments], environment)
+    return output_of([SAM / program, *arguments], environment)
 
 
 def wakewhen(*arguments, folder, **variables):
@@ -56,13 +57,13 @@ def wakewhen(*arguments, folder, **variables):
 
 
 @contextmanager
-def listening(command, environment, port, log, folder):
+def listening(command, environment, port, log, folder, host="127.0.0.1"):
     """A process, once it listens. It ends together with its children."""
 
     def is_up():
         assert process.poll() is None, log.read_text()
         with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
+            return probe.connect_ex((host, port)) == 0
 
     with log.open("w") as output:
         process = subprocess.Popen(
@@ -81,17 +82,17 @@ class Emulator(ExitStack):
 
     client = staticmethod(client)
 
-    def __init__(self, folder):
+    def __init__(self, folder, host="127.0.0.1", enforces_iam=True):
         super().__init__()
-        self.folder = folder
+        self.folder, self.host, self.enforces_iam = folder, host, enforces_iam
         self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http://{host}:{self.port}"
         self.environment = {**NO_ACCOUNT, "AWS_ENDPOINT_URL": self.url}
 
     def __enter__(self):
         settings = {
-            "AUTH": "true",
-            "BIND_HOST": "127.0.0.1",
+            "AUTH": str(self.enforces_iam).lower(),
+            "BIND_HOST": self.host,
             "GATEWAY_PORT": str(self.port),
             "IOT_MTLS_ENABLED": "0",
             "SFTP_ENABLED": "0",
@@ -100,7 +101,7 @@ class Emulator(ExitStack):
         }
         log = self.folder / "ministack.log"
         self.enter_context(
-            listening([MINISTACK / "ministack"], self.environment | settings, self.port, log, self.folder)
+            listening([MINISTACK / "ministack"], self.environment | settings, self.port, log, self.folder, self.host)
         )
         self.enter_context(mock.patch.dict(os.environ, self.environment))
         self.callback(client.cache_clear)

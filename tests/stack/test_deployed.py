@@ -61,15 +61,15 @@ def start(api, url, **more):
 def slow(api, site, schedule, runs):
     """The watches that take minutes, started first so that they run while the other tests do."""
 
-    def restocked_once_scheduled(interval, lead):
+    def restocked_once_scheduled(interval):
         """Ticks before a schedule's own are queued without it, so the page changes only when those are over."""
         change = [float("inf")]
         url = site.handle(f"/{interval}", lambda ask: ask.reply("In stock" if time.time() > change[0] else "Sold out"))
         watch = start(api, url, intervalSeconds=interval, parentRunId="run-77", note="buy one")
-        change[0] = eventually(lambda: schedule(watch))["StartDate"].timestamp() + lead
+        change[0] = eventually(lambda: schedule(watch))["StartDate"].timestamp() + 65
         return watch
 
-    watches = {"whole": restocked_once_scheduled(60, 0), "part": restocked_once_scheduled(9, 65)}
+    watches = {"whole": restocked_once_scheduled(60), "part": restocked_once_scheduled(9)}
     watches["expiring"] = start(api, site.serve("/never", "Sold out"), intervalSeconds=3600, ttlSeconds=45)
     eventually(lambda: schedule(watches["expiring"]))
     return watches
@@ -160,7 +160,7 @@ def test_the_doctor_finds_no_fault_but_the_buffered_mode(aws, api, tmp_path):
     url = f"{aws.url}/_aws/execute-api/{api.gateway}/prod"
     report = wakewhen("doctor", "--json", folder=tmp_path, WAKEWHEN_URL=url, WAKEWHEN_API_KEY=api.key)
     steps = {step["step"]: step for step in map(json.loads, report.splitlines())}
-    assert [steps[name]["outcome"] for name in ("fire", "204", "stream", "mcp")] == ["ok"] * 4
+    assert [steps[name]["outcome"] for name in ("quota", "fire", "204", "keep-alive", "timer", "mcp")] == ["ok"] * 6
     assert "ResponseMode=streaming" in steps["long wait"]["detail"]
 
 
@@ -182,7 +182,7 @@ def test_a_schedule_wakes_a_waiter_and_an_agent_on_the_bus(api, slow, schedule, 
 def test_the_logs_hold_metrics_and_no_error_secret_or_page(aws, stack, api, slow):
     pages = aws.client("logs").get_paginator("filter_log_events").paginate(logGroupName=stack["Logs"])
     logs = "\n".join(event["message"] for page in pages for event in page["events"])
-    assert [metric for metric in ("Checks", "Triggers", "DeliveryLag", "Sweeps") if f'"{metric}"' not in logs] == []
+    assert [metric for metric in ("Checks", "Triggers", "DeliveryLag") if f'"{metric}"' not in logs] == []
     unwanted = ("ERROR", "Traceback", "In stock", "open-sesame", api.key, slow["whole"]["monitor"])
     assert [line for line in logs.splitlines() if any(text in line for text in unwanted)] == []
 

@@ -1,4 +1,4 @@
-"""Every sample in events/, against the built artifacts under the emulator that `sam local` runs in its container."""
+"""The files that `make sam-local` writes, under the emulator that `sam local` runs in its container."""
 
 import json
 from contextlib import contextmanager
@@ -7,7 +7,9 @@ import pytest
 import requests
 
 from tests.dynamo import ROOT
-from tests.stack.emulator import ARCHITECTURE, MINISTACK, SAM, eventually, free_port, listening
+from tests.platforms.aws.account import gateway_routes
+from tests.stack.emulator import ARCHITECTURE, MINISTACK, SAM, free_port, listening, sam
+from tests.stack.sam_local import OVERRIDES, write_files
 
 (RIE,) = SAM.parent.glob(f"lib/*/site-packages/samcli/local/rapid/aws-lambda-rie-{ARCHITECTURE}")
 
@@ -15,8 +17,8 @@ EXPECTED = {
     "api-health": lambda reply: json.loads(reply["body"])["status"] == "ok",
     "api-start": lambda reply: json.loads(reply["body"])["firstCheck"]["emitted"] == 1,
     "check-firing": lambda reply: reply is None,
-    "check-now": lambda reply: reply["report"]["conditions"][0]["value"] == 89.9,
-    "check-tick": lambda reply: reply is None,
+    "check-now": lambda reply: reply["report"]["ok"],
+    "check-tick": lambda reply: reply == {"batchItemFailures": []},
     "deliver": lambda reply: reply == {"batchItemFailures": []},
     "dispatch": lambda reply: reply == {"batchItemFailures": []},
     "mcp": lambda reply: "monitor_wait" in [tool["name"] for tool in json.loads(reply["body"])["result"]["tools"]],
@@ -26,36 +28,29 @@ EXPECTED = {
 
 
 @pytest.fixture(scope="module")
-def sample(organisation, site):
-    """From a name to that sample, with a real key and watch in place of its placeholders."""
-    api = organisation("samples")
-    body = {
-        "url": site.serve("/price", "<p class=price>89,90 €</p>"),
-        "conditions": [{"id": "cheap", "type": "selector_text", "selector": ".price", "op": "lt", "value": 100}],
-        "firePolicy": "every_change",
-        "intervalSeconds": 3600,
-        "ttlSeconds": 900,
-        "webhook": {"url": site.serve("/samples")},
-    }
-    watch = api.call("POST", "/v1/watches", body)
-    eventually(lambda: any(request.path == "/samples" for request in site.requests))
+def files(aws, stack, organisation, scratch):
+    write_files(aws, stack, organisation("samples"), aws.url, scratch / "local")
+    return scratch / "local"
 
-    def fill(name):
-        text = (ROOT / f"events/{name}.json").read_text().replace("m-1a2b3c4d", watch["ref"])
-        return text.replace("wk_YOUR_KEY", api.key).replace("mon_YOUR_SECRET", watch["monitor"])
 
-    return fill
+@pytest.fixture(scope="module")
+def sample(files):
+    return lambda name: (files / f"events/{name}.json").read_text()
+
+
+@pytest.fixture(scope="module")
+def sam_view(built, files):
+    arguments = [ROOT / "tests/stack/sam_view.py", built() / "template.yaml", files / "env.json", *OVERRIDES.split()]
+    return json.loads(sam(*arguments, program="python"))
 
 
 @pytest.fixture
-def function(aws, stack, built, tmp_path):
+def function(sam_view, built, tmp_path):
     @contextmanager
     def running(name, streaming=False):
         logical, port, layer = f"{name.title()}Function", free_port(), built() / "Core"
         code = built() / logical
-        deployed = aws.client("lambda").get_function_configuration(FunctionName=stack[logical])
-        environment = aws.environment | deployed["Environment"]["Variables"]
-        environment |= {"LAMBDA_TASK_ROOT": str(code), "_HANDLER": "app.handler"}
+        environment = sam_view["environments"][logical] | {"LAMBDA_TASK_ROOT": str(code), "_HANDLER": "app.handler"}
         if streaming:
             environment["RESPONSE_MODE"] = "streaming"
             runtime = [layer / "bin/stream", MINISTACK / "python", "app.handler"]
@@ -77,6 +72,11 @@ def test_every_function_has_a_sample_and_every_sample_a_test():
     assert {name.partition("-")[0] for name in samples} == {
         path.parent.name for path in ROOT.glob("functions/*/app.py")
     }
+
+
+def test_start_api_finds_the_function_of_every_route(sam_view):
+    routes = {(resource, f"{function.title()}Function") for resource, _, function in gateway_routes()}
+    assert set(map(tuple, sam_view["routes"])) == routes
 
 
 @pytest.mark.parametrize("name", EXPECTED)

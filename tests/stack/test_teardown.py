@@ -1,4 +1,4 @@
-"""Deleting the stack. This file's name puts it last."""
+"""Deleting the stack. This file's name puts it after the others that use that stack."""
 
 from tests.stack.emulator import STACK, eventually
 

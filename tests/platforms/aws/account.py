@@ -5,6 +5,7 @@ import io
 import json
 import logging
 import os
+import re
 import runpy
 import time
 from contextlib import ExitStack, closing, contextmanager
@@ -28,7 +29,6 @@ from wakewhen.schedules.timetable import Timetable
 from wakewhen.storage.items import PENDING
 
 HOST = "abc123.execute-api.us-east-1.amazonaws.com"
-ROUTES = {"/m/{proxy+}": "wait", "/v1/wait": "wait", "/mcp": "mcp", "/v1/{proxy+}": "api", "/{proxy+}": "api"}
 
 
 class AwsCall(NamedTuple):
@@ -37,12 +37,37 @@ class AwsCall(NamedTuple):
     reply: dict
 
 
+def gateway_routes():
+    """Yield each resource, method and function that template.yaml gives the gateway."""
+    for resource, methods in properties("Gateway")["DefinitionBody"]["paths"].items():
+        for method, operation in methods.items():
+            yield resource, method, re.search(r"\$\{(\w+)Function", json.dumps(operation))[1].lower()
+    for name, function in template()["Resources"].items():
+        for event in function.get("Properties", {}).get("Events", {}).values():
+            if event["Type"] == "Api":
+                yield event["Properties"]["Path"], event["Properties"]["Method"], name.removesuffix("Function").lower()
+
+
+def route_of(method, path):
+    """The most specific resource that matches, its parameters, and the function for this method if it has one."""
+    routes = sorted(
+        gateway_routes(), key=lambda route: [(part.count("{"), "+" in part) for part in route[0].split("/")]
+    )
+    for resource, *_ in routes:
+        if found := re.fullmatch(
+            re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", resource).replace("{proxy+}", "(?P<proxy>.+)"), path
+        ):
+            functions = {each: function for other, each, function in routes if other == resource}
+            return resource, found.groupdict(), functions.get(method.lower(), functions.get("any"))
+    raise LookupError(path)
+
+
 def proxy_event(method, target, body=None, headers=None):
     """The function that API Gateway would invoke, and with what."""
     path, query = urlsplit(target).path, parse_qs(urlsplit(target).query)
-    resource = next(route for route in ROUTES if path.startswith(route.removesuffix("{proxy+}")))
+    resource, parameters, function = route_of(method, path)
     headers = {"Host": HOST, "X-Forwarded-Proto": "https", **(headers or {})}
-    return ROUTES[resource], {
+    return function, {
         "resource": resource,
         "path": path,
         "httpMethod": method,
@@ -50,7 +75,7 @@ def proxy_event(method, target, body=None, headers=None):
         "multiValueHeaders": {name: [value] for name, value in headers.items()},
         "queryStringParameters": {name: values[-1] for name, values in query.items()} or None,
         "multiValueQueryStringParameters": query or None,
-        "pathParameters": {"proxy": path[resource.index("{") :]} if "{" in resource else None,
+        "pathParameters": parameters or None,
         "requestContext": {"stage": "prod", "path": f"/prod{path}"},
         "body": body,
         "isBase64Encoded": False,

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from unittest import mock
 
 import httpx2
@@ -10,10 +11,8 @@ from standardwebhooks import Webhook
 
 from tests.app_server import AppServer
 from tests.dynamo import template
-from tests.platforms.aws.account import HOST, proxy_event
+from tests.platforms.aws.account import HOST, proxy_event, route_of
 from tests.platforms.aws.agent import use_every_kind_of_watch
-from tests.platforms.aws.roles import properties
-from wakewhen.api.table import ROUTES
 from wakewhen.model.settings import Settings
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.notifier import RowNotifier
@@ -194,7 +193,9 @@ def test_every_setting_is_a_parameter():
     assert {name for name in variables if name.startswith("WAKEWHEN_")} == set(Settings.__struct_encode_fields__)
 
 
-def test_the_gateway_passes_on_every_method_that_a_route_has():
-    events = [event["Properties"] for event in properties("ApiFunction")["Events"].values()]
-    passed = {event["Method"].upper() for event in events if event["Path"] == "/v1/{proxy+}"}
-    assert passed == {route.method for route in ROUTES}
+def test_the_gateway_sends_every_route_to_the_function_that_serves_it(account):
+    for route, methods in account.call("GET", "/openapi.json")["paths"].items():
+        for method in methods:
+            path = re.sub(r"\{\w+\}", "name", route)
+            assert route_of(method, path)[2], (method, route)
+            assert "no such route" not in account.request(method.upper(), path)["body"], (method, route)

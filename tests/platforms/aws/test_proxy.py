@@ -29,7 +29,7 @@ def test_links_keep_what_stands_before_the_route(account, in_path, in_context):
 @pytest.mark.parametrize("base", BASE_PATHS[1:])
 @pytest.mark.parametrize("slash", ["", "/"])
 def test_the_root_of_a_base_path_leads_to_the_console(account, base, slash):
-    event = proxy_event("GET", "/")[1] | {"resource": "/", "pathParameters": None}
+    event = proxy_event("GET", "/")[1]
     reply = account.invoke("api", event | {"path": base + slash, "requestContext": {"path": base + slash}})
     assert reply["statusCode"] == 302
     assert f"https://{HOST}{base}/console" in json.dumps(reply)
@@ -39,6 +39,13 @@ def test_the_root_of_a_base_path_leads_to_the_console(account, base, slash):
 def test_a_base_path_that_resembles_the_route_is_told_apart_from_it(base):
     event = proxy_event("POST", "/mcp")[1] | {"path": f"{base}/mcp", "requestContext": {"path": f"{base}/mcp"}}
     assert (scope_of(event)["root_path"], scope_of(event)["path"]) == (base, "/mcp")
+
+
+@pytest.mark.parametrize("ref", ["a%2Fb", "a/b"], ids=["encoded", "decoded"])
+def test_a_name_with_a_slash_stays_encoded(ref):
+    event = proxy_event("GET", "/v1/watches/a%2Fb/events")[1]
+    event |= {"path": f"/wake{event['path']}", "pathParameters": {"ref": ref}}
+    assert scope_of(event)["raw_path"] == b"/v1/watches/a%2Fb/events"
 
 
 def test_the_public_url_overrides_the_request():

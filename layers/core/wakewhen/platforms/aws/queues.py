@@ -14,6 +14,8 @@ from wakewhen.platforms.aws.clients import client
 class Delivery(Struct, frozen=True):
     ref: str
     seq: int
+    to: str = ""
+    """The name of a chat destination, or empty for the watch's webhook."""
 
 
 def _send(url: str, messages: Sequence[tuple[Struct, int]]) -> None:
@@ -38,11 +40,11 @@ class SqsWebhookQueue:
     def __init__(self, url: str) -> None:
         self._url = url
 
-    def add(self, ref: str, seqs: Sequence[int]) -> None:
-        _send(self._url, [(Delivery(ref, seq), 0) for seq in seqs])
+    def add(self, ref: str, seqs: Sequence[int], to: str = "") -> None:
+        _send(self._url, [(Delivery(ref, seq, to), 0) for seq in seqs])
 
     def postpone(self, receipt: str, seconds: float) -> None:
-        """Sending it anew would lose its count of tries, and Lambda would take the chain for a loop."""
+        """Hide the message for a while. A new one would lose its count of tries, and look like a loop to Lambda."""
         client("sqs").change_message_visibility(
             QueueUrl=self._url, ReceiptHandle=receipt, VisibilityTimeout=math.ceil(seconds)
         )

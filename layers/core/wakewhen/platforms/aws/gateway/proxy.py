@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import re
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Protocol, TypeAlias
 from urllib.parse import unquote, urlencode
@@ -13,11 +14,13 @@ Headers: TypeAlias = dict[str, list[str]]
 
 def routed(event: Event) -> Event:
     """Return the event with a custom domain's base path removed from the start of `path`."""
-    route = event["resource"].replace("{proxy+}", (event.get("pathParameters") or {}).get("proxy", ""))
-    # Segments are counted from the end, because a base path can contain the route's own text.
-    segments = event["path"].rstrip("/").split("/")
-    base = "/".join(segments[: len(segments) - route.rstrip("/").count("/")])
-    return {**event, "path": event["path"].removeprefix(base) or "/"}
+    path, parameters = event["path"], event.get("pathParameters") or {}
+    route = event["resource"].replace("+}", "}").format_map(parameters).rstrip("/")
+    # Look from the end, because a base path can contain the route's own text. Parameters may come decoded or not.
+    for start in reversed([found.start() for found in re.finditer("/|$", path)]):
+        if route in (path[start:].rstrip("/"), unquote(path[start:].rstrip("/"))):
+            return {**event, "path": path[start:] or "/"}
+    return event
 
 
 def _pairs(event: Event, multiple: str) -> list[tuple[str, str]]:

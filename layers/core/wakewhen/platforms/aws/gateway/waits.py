@@ -22,8 +22,8 @@ class LambdaWaitApp:
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         async def send_with_quota(message: dict[str, Any]) -> None:
-            # `wakewhen doctor` reads these from a quiet poll.
-            if message.get("status") == 204:
+            # `wakewhen doctor` reads these. Only a caller with a key or a secret gets such a status.
+            if message.get("status") in (200, 204):
                 quota = {b"lambda-concurrency": self.capacity.concurrency(), b"waiter-places": self.capacity.places()}
                 added = [(b"wakewhen-" + name, str(value).encode()) for name, value in quota.items()]
                 message = {**message, "headers": [*message["headers"], *added]}
