@@ -1,12 +1,15 @@
-"""Conditions and `ignore` entries as users write them, and which fields each type and op takes."""
+"""Conditions and `ignore` entries as users write them, checked against the catalogue."""
 
 import math
 import re
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from wakewhen.conditions.spec import Condition, ConditionType, Ignore, Op
+from wakewhen.conditions import catalogue
+from wakewhen.conditions.catalogue import ConditionType, Op, Operand
+from wakewhen.conditions.spec import Condition, Ignore
+from wakewhen.content.versions import first_version
 from wakewhen.model.enums import ProductField
 from wakewhen.model.requests import Expression, Line, Request, mistake
 from wakewhen.model.values import Json, encode
@@ -14,59 +17,24 @@ from wakewhen.model.values import Json, encode
 VALUE_BYTES = 4000
 REPORTED_VALUES = 10
 
-ORDER_OPS = ("gt", "gte", "lt", "lte")
-MOVE_OPS = ("dropped", "rose")
-JSON_OPS = ("eq", "ne", "contains", "exists", "changed", *ORDER_OPS, *MOVE_OPS)
-
-
-class Shape(NamedTuple):
-    required: tuple[str, ...]
-    optional: tuple[str, ...] = ()
-    ops: tuple[str, ...] = ()
-
-
-SHAPES: dict[ConditionType, Shape] = {
-    "selector_exists": Shape(("selector",)),
-    "selector_text": Shape(
-        ("selector", "op"),
-        ("value", "attribute", "ignoreCase", "decimal", "as"),
-        ("contains", "equals", "regex", "changed", *ORDER_OPS, *MOVE_OPS),
-    ),
-    "text_contains": Shape(("value",), ("ignoreCase",)),
-    "content_changed": Shape((), ("selector",)),
-    "json_path": Shape(("path", "op"), ("value", "selector", "ignoreCase", "decimal", "every", "as", "key"), JSON_OPS),
-    "new_items": Shape((), ("selector", "path", "key", "contains", "regex", "ignoreCase")),
-    "status": Shape(("op",), ("value",), ("eq", "ne", "changed", *ORDER_OPS)),
-    "product": Shape(("field", "op"), ("value", "ignoreCase", "decimal", "variant"), JSON_OPS),
-}
-PRODUCT_OPS: dict[ProductField, tuple[str, ...]] = {
-    "price": ("eq", "ne", "exists", "changed", *ORDER_OPS, *MOVE_OPS),
-    "inStock": ("eq", "ne", "exists", "changed"),
-    "availability": ("eq", "ne", "contains", "exists", "changed"),
-}
-
 
 class ConditionRequest(Request):
     id: Annotated[Line, Field(max_length=64)]
-    type: ConditionType = Field(
-        description="selector_exists(selector), selector_text(selector,op,attribute?), text_contains(value), "
-        "content_changed(selector?), json_path(path,op,selector?), new_items(selector?|path?,key?,contains?,regex?; "
-        "neither for a feed), status(op), product(field,op)"
-    )
+    type: ConditionType = Field(description=f"{catalogue.signatures()}. For a feed, new_items needs no field")
     selector: Expression | None = Field(None, description="CSS")
     path: Expression | None = Field(None, description="e.g. items[0].price or rows[?(@.name=='API')].status")
-    op: Op | None = Field(None, description="selector_text has contains, equals, regex; the others eq, ne")
+    op: Op | None = None
     value: Json = Field(None, description='None for changed and exists. For dropped and rose, an amount or "5%"')
     attribute: Expression | None = None
     field: ProductField | None = None
-    key: Expression | None = None
+    key: Expression | None = Field(None, description="A record's id field, for new_items or changed")
     contains: Expression | None = None
     regex: Expression | None = None
     negated: bool = Field(False, alias="not")
     ignore_case: bool | None = None
     decimal: Literal[".", ","] | None = None
-    variant: Expression | None = None
-    every: bool | None = None
+    variant: Expression | None = Field(None, description="SKU, size or colour")
+    every: bool | None = Field(None, description="All of the path's matches must pass")
     compare_as: Literal["version"] | None = Field(None, alias="as")
 
     @model_validator(mode="after")
@@ -76,48 +44,58 @@ class ConditionRequest(Request):
 
     def condition(self) -> Condition:
         self._check_fields()
-        condition = Condition(**{**self.__dict__, "value": self._operand()})
+        condition = Condition(**{**self.__dict__, "value": self._value()})
         if condition.negated and condition.is_change:
             raise mistake("only an absolute condition can be negated, and this one watches for a change", "not")
         return condition
 
     def _check_fields(self) -> None:
-        shape = SHAPES[self.type]
+        entry = catalogue.TYPES[self.type]
         given = self.model_dump(by_alias=True, exclude_none=True, exclude={"id", "type", "negated"})
-        for name in shape.required:
+        if not self.every:
+            given.pop("every", None)
+        for name in entry.required:
             if name not in given:
                 raise mistake(f"{self.type} needs this field", name)
         for name in given:
-            if name not in shape.required + shape.optional:
-                raise mistake(f"{self.type} takes only {', '.join(shape.required + shape.optional)}", name)
-        ops = PRODUCT_OPS[self.field] if self.field else shape.ops
-        if self.op and self.op not in ops:
+            if name not in entry.required + entry.optional:
+                raise mistake(f"{self.type} takes only {', '.join(entry.required + entry.optional)}", name)
+        if self.op is None:
+            return
+        op, ops = catalogue.OP_ALIASES.get(self.op, self.op), catalogue.subject_entry(self.type, self.field).ops
+        if op not in ops:
             raise mistake(f"for {self.field or self.type} it must be one of {', '.join(ops)}", "op")
+        for name in given:
+            if (allowed := catalogue.FIELDS[name].ops) and op not in allowed:
+                raise mistake(f"does not go with the op {self.op}, only with {', '.join(allowed)}", name)
 
-    def _operand(self) -> Json:
-        value = self.value
-        if self.op in ("changed", "exists") or not (self.op or self.type == "text_contains"):
+    def _operand(self) -> Operand:
+        of_op = catalogue.op_entry(self.op).operand if self.op else None
+        return self.compare_as or of_op or catalogue.subject_entry(self.type, self.field).operand
+
+    def _value(self) -> Json:
+        value, operand = self.value, self._operand()
+        if operand == "none":
             if value is not None:
                 raise mistake(f"{self.op} takes no value", "value")
             return None
-        if value is None and not (self.type == "json_path" and "value" in self.model_fields_set):
+        if value is None and not (operand == "json" and "value" in self.model_fields_set):
             raise mistake(f"the op {self.op} needs a value", "value")
         if len(encode(value)) > VALUE_BYTES:
             raise mistake(f"must be at most {VALUE_BYTES} bytes", "value")
-        if self.op in MOVE_OPS:
-            return _amount(value)
-        if self.op in ORDER_OPS or self.type == "status" or self.field == "price":
-            return _number(value, "must be a number, such as 299.5")
-        return self._literal(value)
-
-    def _literal(self, value: Json) -> Json:
-        if self.field == "inStock":
-            if not isinstance(value, bool):
+        match operand:
+            case "amount":
+                return _amount(value)
+            case "number":
+                hint = '. To compare versions, add as: "version"' if self.selector or self.path else ""
+                return _number(value, f"must be a number, such as 299.5{hint}")
+            case "boolean" if not isinstance(value, bool):
                 raise mistake("must be true or false", "value")
-        elif self.type != "json_path":
-            if not isinstance(value, str):
+            case "version" if not isinstance(value, str) or first_version(value) is None:
+                raise mistake('must be a version in quotes, such as "1.10" or "2.0.0-rc.1"', "value")
+            case "text" if not isinstance(value, str):
                 raise mistake("must be text: put it in quotes", "value")
-            if not value.strip() and self.op != "equals":
+            case "text" if not value.strip() and self.op in (None, "contains", "regex"):
                 raise mistake("must not be blank, since that would match anything", "value")
         return value
 

@@ -4,40 +4,18 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from wakewhen.conditions import catalogue
+from wakewhen.conditions.catalogue import ConditionType, Op
 from wakewhen.model.enums import ProductField
 from wakewhen.model.values import Json
 
-ConditionType: TypeAlias = Literal[
-    "selector_exists",
-    "selector_text",
-    "text_contains",
-    "content_changed",
-    "json_path",
-    "new_items",
-    "status",
-    "product",
-]
-
-
-Op: TypeAlias = Literal[
-    "contains", "equals", "regex", "eq", "ne", "exists", "gt", "gte", "lt", "lte", "changed", "dropped", "rose"
-]
-
-
 ContentKind: TypeAlias = Literal["auto", "html", "json", "xml", "text"]
-
-
 Mode: TypeAlias = Literal["any", "all"]
-
-
 FirePolicy: TypeAlias = Literal["once", "every_change", "cooldown", "crossing"]
 
 
 class Condition(Struct, frozen=True, omit_defaults=True):
-    """Its shape is already valid: it has just the fields that its type and op take.
-
-    Under a comparing number op `value` is a number; under `dropped` and `rose`, a positive one or a string like "5%".
-    """
+    """A validated condition: it has just the fields, and the kind of `value`, that the catalogue gives it."""
 
     id: str
     type: ConditionType
@@ -60,11 +38,16 @@ class Condition(Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_change(self) -> bool:
-        return self.type in ("content_changed", "new_items") or self.op in ("changed", "dropped", "rose")
+        return catalogue.is_change(self.type, self.op)
+
+    @property
+    def test(self) -> Op | None:
+        """The op by its main name: `eq` for `equals`."""
+        return catalogue.OP_ALIASES.get(self.op, self.op)
 
 
 class Ignore(Struct, frozen=True, omit_defaults=True):
-    """Exactly one field is set."""
+    """A part of the content to leave out. Exactly one field is set."""
 
     selector: str | None = None
     path: str | None = None

@@ -1,0 +1,1 @@
+"""Conditions and events in plain words. Nothing here loads a parser."""
