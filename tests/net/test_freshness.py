@@ -71,3 +71,12 @@ def test_retry_after_is_read_in_both_forms(web, site, value, seconds):
     failure = failure_of(web.fetch, Fetch(site.serve("/", "Slow down", 429, headers=headers)))
     assert (failure.code, failure.retry_after) == ("rate_limited", seconds)
     assert web.fetch(Fetch(site.serve("/", "Back soon", 503, headers=headers))).retry_after == seconds
+    assert web.fetch(Fetch(site.serve("/", "Too fast", 403, headers=headers))).retry_after == seconds
+
+
+def test_a_304_replaces_the_validators_that_it_brings(web, site):
+    url = site.serve("/", "one", headers={"ETag": '"1"', "Date": NOW, "Last-Modified": EARLIER})
+    validators = web.fetch(Fetch(url)).validators
+    site.serve("/", status=304, headers={"ETag": '"2"', "Date": NOW})
+    renewed = web.fetch(Fetch(url, validators=validators)).validators
+    assert (renewed.etag, renewed.last_modified) == ('"2"', EARLIER)

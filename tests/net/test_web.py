@@ -1,3 +1,5 @@
+import gzip
+import ssl
 import subprocess
 import sys
 import time
@@ -6,9 +8,10 @@ import pytest
 from standardwebhooks import Webhook
 
 from tests.net.loopback import failure_of
+from tests.site import Site
 from wakewhen.content.page import Page
 from wakewhen.net.http import web as web_module
-from wakewhen.net.ports import Fetch
+from wakewhen.net.ports import Fetch, WebhookRefused
 
 WEBHOOK_SECRET = "whsec_c2l4dGVlbiBieXRlIGtleQ=="
 
@@ -150,3 +153,57 @@ def test_nothing_heavy_is_imported_until_it_is_needed():
     heavy = {"mcp", "pydantic", "httpx2", "anyio", "re2", "standardwebhooks"}
     code = f"import sys, wakewhen.net.http.web, wakewhen.net.mcp.apps; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("path", ["/?ids[]=1&ids[]=2", "/a[1]|b?q={a}|^", "/%7Eme/%c3%a9?a=%5b%5D&b=%41", "/?q=100%"])
+def test_a_path_and_query_are_sent_as_written(web, site, path):
+    web.fetch(Fetch(site.url(path)))
+    web.fetch(Fetch(redirect(site, "/moved", path)))
+    assert [request.path for request in site.requests] == [path, "/moved", path]
+
+
+def test_dot_segments_are_resolved_before_sending(web, site):
+    web.fetch(Fetch(site.url("/a/../b?ids[]=1")))
+    assert site.requests[0].path == "/b?ids[]=1"
+
+
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+def test_a_body_is_sent_and_follows_only_a_307_or_308(web, site, status):
+    site.serve("/new", "answer")
+    url = redirect(site, "/old", "/new", status)
+    assert web.fetch(Fetch(url, {"Content-Type": "application/json"}, method="POST", body=b"{}")).body == b"answer"
+    post, get = ("POST", "application/json", b"{}"), ("GET", None, b"")
+    sent = [(request.method, request.headers["Content-Type"], request.body) for request in site.requests]
+    assert sent == [post, post if status >= 307 else get]
+
+
+@pytest.mark.parametrize("content_range", ["bytes 0-3/900", "bytes 1-4/5", "bytes 0-3/*", None])
+def test_a_part_of_a_page_is_not_the_page(web, site, content_range):
+    url = site.serve("/", "part", 206, headers={"Content-Range": content_range})
+    assert failure_of(web.fetch, Fetch(url)).code == "incomplete"
+    assert web.fetch(Fetch(url, {"Range": "bytes=0-3"})).body == b"part"
+
+
+def test_a_206_that_holds_everything_is_the_page(web, site):
+    assert web.fetch(Fetch(site.serve("/", "all", 206, headers={"Content-Range": "bytes 0-2/3"}))).body == b"all"
+
+
+@pytest.mark.parametrize("line", [b"X Frame: deny", b"no colon\r\n folded", b": x", b"N\xe9: x", b"A : b", b"A: b\rc"])
+def test_a_malformed_header_hides_none_of_the_others(web, site, line):
+    body = gzip.compress(b"Sold out")
+    head = b"HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n%s\r\nContent-Encoding: gzip\r\n" % line
+    chunks = b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n" % (len(body), body)
+    page = web.fetch(Fetch(site.handle("/", lambda exchange: exchange.write(head + chunks))))
+    assert (page.content_type, page.body) == ("text/plain", b"Sold out")
+
+
+def test_a_tls_failure_gives_openssls_reason(web, ca):
+    with Site(ca) as site:
+        site.context.sni_callback = lambda *_: ssl.ALERT_DESCRIPTION_UNRECOGNIZED_NAME
+        assert "UNRECOGNIZED_NAME" in failure_of(web.fetch, Fetch(site.url("/", "localhost"))).message
+
+
+def test_a_refused_webhook_tells_its_status(web, site):
+    with pytest.raises(WebhookRefused) as refused:
+        web.post(site.serve("/hook", status=410), WEBHOOK_SECRET, "m-1:1", b"{}", 0)
+    assert refused.value.status == 410

@@ -56,3 +56,21 @@ def test_ticks_go_on_when_the_clock_is_set_back(bench):
     eventually(lambda: bench.ticks)
     bench.offset = -DAY
     eventually(lambda: bench.ticks[-1][1] < time.time() - HOUR)
+
+
+def test_a_single_tick_comes_once_however_often_it_is_asked_for(bench):
+    at = bench.now() + 0.3
+    bench.timer.once("w", at), bench.timer.once("w", at), bench.timer.once("later", at + 0.6)
+    eventually(lambda: any(ref == "later" for ref, _, _ in bench.ticks))
+    assert [tick[:2] for tick in bench.ticks] == [("w", at), ("later", at + 0.6)]
+    assert bench.ticks[0][2] >= at
+
+
+def test_a_tick_that_asks_to_be_repeated_is_repeated_for_the_same_slot():
+    slots, at = [], time.time()
+    timer = HeapTimer(lambda ref, slot_time: slots.append(slot_time) or (0.1 if len(slots) < 3 else None), time.time)
+    timer.set("w", Timetable(at, HOUR), at)
+    timer.start()
+    eventually(lambda: len(slots) == 3)
+    timer.stop(1)
+    assert slots == [at] * 3

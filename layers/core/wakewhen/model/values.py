@@ -1,5 +1,6 @@
-"""JSON values, their one compact spelling, and the digests by which they are compared."""
+"""JSON values and text: serialising, digests, shortening and the repair of lone surrogates."""
 
+import re
 from typing import Any, TypeAlias
 
 import msgspec
@@ -7,9 +8,12 @@ import xxhash
 
 Json: TypeAlias = Any
 
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(?P<lone>ud[89a-f]\w\w))", re.IGNORECASE)
+
 
 def encode(value: Json) -> bytes:
-    """Compact UTF-8 JSON: the spelling in which every size limit is measured."""
+    """Serialise as compact UTF-8 JSON. Every size limit is measured in this form."""
     return msgspec.json.encode(value)
 
 
@@ -25,5 +29,12 @@ def shorten(text: str, size: int) -> str:
 
 
 def whole_characters(text: str) -> str:
-    """With U+FFFD for each lone surrogate."""
+    """Replace each lone surrogate with U+FFFD."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def whole_characters_in_json(text: str) -> str:
+    """Replace each lone surrogate that JSON text holds as an escape, such as `\\ud83d`, with U+FFFD."""
+    if not _SURROGATE_ESCAPE.search(text):
+        return text
+    return _ESCAPE.sub(lambda escape: "\ufffd" if escape["lone"] else escape[0], text)

@@ -7,6 +7,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from wakewhen.content.page import Page, Validators
+from wakewhen.model.errors import CheckFailed
 from wakewhen.model.values import Json
 
 
@@ -29,6 +30,23 @@ class Fetch(Struct, frozen=True):
     secret: Secret | None = None
     validators: Validators | None = None
     seconds: float = 20.0
+    method: str = "GET"
+    body: bytes | None = None
+    """Give its Content-Type in `headers`. As in a browser, only a 307 or 308 redirect keeps the method and body."""
+
+
+class WebhookRefused(CheckFailed):
+    """A webhook's receiver answered with a status other than 2xx."""
+
+    def __init__(self, status: int, retry_after: float | None = None) -> None:
+        advice = " Redirects are not followed: give the final URL." if 300 <= status < 400 else ""
+        message = f"The webhook's receiver answered HTTP {status}.{advice}"
+        super().__init__("rate_limited" if status == 429 else "http_status", message, retry_after)
+        self.status = status
+
+
+class ResolverFailed(CheckFailed):
+    """The resolver gave no answer. The fault may be on our side, so this does not show that the site is down."""
 
 
 class AppTool(Struct, frozen=True):
@@ -48,11 +66,12 @@ class Web(Protocol):
     def fetch(self, request: Fetch) -> Page:
         """Raises CheckFailed, with any code but `http_status`: an error status is a Page.
 
-        The status is 304 only in answer to the request's validators. The secret is blanked in all that comes back.
+        The status is 304 only in answer to the request's validators, and it brings the ones to send next time.
+        The secret is blanked in all that comes back.
         """
 
     def post(self, url: str, secret: str, event_id: str, body: bytes, now: float) -> None:
-        """One signed webhook delivery. Raises CheckFailed unless the receiver answers 2xx."""
+        """One signed webhook delivery. Raises WebhookRefused unless the answer is 2xx, or CheckFailed if none comes."""
 
 
 class AppSession(Protocol):

@@ -1,8 +1,8 @@
-"""URLs in the form in which they are sent. What is judged and what is dialled come from this one reading."""
+"""Parses a URL once, so that the address rule and the request cannot read it differently."""
 
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit
 
 from requests import PreparedRequest
 
@@ -10,6 +10,7 @@ from wakewhen.model.errors import CheckFailed
 from wakewhen.rules.prefix import PORTS
 
 _LOCATION_CHARS = 8192
+_SENT_AS_IS = "!$%&'()*+,/:;=?@[]^`{|}"
 
 
 class Origin(NamedTuple):
@@ -26,8 +27,14 @@ class Origin(NamedTuple):
 class Target(NamedTuple):
     origin: Origin
     path: str
-    """With the query."""
+    """The path and query to send, escaped as they were written."""
     url: str
+    """The whole URL, normalised."""
+
+
+def _as_written(written: str, normal: str) -> str:
+    """Escape only what HTTP cannot carry. If normalising did more than escape, as with `/../`, keep its result."""
+    return quote(written, safe=_SENT_AS_IS) if unquote_to_bytes(written) == unquote_to_bytes(normal) else normal
 
 
 def _read(url: str) -> Target:
@@ -37,8 +44,10 @@ def _read(url: str) -> Target:
         parts = urlsplit(prepared.url or "")
         if parts.scheme in PORTS and parts.hostname and len(parts.hostname) < 255 and parts.port != 0:
             origin = Origin(parts.scheme, parts.hostname, parts.port or PORTS[parts.scheme])
-            path = prepared.path_url
-            return Target(origin, path, f"{origin.scheme}://{origin.authority}{path}")
+            written = urlsplit(url)
+            path, query = _as_written(written.path, parts.path), _as_written(written.query, parts.query)
+            normal = f"{origin.scheme}://{origin.authority}{prepared.path_url}"
+            return Target(origin, f"{path}?{query}" if query else path, normal)
     except ValueError:
         pass
     raise CheckFailed("url_forbidden", "The address is not a valid http or https URL.")

@@ -2,9 +2,9 @@
 
 import http.client
 import logging
-import socket
 import threading
-from collections.abc import Callable, Iterator, Mapping
+import weakref
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from time import time
@@ -20,6 +20,7 @@ from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import PAGE_BYTES
 from wakewhen.net.addresses import AddressRule
 from wakewhen.net.deadline import Deadline
+from wakewhen.net.http.reply_head import LenientResponse
 from wakewhen.net.http.sockets import Allowance, open_socket
 from wakewhen.net.targets import Origin, Target
 
@@ -34,24 +35,19 @@ _WIRE_BYTES = 2 * PAGE_BYTES
 logging.getLogger("urllib3.connection").setLevel(logging.ERROR)
 
 
-class _FinalResponse(http.client.HTTPResponse):
-    def begin(self) -> None:
-        """http.client skips 100 Continue, but would take 103 Early Hints for the reply."""
-        super().begin()
-        while 101 < self.status < 200:
-            self.headers = None  # type: ignore[assignment]
-            super().begin()
-
-
 class _Connection(HTTPConnection):
-    response_class = _FinalResponse
+    response_class = LenientResponse
 
-    def __init__(self, *, opener: Callable[[], socket.socket], **options: Any) -> None:
+    def __init__(self, *, line: "Line", **options: Any) -> None:
         super().__init__(**options)
-        self._opener = opener
+        self._line = line
 
     def connect(self) -> None:
-        self.sock = self._opener()
+        self.sock = self._line.open_socket()
+
+    def putrequest(self, method: str, url: str, *arguments: Any, **options: Any) -> None:
+        """Send the path as it was given. urllib3 has re-encoded `url`, which makes some sites redirect for ever."""
+        super().putrequest(method, self._line.path, *arguments, **options)
 
 
 class _Pool(HTTPConnectionPool):
@@ -64,6 +60,7 @@ class Line(HTTPAdapter):
     It is called without a Session, which would read .netrc and proxy variables and buffer a redirect's body.
     """
 
+    path: str
     reply: HTTPResponse
 
     def __init__(self, rule: AddressRule, origin: Origin, ca_file: str | None) -> None:
@@ -71,11 +68,12 @@ class Line(HTTPAdapter):
         self.origin = origin
         self.allowance = Allowance()
         self.idle_since = 0.0
-        opener = partial(open_socket, rule, origin, self.allowance, ca_file)
-        self._pool = _Pool(origin.host, origin.port, opener=opener)
+        self.open_socket = partial(open_socket, rule, origin, self.allowance, ca_file)
+        self._pool = _Pool(origin.host, origin.port, line=weakref.proxy(self))
 
     def ask(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None, deadline: Deadline) -> None:
         """Send a request, and read the head of its `reply`."""
+        self.path = path
         request = requests.PreparedRequest()
         request.method, request.url, request.body = method, path, body
         fields = {name: _field(value) for name, value in {"Host": self.origin.authority, **headers}.items()}

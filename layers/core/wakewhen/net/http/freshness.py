@@ -14,7 +14,7 @@ _CLOCK_SKEW_SECONDS = 60
 
 
 def validators_of(url_digest: str, headers: Mapping[str, str]) -> Validators | None:
-    """Those that are small enough to store, and that any later change is sure to fail."""
+    """Return the validators that are small enough to store and cannot hide a later change."""
     etag = _storable(headers.get("etag"), ETAG_CHARS)
     last_modified = _storable(headers.get("last-modified"), _DATE_CHARS)
     modified = _moment(last_modified)
@@ -28,13 +28,22 @@ def validators_of(url_digest: str, headers: Mapping[str, str]) -> Validators | N
     return Validators(url_digest, etag, last_modified) if etag or last_modified else None
 
 
+def renewed(sent: Validators, headers: Mapping[str, str]) -> Validators | None:
+    """Return the validators to keep after a 304: those that it brings, and otherwise those that were sent."""
+    if "etag" not in headers and "last-modified" not in headers:
+        return sent
+    return validators_of(
+        sent.url_digest, {"etag": sent.etag or "", "last-modified": sent.last_modified or "", **headers}
+    )
+
+
 def conditions_of(validators: Validators) -> dict[str, str]:
     conditions = {"If-None-Match": validators.etag, "If-Modified-Since": validators.last_modified}
     return {name: value for name, value in conditions.items() if value}
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    """In seconds from now. A date is measured against the server's own clock."""
+    """Return Retry-After in seconds from now. A date is measured against the server's own clock."""
     text = headers.get("retry-after", "")[:_DATE_CHARS]
     if text.replace(".", "", 1).isdecimal():
         return float(text)

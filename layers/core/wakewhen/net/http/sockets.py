@@ -9,18 +9,19 @@ from typing import Any
 
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
-from wakewhen.model.errors import CheckFailed
+from wakewhen.model.errors import CheckFailed, FailureCode
 from wakewhen.model.limits import KB
 from wakewhen.net.addresses import AddressRule
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.targets import Origin
 
 _HEAD_BYTES = 256 * KB
+_NOT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE", "PACKET_LENGTH_TOO_LONG")
 _loading = threading.Lock()
 
 
 class Allowance:
-    """What the exchange now on a connection may still spend. It starts with the reply's head."""
+    """The time and bytes left to a connection's current request: first for the reply's headers, then for its body."""
 
     def start(self, deadline: Deadline) -> None:
         self.deadline = deadline
@@ -52,6 +53,10 @@ class _Socket(socket.socket):
             count = super().recv_into(*arguments, **options)
         except TimeoutError:
             raise allowance.deadline.missed() from None
+        except ssl.SSLError as error:
+            # Under TLS 1.3, a server's demand for a client certificate arrives after the handshake.
+            code: FailureCode = "unreachable" if allowance.in_head else "incomplete"
+            raise CheckFailed(code, f"The TLS connection failed ({error.reason or error.strerror}).") from None
         allowance.spend(count)
         return count
 
@@ -72,14 +77,14 @@ def open_socket(rule: AddressRule, origin: Origin, allowance: Allowance, ca_file
     with opened:
         opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if origin.scheme == "https":
-            limited = _shake_hands(opened, origin.host, allowance.deadline, ca_file)
+            limited = _start_tls(opened, origin.host, allowance.deadline, ca_file)
         else:
             limited = _Socket(opened.family, opened.type, opened.proto, opened.detach())
     limited.allowance = allowance
     return limited
 
 
-def _shake_hands(opened: socket.socket, host: str, deadline: Deadline, ca_file: str | None) -> _Socket:
+def _start_tls(opened: socket.socket, host: str, deadline: Deadline, ca_file: str | None) -> _Socket:
     with _loading:
         context = _context(ca_file)
     opened.settimeout(deadline.left())
@@ -90,15 +95,17 @@ def _shake_hands(opened: socket.socket, host: str, deadline: Deadline, ca_file: 
     except ssl.SSLCertVerificationError as error:
         reason = error.verify_message.rstrip(".")
         raise CheckFailed("unreachable", f"The TLS certificate of {host} was refused: {reason}.") from None
-    except (OSError, ValueError):
-        raise CheckFailed("unreachable", f"The TLS handshake with {host} failed. Does it serve https?") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "reason", None) or getattr(error, "strerror", None) or str(error)
+        advice = " Does it serve https?" if reason in _NOT_TLS else ""
+        raise CheckFailed("unreachable", f"The TLS handshake with {host} failed ({reason}).{advice}") from None
     assert isinstance(secured, _Socket)
     return secured
 
 
 @cache
 def _context(ca_file: str | None) -> ssl.SSLContext:
-    """Loading the authorities costs as much as ten handshakes, so it is done once, and only when needed."""
+    """Build the TLS context once, when first needed: loading the authorities costs as much as ten handshakes."""
     ca_file = ca_file or os.getenv("REQUESTS_CA_BUNDLE") or os.getenv("SSL_CERT_FILE") or DEFAULT_CA_BUNDLE_PATH
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.sslsocket_class = _TlsSocket

@@ -1,14 +1,16 @@
 """Fetching pages and posting webhooks."""
 
+import re
 from datetime import UTC, datetime
 from http.cookiejar import CookieJar
 from typing import Any, cast
 from urllib.request import Request
 
+from msgspec.structs import replace
 from requests.structures import CaseInsensitiveDict
 
-from wakewhen.content.page import Page
-from wakewhen.model.errors import CheckFailed, FailureCode
+from wakewhen.content.page import Page, Validators
+from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import PAGE_BYTES, REDIRECTS, WEBHOOK_SECONDS
 from wakewhen.model.values import digest
 from wakewhen.net.addresses import AddressRule
@@ -17,14 +19,15 @@ from wakewhen.net.deadline import Deadline
 from wakewhen.net.http.bodies import ACCEPT_ENCODING, glimpse, read_body
 from wakewhen.net.http.challenges import challenger
 from wakewhen.net.http.connections import USER_AGENT, Connections, Line
-from wakewhen.net.http.freshness import conditions_of, retry_after, validators_of
-from wakewhen.net.ports import Fetch, Secret
+from wakewhen.net.http.freshness import conditions_of, renewed, retry_after, validators_of
+from wakewhen.net.ports import Fetch, ResolverFailed, Secret, WebhookRefused
 from wakewhen.net.redaction import blank, blank_text
 from wakewhen.net.targets import Target, redirected, target_of
 
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
 _ADMIT_SECONDS = 3
 _CONTENT_TYPE_CHARS = 256
+_RANGE_FROM_START = re.compile(r"bytes[ =]0-(\d{1,12})/(\d{1,12})", re.IGNORECASE)
 
 
 class RequestsWeb:
@@ -47,7 +50,8 @@ class RequestsWeb:
         except CheckFailed as error:
             # A message may name a host, and the site chooses the hosts that it redirects to.
             failure = error.failure
-            raise CheckFailed(failure.code, blank_text(request.secret, failure.message), failure.retry_after) from None
+            kind = ResolverFailed if isinstance(error, ResolverFailed) else CheckFailed
+            raise kind(failure.code, blank_text(request.secret, failure.message), failure.retry_after) from None
 
     def post(self, url: str, secret: str, event_id: str, body: bytes, now: float) -> None:
         from standardwebhooks import Webhook
@@ -63,9 +67,7 @@ class RequestsWeb:
             glimpse(line)
             status, wait = line.reply.status, retry_after(line.reply.headers)
         if not 200 <= status < 300:
-            advice = " Redirects are not followed: give the final URL." if 300 <= status < 400 else ""
-            code: FailureCode = "rate_limited" if status == 429 else "http_status"
-            raise CheckFailed(code, f"The webhook's receiver answered HTTP {status}.{advice}", wait)
+            raise WebhookRefused(status, wait)
 
     def close(self) -> None:
         """Close the idle connections."""
@@ -79,7 +81,7 @@ class RequestsWeb:
         cookies = None
         for _ in range(REDIRECTS + 1):
             headers = self._headers(request, target, cookies)
-            with self._connections.exchange("GET", target, headers, deadline) as line:
+            with self._connections.exchange(request.method, target, headers, deadline, request.body) as line:
                 if not line.reply.get_redirect_location():
                     return _page(request, target, line)
                 if "Set-Cookie" in line.reply.headers:
@@ -87,6 +89,9 @@ class RequestsWeb:
                     cookies.extract_cookies(cast(Any, line.reply), Request(target.url))
                 glimpse(line)
             target = redirected(target, line.reply.headers.getlist("Location")[0])
+            if request.method not in ("GET", "HEAD") and line.reply.status not in (307, 308):
+                kept = {name: value for name, value in request.headers.items() if name.lower() != "content-type"}
+                request = replace(request, method="GET", body=None, headers=kept)
         raise CheckFailed("too_many_redirects", f"The site redirected more than {REDIRECTS} times. Use the final URL.")
 
     def _headers(self, request: Fetch, target: Target, cookies: CookieJar | None) -> dict[str, str]:
@@ -99,21 +104,25 @@ class RequestsWeb:
             scope = Request(target.url)
             cookies.add_cookie_header(scope)
             headers.update(scope.unredirected_hdrs)
-        if request.validators and request.validators.url_digest == _url_digest(request.secret, target):
-            headers |= conditions_of(request.validators)
+        if validators := _validators_for(request, target):
+            headers |= conditions_of(validators)
         return with_credential(headers, request.secret, target, self._rule)
 
 
 def _page(request: Fetch, target: Target, line: Line) -> Page:
     secret, status = request.secret, line.reply.status
     url = blank_text(secret, target.url)
-    url_digest = _url_digest(secret, target)
+    headers = {name.lower(): value for name, value in line.reply.headers.iteritems()}
+    for name in ("etag", "last-modified") if secret else ():
+        if name in headers and blank_text(secret, headers[name]) != headers[name]:
+            del headers[name]
     if status == 304:
         read_body(line.reply, 0)
-        if request.validators and request.validators.url_digest == url_digest:
-            return Page(url, status, validators=request.validators)
+        if sent := _validators_for(request, target):
+            return Page(url, status, validators=renewed(sent, headers))
         raise CheckFailed("unreadable", "The site answered 304 Not Modified to a request that was not conditional.")
-    headers = {name.lower(): value for name, value in line.reply.headers.iteritems()}
+    if status == 206 and _is_unwanted_part(request, headers.get("content-range", "")):
+        raise CheckFailed("incomplete", "The site answered HTTP 206 with only a part of the page.")
     succeeded = 200 <= status < 300
     body = read_body(line.reply, PAGE_BYTES) if succeeded else glimpse(line)
     if vendor := challenger(status, headers, body):
@@ -124,11 +133,20 @@ def _page(request: Fetch, target: Target, line: Line) -> Page:
         raise CheckFailed("rate_limited", message, retry_after(headers))
     content_type = blank_text(secret, headers.get("content-type", ""))[:_CONTENT_TYPE_CHARS]
     if not succeeded:
-        return Page(url, status, content_type, retry_after=retry_after(headers) if status == 503 else None)
-    for name in ("etag", "last-modified") if secret else ():
-        if name in headers and blank_text(secret, headers[name]) != headers[name]:
-            del headers[name]
-    return Page(url, status, content_type, blank(secret, body), validators_of(url_digest, headers))
+        return Page(url, status, content_type, retry_after=retry_after(headers) if status in (403, 503) else None)
+    return Page(url, status, content_type, blank(secret, body), validators_of(_url_digest(secret, target), headers))
+
+
+def _is_unwanted_part(request: Fetch, content_range: str) -> bool:
+    found = _RANGE_FROM_START.fullmatch(content_range.strip())
+    whole = found and int(found[1]) + 1 == int(found[2])
+    return not whole and "range" not in map(str.lower, request.headers)
+
+
+def _validators_for(request: Fetch, target: Target) -> Validators | None:
+    """Return the request's validators if they came from this URL. Only a GET can be conditional."""
+    validators = request.validators if request.method == "GET" else None
+    return validators if validators and validators.url_digest == _url_digest(request.secret, target) else None
 
 
 def _url_digest(secret: Secret | None, target: Target) -> str:

@@ -26,11 +26,13 @@ class _Entry:
 
 
 class HeapTimer:
-    def __init__(self, tick: Callable[[str, float], object], clock: Clock) -> None:
+    def __init__(self, tick: Callable[[str, float], float | None], clock: Clock) -> None:
         self._tick = tick
         self._clock = clock
         self._entries: dict[str, _Entry] = {}
         self._heap: list[tuple[float, str]] = []
+        self._extra: dict[tuple[str, float], float] = {}
+        """When to run each single or repeated tick, by its ref and slot time. These are few and soon due."""
         self._running: set[str] = set()
         self._caught_up_at = 0.0
         self._lock = threading.Lock()
@@ -43,6 +45,11 @@ class HeapTimer:
         with self._lock:
             self._entries[ref] = entry = _Entry(timetable, due)
             self._plan(ref, entry, self._clock())
+
+    def once(self, ref: str, time: float) -> None:
+        """Tick one time at `time`, beside the timetable. Asking again before then changes nothing."""
+        with self._lock:
+            self._extra.setdefault((ref, time), time)
 
     def clear(self, ref: str) -> None:
         with self._lock:
@@ -100,9 +107,16 @@ class HeapTimer:
                 if ref not in self._running:
                     self._running.add(ref)
                     jobs.append(partial(self._check, ref, entry.timetable.time_of(slot)))
+            for (ref, slot_time), run_at in list(self._extra.items()):
+                if run_at <= now and ref not in self._running:
+                    del self._extra[ref, slot_time]
+                    self._running.add(ref)
+                    jobs.append(partial(self._check, ref, slot_time))
         return jobs
 
     def _check(self, ref: str, slot_time: float) -> None:
         with surviving(f"A check of {ref}"):
-            self._tick(ref, slot_time)
+            if (retry_in := self._tick(ref, slot_time)) is not None:
+                with self._lock:
+                    self._extra[ref, slot_time] = self._clock() + retry_in
         self._running.discard(ref)

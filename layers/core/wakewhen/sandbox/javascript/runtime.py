@@ -11,7 +11,7 @@ from _quickjs import Context, JSException, Object
 
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, ToolError
-from wakewhen.model.values import encode
+from wakewhen.model.values import encode, whole_characters_in_json
 from wakewhen.sandbox.javascript.rejections import track_rejections
 from wakewhen.sandbox.javascript.source import compiled, new_engine
 
@@ -24,8 +24,6 @@ OUT_OF_MEMORY = Failure(
     "Keep less at once, or ask its tools for less.",
 )
 NO_MEMORY = re.compile("out of memory|string too long")
-# JSON.stringify escapes a surrogate only if it is alone.
-ESCAPE = re.compile(r"(\\\\)|\\ud[89a-f][0-9a-f]{2}")
 
 
 class Host(Protocol):
@@ -89,7 +87,9 @@ class _Bridge:
             self._give_up(error, Failure("script_error", str(error).partition("\n")[0]))
         if self._error is not None and self._stop is None:
             raise CheckFailed("script_error", self._error)
-        return Ending(self._emitted, changed and _mended(changed)[: limits.SCRIPT_STATE_BYTES + 1], self._stop)
+        return Ending(
+            self._emitted, changed and whole_characters_in_json(changed)[: limits.SCRIPT_STATE_BYTES + 1], self._stop
+        )
 
     def _expose(self, *functions: Callable[..., object]) -> Iterator[Object]:
         for function in functions:
@@ -106,11 +106,11 @@ class _Bridge:
     def emit(self, data: str) -> bool:
         if len(self._emitted) >= self._emits:
             return False
-        self._emitted.append(_mended(data)[: limits.EVENT_BYTES + 1])
+        self._emitted.append(whole_characters_in_json(data)[: limits.EVENT_BYTES + 1])
         return True
 
     def call(self, app: str, tool: str, arguments: str) -> Object:
-        data = _mended(arguments).encode()[: limits.TOOL_ARGUMENT_BYTES + 1]
+        data = whole_characters_in_json(arguments).encode()[: limits.TOOL_ARGUMENT_BYTES + 1]
         try:
             with self._host.calling(_text(app), _text(tool), data) as result:
                 return self._parse(b'{"result":%b}' % result)
@@ -148,10 +148,5 @@ class _Bridge:
         self._host.abort(failure)
 
 
-def _mended(json: str) -> str:
-    """With U+FFFD for each lone surrogate."""
-    return ESCAPE.sub(lambda escape: escape[1] or "\ufffd", json) if "\\ud" in json else json
-
-
 def _text(json: str) -> str:
-    return msgspec.json.decode(_mended(json), type=str)
+    return msgspec.json.decode(whole_characters_in_json(json), type=str)
