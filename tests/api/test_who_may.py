@@ -24,6 +24,9 @@ ROWS = {
     "POST /v1/preview": (ANY_KEY, SCRIPT),
     "GET /v1/watches": (ANY_KEY, None),
     "GET /v1/watches/{ref}": (OUR_MEMBERS, None),
+    "GET /v1/watches/{ref}/events": (OWNER, None),
+    "GET /v1/watches/{ref}/history": (OWNER, None),
+    "GET /v1/inbox": (ANY_KEY, None),
     "DELETE /v1/watches/{ref}": (OUR_MEMBERS, None),
     "POST /v1/watches/{ref}/check": (OWNER, None),
     "POST /v1/watches/{ref}/pause": (OWNER, None),
@@ -90,7 +93,8 @@ def test_each_caller_gets_what_is_theirs(world, route):
         keys = (None, outsider, world.key("colleague"), owner["key"], world.admin)
         sent = body(world, names) if callable(body) else body
         accept = {"Accept": "application/json, text/event-stream"}
-        reply = world.call(method, path.format(**names), sent, key=keys[CALLERS.index(caller)], headers=accept)
+        address = path.format(**names) + ("?timeout=0" if path.endswith("/events") else "")
+        reply = world.call(method, address, sent, key=keys[CALLERS.index(caller)], headers=accept)
         statuses.append(reply.status_code)
         if caller == "other organisation" and expected != OPEN:
             assert not [name for name in ("ref", "urn", "id") if names[name] in reply.text]

@@ -68,6 +68,9 @@ class Exchange:
 
     async def write(self, data: bytes, last: bool = False) -> None:
         await self.send({"type": "http.response.body", "body": data, "more_body": not last})
+        if not last:
+            # Once the client has gone, `send` returns without yielding, and a stream would hold up the event loop.
+            await asyncio.sleep(0)
 
     async def reply(self, status: int, media_type: str, body: bytes, headers: Mapping[str, str] | None = None) -> None:
         about = {"Content-Type": media_type, "Content-Length": str(len(body))} if status != 204 else {}

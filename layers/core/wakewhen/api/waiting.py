@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Coroutine
 from contextlib import aclosing
+from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 from typing import Annotated, Any, NamedTuple, TypeVar
 from urllib.parse import parse_qsl, unquote
@@ -10,9 +12,11 @@ from urllib.parse import parse_qsl, unquote
 import msgspec
 from msgspec import Meta, Struct
 
+from wakewhen.accounts.callers import Callers
 from wakewhen.api import wire
 from wakewhen.api.asgi import Exchange, Receive, Scope, Send, encoded_path
 from wakewhen.api.lines import event_lines, help_text, stopped_line
+from wakewhen.events.owner_waits import Authenticate, InboxFilter, OwnerWaits
 from wakewhen.events.wait import Waiting
 from wakewhen.model import limits, replies
 from wakewhen.model.errors import Refusal, invalid
@@ -32,8 +36,17 @@ class StreamQuery(Struct):
     after: Cursor = 0
 
 
-class PollQuery(StreamQuery):
+class EventsQuery(StreamQuery):
     timeout: Timeout = limits.WAIT_DEFAULT
+
+
+class InboxQuery(Struct):
+    after: Cursor | msgspec.UnsetType = msgspec.UNSET
+    timeout: Timeout = limits.WAIT_DEFAULT
+    run: Annotated[str, Meta(max_length=256, description="Only the events of this parentRunId")] = ""
+
+
+class PollQuery(EventsQuery):
     format: Annotated[str, Meta(pattern="^(json|text)$")] | msgspec.UnsetType = msgspec.UNSET
 
 
@@ -53,20 +66,15 @@ def _parse(shape: type[Shape], data: Json, strict: bool) -> Shape:
         raise invalid(place.removesuffix("[...]") or "after", f"{problem}.") from None
 
 
-class WaitApp:
-    """With a `longest_stream` no longer than `longest_wait`, replies are taken to be buffered on their way."""
+@dataclass(frozen=True)
+class WaitingApp:
+    """If `longest_stream` is no longer than `longest_wait`, the gateway is assumed to buffer replies."""
 
-    def __init__(
-        self,
-        waiting: Waiting,
-        settings: Settings,
-        longest_wait: float = limits.WAIT_LONGEST,
-        longest_stream: float = limits.STREAM_SECONDS,
-    ) -> None:
-        self._waiting = waiting
-        self._settings = settings
-        self._longest_wait = longest_wait
-        self._longest_stream = longest_stream
+    waits: OwnerWaits
+    callers: Callers
+    settings: Settings
+    longest_wait: float = limits.WAIT_LONGEST
+    longest_stream: float = limits.STREAM_SECONDS
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         exchange = Exchange(scope, receive, send)
@@ -76,22 +84,40 @@ class WaitApp:
         route, variables = _find(exchange.scope)
         if route is None or route.method != exchange.method:
             return await exchange.refuse_route([route.method] if route else [])
+        if route.keyed:
+            self._authenticator(exchange)()
         if route.method == "GET":
             given = _parse(route.takes, dict(parse_qsl(exchange.scope["query_string"].decode("latin-1"))), strict=False)
         else:
             given = _parse(route.takes, wire.decode_json(await exchange.body()), strict=True)
         return await exchange.while_connected(route.serve(self, exchange, *variables, given))
 
+    def _authenticator(self, exchange: Exchange) -> Authenticate:
+        return partial(self.callers.authenticate, exchange.headers.get("authorization"))
+
     async def help(self, exchange: Exchange, secret: str, _: NoQuery) -> None:
-        self._waiting.read({secret: limits.LAST_SEQ})
-        await exchange.reply(200, wire.TEXT, help_text(f"{exchange.base_url(self._settings)}/m/{secret}").encode())
+        self.waits.waiting.read({secret: limits.LAST_SEQ})
+        await exchange.reply(200, wire.TEXT, help_text(f"{exchange.base_url(self.settings)}/m/{secret}").encode())
 
     async def poll_many(self, exchange: Exchange, request: WaitRequest) -> None:
-        waited = await self._waiting.wait_many(request.after, min(request.timeout, self._longest_wait))
+        waited = await self.waits.wait_many(
+            self._authenticator(exchange), request.after, min(request.timeout, self.longest_wait)
+        )
         await exchange.reply(200, wire.JSON, encode(waited))
 
+    async def events(self, exchange: Exchange, name: str, query: EventsQuery) -> None:
+        authenticate = self._authenticator(exchange)
+        waited = await self.waits.wait(authenticate, name, query.after, min(query.timeout, self.longest_wait))
+        await exchange.reply(200, wire.JSON, encode(waited))
+
+    async def inbox(self, exchange: Exchange, query: InboxQuery) -> None:
+        after = None if query.after is msgspec.UNSET else query.after
+        seconds, only = min(query.timeout, self.longest_wait), InboxFilter(run=query.run or None)
+        reply = await self.waits.inbox(self._authenticator(exchange), after, seconds, only)
+        await exchange.reply(200, wire.JSON, encode(reply))
+
     async def poll(self, exchange: Exchange, secret: str, query: PollQuery) -> None:
-        waited = await self._waiting.wait(secret, query.after, min(query.timeout, self._longest_wait))
+        waited = await self.waits.waiting.wait(secret, query.after, min(query.timeout, self.longest_wait))
         accept = exchange.headers.get("accept", "").lower()
         if query.format == "json" or (query.format != "text" and "json" in accept and "text/plain" not in accept):
             await exchange.reply(200, wire.JSON, encode(waited))
@@ -103,10 +129,10 @@ class WaitApp:
             await exchange.reply(204, wire.TEXT, b"")
 
     async def stream(self, exchange: Exchange, secret: str, query: StreamQuery) -> None:
-        buffered = self._longest_stream <= self._longest_wait
+        buffered = self.longest_stream <= self.longest_wait
         reread = limits.HEARTBEAT_SECONDS / 2
         spoke_at = None
-        async with aclosing(self._waiting.follow({secret: query.after}, self._longest_stream, reread)) as reads:
+        async with aclosing(self.waits.waiting.follow({secret: query.after}, self.longest_stream, reread)) as reads:
             async for batches in reads:
                 batch = batches[secret]
                 if spoke_at is None:
@@ -123,6 +149,12 @@ class WaitApp:
         return await exchange.write(f"next {batch.cursor}\n".encode(), last=True)
 
 
+def WaitApp(waiting: Waiting, settings: Settings, longest_wait: float, longest_stream: float) -> WaitingApp:  # noqa: N802
+    """Serves only the routes that a secret opens."""
+    none: Any = None
+    return WaitingApp(OwnerWaits(waiting, none, none, none), none, settings, longest_wait, longest_stream)
+
+
 class WaitRoute(NamedTuple):
     method: str
     path: str
@@ -137,10 +169,28 @@ class WaitRoute(NamedTuple):
 
 
 WAIT_ROUTES = (
-    WaitRoute("GET", "/m/{secret}", "Wait for events", WaitApp.poll, PollQuery, replies.Waited, text=True),
-    WaitRoute("GET", "/m/{secret}/stream", "Stream events", WaitApp.stream, StreamQuery, text=True),
-    WaitRoute("GET", "/m/{secret}/help", "Explain how to wait", WaitApp.help, NoQuery, text=True),
-    WaitRoute("POST", "/v1/wait", "Wait on up to 50 watches", WaitApp.poll_many, WaitRequest, replies.WaitedMany),
+    WaitRoute("GET", "/m/{secret}", "Wait for events", WaitingApp.poll, PollQuery, replies.Waited, text=True),
+    WaitRoute("GET", "/m/{secret}/stream", "Stream events", WaitingApp.stream, StreamQuery, text=True),
+    WaitRoute("GET", "/m/{secret}/help", "Explain how to wait", WaitingApp.help, NoQuery, text=True),
+    WaitRoute("POST", "/v1/wait", "Wait on up to 50 watches", WaitingApp.poll_many, WaitRequest, replies.WaitedMany),
+    WaitRoute(
+        "GET",
+        "/v1/watches/{ref}/events",
+        "Wait for a watch's events (its owner)",
+        WaitingApp.events,
+        EventsQuery,
+        replies.Waited,
+        keyed=True,
+    ),
+    WaitRoute(
+        "GET",
+        "/v1/inbox",
+        "Wait for the events of all your watches",
+        WaitingApp.inbox,
+        InboxQuery,
+        replies.InboxReply,
+        keyed=True,
+    ),
 )
 _PATTERNS = [(re.compile(re.sub(r"\{\w+\}", "([^/]+)", route.path) + "/?"), route) for route in WAIT_ROUTES]
 

@@ -49,6 +49,11 @@ def show_watch(context: Context, ref: str) -> replies.WatchSummary:
     return context.service.actions.get(context.caller, ref)
 
 
+@router.get("/v1/watches/<ref>/history", summary="List a watch's readings, oldest first (its owner)")
+def watch_history(context: Context, ref: str) -> replies.History:
+    return context.service.actions.history(context.caller, ref)
+
+
 @router.delete("/v1/watches/<ref>", summary="Cancel a watch, named by its ref or its secret")
 def cancel_watch(context: Context, ref: str) -> replies.Stopped:
     return context.service.actions.cancel(context.caller, ref)

@@ -42,7 +42,7 @@ class LocalApp:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._api = create_api(service, threaded=True)
-        self._waits = waiting.WaitApp(service.waiting, service.settings)
+        self._waits = waiting.WaitingApp(service.owner_waits, service.callers, service.settings)
 
     @cached_property
     def _mcp(self) -> "McpApp":
