@@ -1,5 +1,6 @@
 """An HTML page, and the text that a reader sees on it."""
 
+from wakewhen.content.webpage.styles import DISPLAY, hidden_by_styles
 import re
 from functools import cached_property
 
@@ -24,12 +25,15 @@ _ROLES = {
     for names, role in ((_BLOCKS, BREAK), (_CELLS, GAP), (_PREFORMATTED, _PRE), (_UNSHOWN, _SKIP))
     for name in names.split()
 }
-_MAYBE_HIDDEN = "[hidden], [style*=none i], dialog"
-_DISPLAY = re.compile(r"(?:^|;)\s*display\s*:\s*([\w-]+)\s*(!\s*important)?", re.IGNORECASE)
+_STYLED_OUT = "wakewhen-hidden"
+"""An attribute that marks the elements which the page's style sheets hide."""
+_MAYBE_HIDDEN = f"[hidden], [style*=none i], dialog, [{_STYLED_OUT}]"
 _MAYBE_NO_PRICE = "del, s, strike, [style*=line-through i], sup"
 _FOR_SCREEN_READERS = ".screen-reader-text, .sr-only, .visually-hidden"
 _RUNNING_SCRIPT = "script:is(:not([type]), [type=''], [type*=script i], [type=module i])"
 _MOUNT_POINTS = "main, [id]:is(#root, #app, #__next)"
+_FRAMES = ":is(frame[name*=main i], frame[name*=content i], frame:last-of-type, iframe:not([hidden], [width='0']))[src]"
+_SHADOW_DEPTH = 16
 _LITTLE_TEXT = 64
 _NEARBY_CHARS = 400
 _PIN = "\0"
@@ -37,11 +41,15 @@ _PIN = "\0"
 
 
 class Html(Markup):
-    def __init__(self, data: bytes, url: str, read_noscript: bool = False) -> None:
+    def __init__(self, data: bytes, url: str, read_noscript: bool = False, format_1: bool = False) -> None:
+        """With `format_1`, shadow roots and style sheets are ignored, as they were for baselines of that format."""
         tree = LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS, scripting=not read_noscript)
         assert tree.root is not None, "the parser always makes an html element"
         super().__init__(tree.root, url)
-        self._tree = tree
+        self.body = tree.body
+        self._styles_pending = not format_1
+        if not format_1 and b"shadowroot" in data:
+            _attach_shadow_roots(tree.root)
         # Judged now, before anything ignored is removed.
         opening = _opening(tree.body, _LITTLE_TEXT)
         self.blank = not opening
@@ -53,16 +61,23 @@ class Html(Markup):
         empty = self._sparse or any(not _opening(node, 1) for node in mount_points)
         return empty and self.first(_RUNNING_SCRIPT) is not None
 
+    def shows_under(self, chars: int) -> bool:
+        return len(_opening(self.body, chars)) < chars
+
+    def frame_address(self) -> str | None:
+        """The address of the first frame, if the page shows little besides."""
+        frame = self.first(_FRAMES)
+        return self.attribute(frame, "src") if frame is not None and self.shows_under(_NEARBY_CHARS) else None
+
     def whole_text(self) -> str:
-        body = self._tree.body
-        return "" if body is None else self.text(body)
+        return "" if self.body is None else self.text(self.body)
 
     def text(self, node: LexborNode) -> str:
         return self.text_with(node, {})
 
     def text_with(self, node: LexborNode, instead: dict[int, str]) -> str:
         """`instead` gives text to read in place of some elements, by `mem_id`."""
-        return _text(node, instead | _hidden_in(node))
+        return _text(node, instead | self._hidden_in(node))
 
     def number_text(self, node: LexborNode) -> str:
         instead: dict[int, str] = {}
@@ -75,7 +90,7 @@ class Html(Markup):
         if GAP in instead.values():
             # Shops spell the struck-out price out again for screen readers.
             instead |= dict.fromkeys((part.mem_id for part in node.css(_FOR_SCREEN_READERS)), GAP)
-        return _text(node, instead | _hidden_in(node))
+        return _text(node, instead | self._hidden_in(node))
 
     def surroundings(self, node: LexborNode) -> tuple[str, str]:
         scope, enough = node, len(node.text()) + _NEARBY_CHARS
@@ -83,14 +98,26 @@ class Html(Markup):
             if scope.tag == "body" or len(scope.text(strip=True)) > enough:
                 break
         edge = " " if node.tag_id in _ROLES else ""
-        before, found, after = _text(scope, _hidden_in(scope) | {node.mem_id: _PIN}).partition(_PIN)
+        before, found, after = _text(scope, self._hidden_in(scope) | {node.mem_id: _PIN}).partition(_PIN)
         return (before[-4 * _NEARBY_CHARS :] + edge, edge + after[: 4 * _NEARBY_CHARS]) if found else ("", "")
 
     def conceals(self, node: LexborNode) -> bool:
+        self._apply_styles()
         return _ROLES.get(node.tag_id) is _SKIP or _is_hidden(node)
 
     def absolute(self, node: LexborNode, link: str) -> str:
         return resolve(self._base, link)
+
+    def _hidden_in(self, node: LexborNode) -> dict[int, str]:
+        self._apply_styles()
+        return {part.mem_id: "" for part in node.css(_MAYBE_HIDDEN) if _is_hidden(part)}
+
+    def _apply_styles(self) -> None:
+        """Not done until text is read, which some conditions never do."""
+        if self._styles_pending:
+            self._styles_pending = False
+            for node in hidden_by_styles(self.root):
+                node.attrs[_STYLED_OUT] = ""
 
     @cached_property
     def _base(self) -> str:
@@ -101,18 +128,30 @@ class Html(Markup):
 def _is_hidden(node: LexborNode) -> bool:
     attributes = node.attrs
     style = attributes.get("style")
-    displays = _DISPLAY.findall(style) if style else []
+    displays = DISPLAY.findall(style) if style else []
     # The last declaration wins, unless an earlier one is !important.
     styled_out = bool(displays) and max(reversed(displays), key=lambda found: bool(found[1]))[0].lower() == "none"
-    if styled_out or "hidden" in attributes:
+    if styled_out or "hidden" in attributes or _STYLED_OUT in attributes:
         # React streams content in hidden elements, and wraps rows in a hidden table.
         streamed = node.css_first("[id^='S:']") if node.tag == "table" else node
         return streamed is None or not (streamed.id or "").startswith("S:")
     return node.tag == "dialog" and "open" not in attributes
 
 
-def _hidden_in(node: LexborNode) -> dict[int, str]:
-    return {part.mem_id: "" for part in node.css(_MAYBE_HIDDEN) if _is_hidden(part)}
+def _attach_shadow_roots(root: LexborNode) -> None:
+    """Put the content of each declarative shadow root into the page, where text and selectors find it."""
+    for _ in range(_SHADOW_DEPTH):
+        templates = root.css("template:is([shadowrootmode], [shadowroot])")
+        if not templates:
+            return
+        for template in templates:
+            for fragment in template.template_fragments():
+                # Its styles apply only inside it.
+                for style in fragment.css("style"):
+                    style.decompose()
+                for child in list(fragment.iter(include_text=True)):
+                    template.insert_before(child)
+            template.decompose(recursive=False)
 
 
 def _text(root: LexborNode, instead: dict[int, str]) -> str:

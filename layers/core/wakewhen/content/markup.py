@@ -1,5 +1,6 @@
 """What HTML and XML trees have in common: selectors, attributes, links and the text around an element."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import lru_cache
@@ -7,20 +8,21 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from wakewhen.content.text import BREAK
+from wakewhen.content.text import BREAK, normalised
 
 LINK_ATTRIBUTES = ("href", "src")
+_CONTAINS = re.compile(r""":(?:-soup-)?contains\(\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^()"']+))\s*\)""")
 
 
 @lru_cache(maxsize=256)
 def validate_selector(selector: str) -> None:
     """Raises ValueError, with the reason, for a selector that does not compile."""
     try:
-        LexborHTMLParser("").css(selector)
+        LexborHTMLParser("").css(_CONTAINS.sub("[a]", selector))
     except SelectolaxError:
         if selector.lstrip().startswith(("/", "(/", "./")):
             hint = "XPath is not supported"
-        elif "::" in selector or ":contains" in selector or ":has-text" in selector:
+        elif "::" in selector or ":has-text" in selector:
             hint = "it must name elements: read their text with selector_text, and an attribute with `attribute`"
         else:
             hint = "quote attribute values, escape punctuation in a class or id with \\, and write dc:date as dc|date"
@@ -74,10 +76,11 @@ class Markup(ABC):
 
     def select(self, selector: str) -> list[LexborNode]:
         """In document order, each element once."""
-        return list({node.mem_id: node for node in self.root.css(selector)}.values())
+        found = self._select_by_text(selector) if _CONTAINS.search(selector) else self.root.css(selector)
+        return list({node.mem_id: node for node in found}.values())
 
     def first(self, selector: str) -> LexborNode | None:
-        return self.root.css_first(selector)
+        return next(iter(self.select(selector)), None) if "contains(" in selector else self.root.css_first(selector)
 
     def attribute(self, node: LexborNode, name: str) -> str | None:
         name = name.lower()
@@ -97,6 +100,27 @@ class Markup(ABC):
         for node in self.select(selector):
             for part in list(node.iter(include_text=True)) if node.mem_id == self.root.mem_id else [node]:
                 part.decompose(recursive=False)
+
+    def _select_by_text(self, selector: str) -> list[LexborNode]:
+        """lexbor has no `:contains("text")`, so the elements with that text get an attribute for a moment."""
+        marked: list[tuple[LexborNode, str]] = []
+
+        def by_attribute(contains: re.Match[str]) -> str:
+            name = f"wakewhen-contains-{contains.start()}"
+            phrase = normalised(re.sub(r"\\(.)", r"\1", contains[contains.lastindex or 0]))
+            stack = [self.root]
+            while stack:
+                node = stack.pop()
+                if phrase in normalised(self.text(node)):
+                    node.attrs[name] = ""
+                    marked.append((node, name))
+                    stack += [child for child in node.iter() if child.is_element_node]
+            return f"[{name}]"
+
+        found = self.root.css(_CONTAINS.sub(by_attribute, selector))
+        for node, name in marked:
+            del node.attrs[name]
+        return found
 
     def _shows_in(self, chosen: set[int], node: LexborNode) -> bool:
         between = [node]

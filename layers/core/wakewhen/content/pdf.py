@@ -1,0 +1,40 @@
+"""The text of a PDF. Only a page worker imports this, and only when it meets one."""
+
+import re
+from contextlib import closing
+
+import pypdfium2
+
+from wakewhen.content.text import BREAK
+from wakewhen.model.errors import CheckFailed
+
+_LIGATURES = {0xFB00 + index: letters for index, letters in enumerate(["ff", "fi", "fl", "ffi", "ffl", "st", "st"])}
+_LINE_END_HYPHENS = dict.fromkeys([0x02, 0xFFFE])
+"""PDFium gives these for a hyphen that only splits a word between lines."""
+_PAGE_NUMBER = r"(?i)(?:page |- )?{}(?: ?(?:of|/) ?\d+| -)?"
+
+
+def pdf_text(data: bytes) -> str:
+    """Raw text, without what a new layout of the same words would change. Raises CheckFailed if there is none."""
+    try:
+        with closing(pypdfium2.PdfDocument(data)) as pdf:
+            lines = [line for number, page in enumerate(pdf, 1) for line in _lines(page, number)]
+    except pypdfium2.PdfiumError as error:
+        locked = error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD
+        problem = "needs a password" if locked else "is damaged or incomplete"
+        raise CheckFailed("unreadable", f"The PDF {problem}, so its text cannot be read.") from None
+    if not lines:
+        raise CheckFailed("unreadable", "The PDF has no text: it may be a scan. Watch the page that links to it.")
+    return BREAK.join(lines)
+
+
+def _lines(page: pypdfium2.PdfPage, number: int) -> list[str]:
+    """The page's lines, without its number if that is the first or the last of them."""
+    with closing(page), closing(page.get_textpage()) as text:
+        raw: str = text.get_text_range().translate(_LIGATURES | _LINE_END_HYPHENS)
+    lines = [line.strip() for line in raw.splitlines() if line.strip()]
+    for edge in (-1, 0):
+        if len(lines) > 1 and re.fullmatch(_PAGE_NUMBER.format(number), lines[edge]):
+            del lines[edge]
+            break
+    return lines

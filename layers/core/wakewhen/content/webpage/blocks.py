@@ -1,0 +1,107 @@
+"""A page's visible elements as a tree, each with measures of the text inside it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from wakewhen.content.html import Html
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_ITEMS = ("article", "li", "tr", "figure", "blockquote")
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    node: LexborNode
+    tag: str
+    role: str
+    names: str
+    """Its classes and id, each as lower-case words joined by hyphens: `site-footer` for `SiteFooter`."""
+    parent: "Block | None"
+    in_item: bool
+    """Whether it is part of an article, a list item or a row, and so not a part of the site's layout."""
+    start: int
+    """Where its text starts in the text of the whole page."""
+    end: int = 0
+    own_chars: int = 0
+    """How much of its text is not inside a child."""
+    link_chars: int = 0
+    button_chars: int = 0
+    links: int = 0
+    jumps: int = 0
+    """How many of its links lead to another place on the same page."""
+    children: list["Block"] = field(default_factory=list)
+
+    @property
+    def chars(self) -> int:
+        return self.end - self.start
+
+    @property
+    def link_share(self) -> float:
+        return self.link_chars / self.chars
+
+    def holds(self, other: "Block | None") -> bool:
+        """Whether the other's text is all within this block's."""
+        return other is not None and self.start <= other.start and other.end <= self.end
+
+    def with_ancestors(self) -> Iterator["Block"]:
+        block: Block | None = self
+        while block is not None:
+            yield block
+            block = block.parent
+
+
+def measure(html: Html, body: LexborNode) -> tuple[list[Block], str]:
+    """The elements that show text, in document order from `body` on, and the text that their offsets refer to."""
+    block = Block(body, "body", "", "", None, False, 0)
+    blocks, parts, length = [block], [], 0
+    node = body.first_child
+    while True:
+        while node is not None:
+            if (text := node.text_content) is not None:
+                if text := " ".join(text.split()):
+                    parts.append(text + " ")
+                    length += len(text) + 1
+                    block.own_chars += len(text)
+            elif node.first_child is not None and not html.conceals(node):
+                blocks.append(block := _opened(node, block, length))
+                node = node.first_child
+                continue
+            node = node.next
+        block.end = length
+        if (parent := block.parent) is None:
+            return [block, *(each for each in blocks[1:] if each.chars)], "".join(parts)
+        if block.chars:
+            _add(parent, block)
+        block, node = parent, block.node.next
+
+
+def _opened(node: LexborNode, parent: Block, start: int) -> Block:
+    attributes = node.attributes
+    names = _words(f"{attributes.get('class') or ''} {attributes.get('id') or ''}")
+    in_item = parent.in_item or parent.tag in _ITEMS
+    return Block(node, node.tag or "", attributes.get("role") or "", names, parent, in_item, start)
+
+
+@lru_cache(maxsize=4096)
+def _words(names: str) -> str:
+    """Names that only give a state, such as `has-sidebar` or `md:top-header`, say nothing of what an element is."""
+    telling = (name for name in names.split() if not re.search(r"[:\[]|(?:^|[-_])(?:has|with|no|without)[-_]", name))
+    return " ".join("-".join(_WORD.findall(name)) for name in telling).lower()
+
+
+def _add(parent: Block, block: Block) -> None:
+    if block.tag == "a":
+        target = block.node.attrs.get("href") or ""
+        block.link_chars, block.button_chars, block.links = block.chars, 0, 1
+        block.jumps = int(target.startswith("#") and target[1:2] not in ("", "/", "!"))
+    elif block.tag in ("button", "select", "label", "summary"):
+        block.button_chars = block.chars - block.link_chars
+    parent.children.append(block)
+    parent.link_chars += block.link_chars
+    parent.button_chars += block.button_chars
+    parent.links += block.links
+    parent.jumps += block.jumps

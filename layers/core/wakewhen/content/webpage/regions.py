@@ -1,0 +1,205 @@
+"""Tells a page's own content from its navigation, footer, sidebars and consent notices. In doubt, text is content."""
+
+import re
+from collections import Counter
+from typing import TypeAlias
+
+from wakewhen.content.html import Html
+from wakewhen.content.webpage import vocabulary as words
+from wakewhen.content.webpage.blocks import Block, measure
+from wakewhen.model.replies.checks import LeftOutReason
+
+Region: TypeAlias = tuple[str, LeftOutReason | None]
+"""Some raw text, and the reason why it is not content, or None if it is."""
+
+_MENU_LINK_CHARS = 30
+"""Links that are longer on average are headlines or titles."""
+_SENTENCE_CHARS = 12
+"""With this much text of its own, an element is a sentence, and its links are part of it."""
+_NOTICE_CHARS = 600
+_INLINE = ("a", "span", "b", "strong", "em", "i", "small", "button")
+_PLACEHOLDER = "\0"
+"""The parser lets no NUL into text."""
+
+
+def regions_of(html: Html) -> list[Region]:
+    """All of the page's text, in order."""
+    if html.body is None:
+        return []
+    aside = _Layout(*measure(html, html.body)).not_content()
+    text = html.text_with(html.body, {block.node.mem_id: _PLACEHOLDER for block, _ in aside})
+    first, *rest = text.split(_PLACEHOLDER)
+    regions: list[Region] = [(first, None)]
+    for (block, reason), after in zip(aside, rest, strict=True):
+        regions += [(html.text(block.node), reason), (after, None)]
+    return regions
+
+
+class _Layout:
+    def __init__(self, blocks: list[Block], text: str) -> None:
+        self._body, self._text = blocks[0], text
+        mains = [block for block in blocks if "main" in (block.tag, block.role)]
+        self._main = self._trusted(max(mains, key=lambda block: block.chars, default=None))
+        headings = [block for block in blocks if block.tag == "h1"]
+        self._heading_chars = sum(block.chars for block in headings)
+        self._title = next(filter(self._is_title, headings), None)
+        self._look_alikes = Counter((block.tag, block.names) for block in blocks)
+        self._alerts = set(filter(_is_alert, blocks))
+        self._around_alerts = {around for alert in self._alerts for around in alert.with_ancestors()}
+
+    def not_content(self) -> list[tuple[Block, LeftOutReason]]:
+        """The outermost blocks that are not content, in document order."""
+        found: list[tuple[Block, LeftOutReason]] = []
+        stack: list[tuple[Block, LeftOutReason | None, bool]] = [(self._body, None, False)]
+        while stack:
+            block, reason, in_header = stack.pop()
+            if block is not self._body and not block.holds(self._main) and not block.holds(self._title):
+                if self._is_consent_notice(block):
+                    found.append((block, "consent"))
+                    continue
+                if block in self._alerts:
+                    continue
+                reason = reason or self._reason(block, in_header)
+                if reason and block not in self._around_alerts:
+                    found.append((block, reason))
+                    continue
+            in_header = in_header or self._is_site_header(block)
+            sentence = block.own_chars >= _SENTENCE_CHARS
+            children = [child for child in block.children if not (sentence and child.tag in _INLINE)]
+            stack += [(child, reason, in_header) for child in reversed(children)]
+        if self._body.chars - sum(block.chars for block, _ in found) <= self._heading_chars:
+            # Nothing but a heading is left, so the links are what the page is for.
+            return [(block, reason) for block, reason in found if reason == "consent"]
+        return found
+
+    def _trusted(self, main: Block | None) -> Block | None:
+        """A `main` element counts only if it has a fair share of the text."""
+        if main is None:
+            return None
+        prose_outside = self._body.chars - self._body.link_chars - (main.chars - main.link_chars)
+        return main if 8 * main.chars >= prose_outside else None
+
+    def _is_title(self, heading: Block) -> bool:
+        """Whether an `h1` heads the content, and is not the site's logo."""
+        if self._main:
+            return self._main.holds(heading)
+        return not heading.links and all(each.tag not in ("a", "nav", "footer") for each in heading.with_ancestors())
+
+    def _reason(self, block: Block, in_header: bool) -> LeftOutReason | None:
+        if self._is_footer(block):
+            return "footer"
+        if self._is_navigation(block, in_header):
+            return "navigation"
+        return "sidebar" if self._is_sidebar(block) else None
+
+    def _says(self, block: Block, pattern: re.Pattern[str]) -> bool:
+        return pattern.search(self._text, block.start, block.end) is not None
+
+    def _in_main(self, block: Block) -> bool:
+        return self._main is not None and self._main.holds(block)
+
+    def _outside_main(self, block: Block) -> bool:
+        return self._main is not None and not self._main.holds(block)
+
+    def _before_title(self, block: Block) -> bool:
+        return self._title is not None and block.end <= self._title.start
+
+    def _is_most_of_content(self, block: Block) -> bool:
+        if self._outside_main(block) or self._before_title(block):
+            return False
+        start = self._title.start if self._title else (self._main or self._body).start
+        return 2 * block.chars > (self._main or self._body).end - start
+
+    def _is_site_header(self, block: Block) -> bool:
+        if block.role == "banner":
+            return not block.holds(self._title)
+        if self._in_main(block) or block.in_item or block.holds(self._main) or block.holds(self._title):
+            return False
+        if block.tag == "header":
+            return self._look_alikes[block.tag, block.names] == 1 or block.start == 0
+        return (self._before_title(block) or self._outside_main(block)) and bool(words.HEADER.search(block.names))
+
+    def _is_consent_notice(self, block: Block) -> bool:
+        if words.CONSENT_NOTICE.search(block.names):
+            return self._says(block, words.ABOUT_COOKIES) and not (self._in_main(block) and self._is_most_of_content(block))
+        can_be_answered = block.button_chars or block.links
+        if block.role in ("dialog", "alertdialog") or block.tag == "dialog" or words.CONSENT.search(block.names):
+            if block.chars < _NOTICE_CHARS and not self._in_main(block) and self._says(block, words.USES_COOKIES):
+                return True
+            asks = block.button_chars or (block.links and block.chars < _NOTICE_CHARS)
+            return bool(asks) and self._says(block, words.ABOUT_COOKIES) and self._says(block, words.ACCEPT)
+        # Without a name, only an element that says nothing else is taken for one.
+        return (
+            bool(can_be_answered)
+            and block.chars < _NOTICE_CHARS
+            and len(block.children) <= 4
+            and self._outside_main(block)
+            and words.USES_COOKIES.search(self._text, block.start, block.start + 40) is not None
+            and self._says(block, words.ACCEPT)
+        )
+
+    def _is_footer(self, block: Block) -> bool:
+        if block.role == "contentinfo":
+            return True
+        if not (block.tag == "footer" or words.FOOTER.search(block.names)):
+            # A page without landmarks ends in its small print.
+            at_end = block.end == self._body.end and not block.in_item and not self._in_main(block)
+            return at_end and block.links >= 3 and block.link_share > 0.6 and self._is_small_print(block)
+        if self._outside_main(block):
+            return not words.ITEM.search(block.names) or self._says(block, words.SMALL_PRINT)
+        if self._look_alikes[block.tag, block.names] > 1 or self._before_title(block):
+            return False
+        if self._in_main(block) or block.in_item or words.ITEM.search(block.names) or self._says(block, words.OFFER):
+            return block.link_share > 0.3 and self._says(block, words.SMALL_PRINT)
+        return True
+
+    def _is_small_print(self, block: Block) -> bool:
+        parts = block.children if all(child.tag in ("div", "section", "table") for child in block.children) else [block]
+        return not self._is_most_of_content(block) and all(self._says(part, words.SMALL_PRINT) for part in parts)
+
+    def _is_navigation(self, block: Block, in_header: bool) -> bool:
+        landmark = block.tag == "nav" or block.role in ("navigation", "menubar", "search", "doc-toc")
+        in_margin = in_header or self._outside_main(block) or (self._main is None and self._before_title(block))
+        if landmark:
+            leads_page = self._title is None and not self._in_main(block)
+            return in_margin or leads_page or not (self._is_most_of_content(block) or self._says(block, words.OFFER))
+        if in_header:
+            controls = (block.link_chars + block.button_chars) / block.chars
+            is_list = block.tag in ("ul", "ol") and controls > 0.5
+            if is_list or (controls > 0.95 and (block.links > 1 or block.chars < _MENU_LINK_CHARS)):
+                return True
+        if not block.links or block.link_share < 0.6:
+            return False
+        named = words.NAVIGATION.search(block.names) or (in_margin and words.MENU.search(block.names))
+        if named and in_margin:
+            return True
+        if named or (block.jumps >= 3 and block.jumps == block.links and block.link_share > 0.9):
+            found = not self._is_most_of_content(block)
+        elif in_margin and (block.link_share > 0.95 or block.tag in ("ul", "ol")):
+            enough = block.links >= 3 or self._outside_main(block)
+            found = enough and block.link_chars <= _MENU_LINK_CHARS * block.links
+        else:
+            # The menu that a page starts with.
+            found = block.start == 0 and bool(words.MENU.search(block.names)) and not self._is_most_of_content(block)
+        return found and not self._says(block, words.OFFER)
+
+    def _is_sidebar(self, block: Block) -> bool:
+        if words.TEASERS.search(block.names) and block.links >= 2 and not self._is_most_of_content(block):
+            return self._title is not None and not self._before_title(block)
+        if not (block.tag == "aside" or block.role == "complementary" or words.SIDEBAR.search(block.names)):
+            return False
+        if self._is_most_of_content(block) and block.tag != "aside":
+            return False
+        if self._says(block, words.OFFER) and block.link_share < 0.6:
+            # Shops and events put the price and the button beside the description.
+            return False
+        return not (self._in_main(block) or block.in_item) or block.link_share > 0.6
+
+
+def _is_alert(block: Block) -> bool:
+    if not block.chars:
+        return False
+    if block.role in ("alert", "status"):
+        return True
+    is_link = block.link_share > 0.9 and block.link_chars <= _MENU_LINK_CHARS * block.links
+    return block.chars < _NOTICE_CHARS and bool(words.ALERT.search(block.names)) and not is_link
