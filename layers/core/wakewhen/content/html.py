@@ -1,7 +1,5 @@
 """An HTML page, and the text that a reader sees on it."""
 
-from wakewhen.content.webpage.styles import DISPLAY, hidden_by_styles
-import re
 from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -9,6 +7,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from wakewhen.content.markup import Markup, ancestors, resolve
 from wakewhen.content.numbers.numbers import CENTS
 from wakewhen.content.text import BREAK, GAP, normalised
+from wakewhen.content.webpage.styles import DISPLAY, hidden_by_styles
 
 _BLOCKS = """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol optgroup option p
@@ -46,7 +45,7 @@ class Html(Markup):
         tree = LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS, scripting=not read_noscript)
         assert tree.root is not None, "the parser always makes an html element"
         super().__init__(tree.root, url)
-        self.body = tree.body
+        self._tree = tree
         self._styles_pending = not format_1
         if not format_1 and b"shadowroot" in data:
             _attach_shadow_roots(tree.root)
@@ -54,6 +53,11 @@ class Html(Markup):
         opening = _opening(tree.body, _LITTLE_TEXT)
         self.blank = not opening
         self._sparse = len(opening) < _LITTLE_TEXT
+
+    @property
+    def body(self) -> LexborNode | None:
+        """None if it has been removed as ignored, or if the page is a frameset."""
+        return self.root.css_first("body")
 
     def is_shell(self) -> bool:
         """Whether scripts seem to draw the content."""

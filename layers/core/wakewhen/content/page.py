@@ -21,11 +21,22 @@ class Page(Struct, frozen=True):
     body: bytes = b""
     validators: Validators | None = None
     retry_after: float | None = None
+    asked_url: str | None = None
+    """The address that was requested, in the same form as `url`, if this is a site's reply to a GET."""
+    first_sample: bytes | None = None
+    """If this is a second fetch, the `sample` that was read from the first."""
+    in_full: bool = False
+    """Whether to examine even text that has not changed, because a report of it is wanted."""
 
 
 class PageMemory(Struct, frozen=True, array_like=True, omit_defaults=True):
     validators: Validators | None = None
     digest: str | None = None
+    not_modified: int = 0
+    """How many replies in a row were 304."""
+    stuck_etag: bool = False
+    """Whether the content has ever changed while its ETag did not."""
+    stuck_date: bool = False
 
     def without_shortcuts(self) -> "PageMemory":
         """Make the next check download and read the content, even if it has not changed."""

@@ -121,7 +121,9 @@ class _Layout:
 
     def _is_consent_notice(self, block: Block) -> bool:
         if words.CONSENT_NOTICE.search(block.names):
-            return self._says(block, words.ABOUT_COOKIES) and not (self._in_main(block) and self._is_most_of_content(block))
+            return self._says(block, words.ABOUT_COOKIES) and not (
+                self._in_main(block) and self._is_most_of_content(block)
+            )
         can_be_answered = block.button_chars or block.links
         if block.role in ("dialog", "alertdialog") or block.tag == "dialog" or words.CONSENT.search(block.names):
             if block.chars < _NOTICE_CHARS and not self._in_main(block) and self._says(block, words.USES_COOKIES):

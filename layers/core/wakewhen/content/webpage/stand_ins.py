@@ -30,7 +30,8 @@ _STAND_INS = (
         "a sign-in form",
         r"(?:please |you (?:must|need to) |\w+ )?(?:sign|log)[ -]?(?:in|on)(?: (?:to|or|with|required)\b.*)?"
         r"|(?:your )?session (?:has )?(?:expired|timed out)|(?:authentication|password) required|anmeld(?:en|ung)"
-        r"|einloggen|connexion|se connecter|inicia(?:r)? sesión|accedi|entrar|inloggen|logowanie|вход|ログイン|登录|로그인",
+        r"|einloggen|connexion|se connecter|iniciar? sesión|accedi|entrar|inloggen|logowanie"
+        r"|вход|ログイン|登录|로그인",
         r"log[_-]?[io]n|sign[_-]?in|wp-login|o?auth2?|sso|password|anmelden|connexion",
         "input[type=password], input[autocomplete*=username]",
     ),
@@ -38,7 +39,8 @@ _STAND_INS = (
         "a captcha",
         r"are you (?:a )?(?:robot|human|bot)|(?:robot|bot|human|security) (?:check|verification)|(?:re|h)?captcha\b.*"
         r"|(?:please )?(?:verify|confirm|prove|verifying) (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot).*"
-        r"|robot or human|just a moment|one more step|checking your browser.*|access denied|request (?:blocked|rejected)"
+        r"|robot or human|just a moment|one more step|checking your browser.*|access denied"
+        r"|request (?:blocked|rejected)"
         r"|too many requests|pardon our interruption|verification required|unusual traffic.*|sicherheitsüberprüfung",
         r"\w*captcha|challenge|blocked",
         ".g-recaptcha, .h-captcha, .cf-turnstile, input[name*=captcha i], iframe[src*=captcha]",

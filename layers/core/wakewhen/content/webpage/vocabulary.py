@@ -24,7 +24,9 @@ CONSENT_NOTICE = _words(
 
 # Text.
 ABOUT_COOKIES = re.compile(r"cookie|consent|einwillig|traceurs", re.IGNORECASE)
-USES_COOKIES = _words(r"(?:uses?|using|verwende[nt]|nutz(?:t|en)|utilis\w+|utiliz\w+|usa\w*|gebruik\w*) (?:\w+ ){0,2}cookies?")
+USES_COOKIES = _words(
+    r"(?:uses?|using|verwende[nt]|nutz(?:t|en)|utilis\w+|utiliz\w+|usa\w*|gebruik\w*) (?:\w+ ){0,2}cookies?"
+)
 ACCEPT = _words(
     r"accept\w*|agree|allow|reject|decline|got it|ok|okay|akzeptieren|zustimmen|einverstanden|ablehnen|refuser"
     r"|aceptar|acepto|accett\w+|aceitar|akkoord|akceptuj\w*"
@@ -38,6 +40,7 @@ OFFER = re.compile(
 )
 """A price, or whether something can be had."""
 SMALL_PRINT = re.compile(
-    r"©|\bcopyright \d|all rights reserved|privacy|\bterms\b|imprint|impressum|datenschutz|mentions légales|aviso legal",
+    r"©|\bcopyright \d|all rights reserved|privacy|\bterms\b|imprint|impressum|datenschutz"
+    r"|mentions légales|aviso legal",
     re.IGNORECASE,
 )
