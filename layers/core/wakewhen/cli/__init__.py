@@ -5,7 +5,7 @@ import logging
 import click
 
 from wakewhen import __version__
-from wakewhen.cli import access, apps, credentials, doctor, login, manage, mcp, org, serve, start, wait, watch
+from wakewhen.cli import access, allow, apps, credentials, doctor, login, manage, mcp, org, serve, start, wait, watch
 from wakewhen.cli.endings import reporting_errors
 
 SECTIONS: dict[str, list[click.Command]] = {
@@ -13,7 +13,7 @@ SECTIONS: dict[str, list[click.Command]] = {
     "Manage": manage.COMMANDS,
     "Connect": [serve.serve, mcp.mcp, login.login, login.logout, login.console, doctor.doctor],
     "Access": [access.whoami, credentials.credentials, apps.apps, apps.tools],
-    "Administer": [access.keys, access.policies, access.audit, org.org],
+    "Administer": [access.keys, access.policies, access.audit, org.org, allow.allow],
 }
 
 

@@ -1,14 +1,16 @@
 """The address rule: resolve a host, judge every answer, and dial only an answer that passed."""
 
 import re
+import shlex
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from itertools import zip_longest
 from typing import TypeAlias
 
 from wakewhen.model.errors import CheckFailed
+from wakewhen.net import routes
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.resolver import Resolve, Resolver, ask_system
 from wakewhen.rules.prefix import ascii_host
@@ -37,11 +39,20 @@ _SPECIAL = [
 
 
 class AddressRule:
-    """`allow_hosts` is the operator's comma-separated names, addresses and networks. Raises ValueError on a bad one."""
+    """Only public addresses may be dialled, and those that the operator has allowed.
+
+    `allow_hosts` is comma-separated names, addresses and networks; a bad one raises ValueError. `allow_list` returns
+    what `wakewhen allow` permits now, as written by `host_and_port`. Only the local service has one.
+    """
 
     def __init__(
-        self, allow_hosts: str = "", resolve: Resolve = ask_system, connect: Connect = socket.create_connection
+        self,
+        allow_hosts: str = "",
+        resolve: Resolve = ask_system,
+        connect: Connect = socket.create_connection,
+        allow_list: Callable[[], Collection[str]] | None = None,
     ) -> None:
+        self._allow_list = allow_list
         entries = [_entry(text) for text in allow_hosts.replace(",", " ").split()]
         self._names = {entry for entry in entries if isinstance(entry, str)}
         self._networks = [entry for entry in entries if not isinstance(entry, str)]
@@ -54,30 +65,55 @@ class AddressRule:
             return any(address in network for network in self._networks)
         return _name(host) in self._names
 
-    def permitted(self, host: str, deadline: Deadline) -> list[str]:
-        """The host's addresses that may be dialled. Raises `url_forbidden` if there are none."""
+    def is_on_allow_list(self, host: str, port: int) -> bool:
+        return self._allow_list is not None and host_and_port(host, port) in self._allow_list()
+
+    def permits(self, host: str, port: int, address: str) -> bool:
+        """Whether this address of the host may be used now."""
+        return _is_public(address) or self.exempts(address) or self.exempts(host) or self.is_on_allow_list(host, port)
+
+    def permitted(self, host: str, port: int, deadline: Deadline) -> list[str]:
+        """Return the host's addresses that may be dialled. Raises `url_forbidden` if there are none."""
         answers = [host] if _literal(host) else self._resolver.addresses(host, deadline)
-        exempt = self.exempts(host)
-        if permitted := [answer for answer in answers if exempt or _is_public(answer) or self.exempts(answer)]:
+        if permitted := [answer for answer in answers if self.permits(host, port, answer)]:
             return permitted
-        raise CheckFailed(
-            "url_forbidden", f"{host} is not a public address. To allow it, the operator can add it to {SETTING}."
-        )
+        remedy = f"add it to {SETTING}"
+        if self._allow_list is not None:
+            entry = shlex.quote(f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
+            remedy = f"run `wakewhen allow {entry}`, or add it to WAKEWHEN_ALLOW_HOSTS and restart"
+        raise CheckFailed("url_forbidden", f"{host} is not a public address. To allow it, the operator can {remedy}.")
 
     def dial(self, host: str, port: int, deadline: Deadline) -> socket.socket:
-        *others, last = _alternate_families(self.permitted(host, deadline))
-        for address in others:
+        addresses = _alternate_families(self.permitted(host, port, deadline))
+        errors = []
+        for address in addresses:
+            left = deadline.left()
+            seconds = left if address == addresses[-1] else min(left / 2, _SECONDS_BEFORE_NEXT_ADDRESS)
             try:
-                return self._connect((address, port), min(deadline.left() / 2, _SECONDS_BEFORE_NEXT_ADDRESS))
-            except OSError:
-                continue
-        try:
-            return self._connect((last, port), deadline.left())
-        except TimeoutError:
-            raise deadline.missed(f"{host} did not accept a connection") from None
-        except OSError as error:
-            reason = error.strerror or "the connection failed"
-            raise CheckFailed("unreachable", f"Could not connect to {host} on port {port}: {reason}.") from None
+                return self._connect((address, port), seconds)
+            except OSError as error:
+                errors.append(error)
+        routed = [error for error in errors if error.errno not in routes.NO_NETWORK]
+        # Many machines that are online have no route to a site that has only IPv6 addresses.
+        if not routed and (any(":" not in address for address in addresses) or routes.lacks_default_route()):
+            raise routes.offline()
+        cause = (routed or errors)[-1]
+        if isinstance(cause, TimeoutError):
+            raise deadline.missed(f"{host} did not accept a connection")
+        reason = cause.strerror or "the connection failed"
+        raise CheckFailed("unreachable", f"Could not connect to {host} on port {port}: {reason}.")
+
+
+def host_and_port(host: str, port: int) -> str:
+    """Write an entry of the allow list. The usual names for this machine all become `localhost`."""
+    address = _literal(host)
+    name = _name(host) if address is None else f"[{address}]" if address.version == 6 else str(address)
+    return f"{'localhost' if name in ('127.0.0.1', '[::1]') else name}:{port}"
+
+
+def is_host(text: str) -> bool:
+    """Whether this is one host name or one address."""
+    return bool(_literal(text) or _NAME.fullmatch(_name(text)))
 
 
 def _entry(text: str) -> str | IPv4Network | IPv6Network:
@@ -93,7 +129,7 @@ def _entry(text: str) -> str | IPv4Network | IPv6Network:
 
 
 def _name(host: str) -> str:
-    """One spelling for each name; empty for what is none."""
+    """Normalise a host name. Return an empty string if it is not one."""
     try:
         return ascii_host(host).removesuffix(".")
     except ValueError:
@@ -108,6 +144,7 @@ def _literal(host: str) -> IPv4Address | IPv6Address | None:
         return None
 
 
+@lru_cache(maxsize=1024)
 def _is_public(answer: str) -> bool:
     address = _literal(answer)
     if address is None or (address.version == 6 and address not in _GLOBAL_UNICAST):
@@ -116,7 +153,7 @@ def _is_public(answer: str) -> bool:
 
 
 def _alternate_families(addresses: list[str]) -> list[str]:
-    """So that a family with no working route cannot use up the deadline."""
+    """Interleave IPv4 and IPv6, so that a family with no working route cannot use up the deadline."""
     first = [address for address in addresses if (":" in address) == (":" in addresses[0])]
     second = [address for address in addresses if address not in first]
     return [address for pair in zip_longest(first, second) for address in pair if address]

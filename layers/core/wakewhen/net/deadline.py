@@ -1,5 +1,7 @@
 """The one time limit that every step of a request shares."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 from wakewhen.model.errors import CheckFailed
@@ -16,6 +18,13 @@ class Deadline:
         if left <= 0:
             raise self.missed()
         return left
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Do not count the time spent in this block."""
+        began = monotonic()
+        yield
+        self._end += monotonic() - began
 
     def within(self, seconds: float) -> "Deadline":
         """For a step that can be given up: no more than `seconds`, nor than a quarter of what remains."""

@@ -63,11 +63,20 @@ class Web(Protocol):
     def admit(self, url: str) -> None:
         """Raises CheckFailed (`url_forbidden`) if the host is forbidden now. One that does not resolve passes."""
 
+    def is_on_allow_list(self, url: str) -> bool:
+        """Whether the local operator has permitted this URL's host and port with `wakewhen allow`."""
+
     def fetch(self, request: Fetch) -> Page:
         """Raises CheckFailed, with any code but `http_status`: an error status is a Page.
 
         The status is 304 only in answer to the request's validators, and it brings the ones to send next time.
         The secret is blanked in all that comes back.
+        """
+
+    def send(self, url: str, headers: Mapping[str, str], body: bytes) -> Page:
+        """POST once, following no redirect and waiting for no turn. Raises CheckFailed if no reply comes.
+
+        Any status is a Page, with its Retry-After and the start of its body.
         """
 
     def post(self, url: str, secret: str, event_id: str, body: bytes, now: float) -> None:

@@ -8,8 +8,10 @@ from queue import SimpleQueue
 from time import monotonic
 from typing import TypeAlias
 
-from wakewhen.model.errors import CheckFailed
+from wakewhen.model.errors import CheckFailed, FailureCode
+from wakewhen.net import routes
 from wakewhen.net.deadline import Deadline
+from wakewhen.net.ports import ResolverFailed
 
 Resolve: TypeAlias = Callable[[str], Sequence[str]]
 """From a name to its addresses, best first. Raises OSError if it has none."""
@@ -35,10 +37,13 @@ class Resolver:
     def addresses(self, host: str, deadline: Deadline) -> Sequence[str]:
         lookup = self._lookup(host)
         if not lookup.done() and not wait([lookup], deadline.left()).done:
-            raise deadline.missed(f"The name {host} did not resolve")
-        if lookup.exception() or not lookup.result():
-            raise CheckFailed("unreachable", f"The name {host} does not resolve. Check its spelling.")
-        return lookup.result()
+            raise _no_answer("timeout", host)
+        error = lookup.exception()
+        if error is None and lookup.result():
+            return lookup.result()
+        if isinstance(error, OSError) and error.errno in (socket.EAI_AGAIN, *routes.NO_NETWORK):
+            raise _no_answer("unreachable", host)
+        raise CheckFailed("unreachable", f"The name {host} does not resolve. Check its spelling.")
 
     def _lookup(self, host: str) -> Future[Sequence[str]]:
         now = monotonic()
@@ -63,3 +68,9 @@ class Resolver:
             except OSError as error:
                 lookup.set_exception(error)
             self._spare.release()
+
+
+def _no_answer(code: FailureCode, host: str) -> CheckFailed:
+    if routes.lacks_default_route():
+        return routes.offline()
+    return ResolverFailed(code, f"The name {host} did not resolve: its name servers, or ours, gave no answer.")

@@ -7,39 +7,45 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from wakewhen.model.errors import Refusal
+from wakewhen.model.limits import DAY
 from wakewhen.sandbox.worker import Overdue, Worker
+from wakewhen.schedules.fairness import FairSemaphore
 
 SPARE_KEPT_SECONDS = 90
 
 
 class WorkerPool:
-    """Keeps up to `size` workers. One that has had its job for `patience` seconds is not worth waiting for,
-    so it does not count, and spares are started beside it, up to `most` in all.
+    """Keeps up to `size` workers, and shares them fairly between users.
+
+    A worker that has had its job for `patience` seconds is not worth waiting for, so a spare is started beside it, up
+    to `most` workers in all. One user's scheduled checks hold at most half of them.
     """
 
     def __init__(self, program: str, size: int, most: int, patience: float) -> None:
         self._program = program
         self._size = size
-        self._most = most
         self._patience = patience
         self._idle: deque[tuple[Worker, float]] = deque()
         self._busy: dict[Worker, float] = {}
         self._closed = False
         self._changed = threading.Condition(threading.Lock())
-        # Only the thread at the head of the queue watches the crew, so a long queue costs nothing.
-        self._head = threading.Lock()
+        self._shares = FairSemaphore(most, per_user=most // 2)
+        # Only the thread at the head of the queue watches the workers, so a long queue costs nothing.
+        self._head = FairSemaphore(1, per_user=1, reserved=0)
 
     @contextmanager
-    def lend(self, seconds: float = threading.TIMEOUT_MAX) -> Iterator[Worker]:
+    def lend(self, seconds: float = DAY) -> Iterator[Worker]:
         """Raises Overdue if none is free within `seconds`. A worker left in mid-job is ended."""
-        worker = self._take(seconds)
-        try:
-            yield worker
-        except BaseException:
-            worker.end()
-            raise
-        finally:
-            self._take_back(worker)
+        deadline = time.monotonic() + seconds
+        with _holding(self._shares, deadline):
+            worker = self._take(deadline)
+            try:
+                yield worker
+            except BaseException:
+                worker.end()
+                raise
+            finally:
+                self._take_back(worker)
 
     def close(self) -> None:
         with self._changed:
@@ -55,29 +61,23 @@ class WorkerPool:
         if self._closed:
             raise Refusal("unavailable", "The service is stopping. Try again when it is back.")
 
-    def _take(self, seconds: float) -> Worker:
-        deadline = time.monotonic() + seconds
-        if not self._head.acquire(timeout=max(seconds, 0)):
-            raise Overdue
-        try:
-            with self._changed:
-                while not (worker := self._free_worker()):
-                    if time.monotonic() >= deadline:
-                        raise Overdue
-                    self._changed.wait(self._patience / 2)
-                self._busy[worker] = time.monotonic()
-                return worker
-        finally:
-            self._head.release()
+    def _take(self, deadline: float) -> Worker:
+        with _holding(self._head, deadline), self._changed:
+            while not (worker := self._free_worker()):
+                if time.monotonic() >= deadline:
+                    raise Overdue
+                self._changed.wait(self._patience / 2)
+            self._busy[worker] = time.monotonic()
+            return worker
 
     def _free_worker(self) -> Worker | None:
         self.check_open()
         if self._idle:
             return self._idle.pop()[0]
-        # Starting up is not being stuck, or a burst of jobs on a cold crew would start every spare.
+        # A worker that is starting counts as prompt, or a burst of jobs on a cold pool would start every spare.
         recent = time.monotonic() - self._patience
         prompt = sum(max(since, worker.ready_at or float("inf")) > recent for worker, since in self._busy.items())
-        return Worker(self._program) if prompt < self._size and len(self._busy) < self._most else None
+        return Worker(self._program) if prompt < self._size else None
 
     def _take_back(self, worker: Worker) -> None:
         now = time.monotonic()
@@ -93,3 +93,13 @@ class WorkerPool:
             self._changed.notify()
         for spare in unwanted:
             spare.end()
+
+
+@contextmanager
+def _holding(semaphore: FairSemaphore, deadline: float) -> Iterator[None]:
+    if not semaphore.acquire(deadline - time.monotonic()):
+        raise Overdue
+    try:
+        yield
+    finally:
+        semaphore.release()

@@ -29,10 +29,12 @@ from wakewhen.sandbox.ports import CallTool, ScriptRun
 from wakewhen.sandbox.script_session import ScriptSession, one_line
 from wakewhen.sandbox.worker import Died, Overdue, Worker
 from wakewhen.sandbox.worker_pool import WorkerPool
+from wakewhen.schedules.fairness import LARGE_PAGE_BYTES
 
 PAGE_PROGRAM = "wakewhen.sandbox.page_jobs"
 SCRIPT_PROGRAM = "wakewhen.sandbox.script_jobs"
 SPARE_PAGE_WORKERS = 8
+LARGE_PAGE_WORKERS = 3
 SPARE_SCRIPT_WORKERS = 64
 BACKSTOP_SECONDS = 40
 """For a worker that hangs without using CPU. A page within its CPU limit takes less with every spare at work."""
@@ -48,6 +50,8 @@ class Workers:
         if size < 1:
             raise ValueError(f"the sandbox needs at least one worker, not {size}")
         self._pages = WorkerPool(PAGE_PROGRAM, size, size + SPARE_PAGE_WORKERS, patience=0.2)
+        # A large page takes a lot of memory, and usually ends its worker. So these are few, and kept apart.
+        self._large_pages = WorkerPool(PAGE_PROGRAM, 1, LARGE_PAGE_WORKERS, patience=0.2)
         self._scripts = WorkerPool(SCRIPT_PROGRAM, size, size + SPARE_SCRIPT_WORKERS, patience=0.02)
 
     def warm(self) -> None:
@@ -57,6 +61,7 @@ class Workers:
 
     def close(self) -> None:
         self._pages.close()
+        self._large_pages.close()
         self._scripts.close()
 
     def validate(self, spec: ConditionSet | str) -> None:
@@ -70,12 +75,12 @@ class Workers:
             raise invalid(field, "could not be compiled within the limits on CPU and memory. Simplify it.") from None
 
     def read(self, page: Page, spec: ConditionSet, marks: Sequence[str | None], load: LoadBaseline) -> Readings:
-        report, _ = _work(self._pages, Read(replace(page, body=b""), spec, list(marks)), page.body, load)
+        report, _ = _work(self._pool_for(page), Read(replace(page, body=b""), spec, list(marks)), page.body, load)
         assert isinstance(report, Readings)
         return report
 
     def extract(self, page: Page, selector: str | None) -> bytes:
-        return _work(self._pages, Extract(replace(page, body=b""), selector), page.body)[1]
+        return _work(self._pool_for(page), Extract(replace(page, body=b""), selector), page.body)[1]
 
     def run(self, script: str, state: bytes, emits: int, call: CallTool, seconds: float) -> ScriptRun:
         session = ScriptSession(emits, call, seconds)
@@ -85,6 +90,9 @@ class Workers:
         except (CheckFailed, Died, Garbled, Overdue) as cause:
             self._scripts.check_open()
             return session.cut_short(cause)
+
+    def _pool_for(self, page: Page) -> WorkerPool:
+        return self._large_pages if len(page.body) > LARGE_PAGE_BYTES else self._pages
 
 
 def _work(pool: WorkerPool, job: Order, payload: bytes, load: LoadBaseline | None = None) -> tuple[Report, bytes]:

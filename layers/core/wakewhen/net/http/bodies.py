@@ -1,6 +1,7 @@
-"""A reply's body, whole and inflated, in bounded memory."""
+"""Reads and inflates a reply's body, in bounded memory."""
 
 import zlib
+from collections.abc import Callable
 
 import brotli
 from urllib3 import HTTPResponse
@@ -9,6 +10,7 @@ from urllib3.exceptions import HTTPError
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import KB, MB
 from wakewhen.net.http.connections import Line
+from wakewhen.schedules.fairness import LARGE_PAGE_BYTES
 
 ACCEPT_ENCODING = "gzip, deflate, br"
 
@@ -21,13 +23,18 @@ _CODINGS = 3
 _BROKEN = (HTTPError, ValueError, OverflowError)
 
 
-def read_body(reply: HTTPResponse, limit: int) -> bytes:
-    """Inflated here, because urllib3 takes a compressed stream that is cut short for a whole one."""
+def read_body(reply: HTTPResponse, limit: int, before_large: Callable[[], None] = lambda: None) -> bytes:
+    """Read and inflate a whole body. `before_large` is called before much more than LARGE_PAGE_BYTES is held.
+
+    It is inflated here, because urllib3 takes a compressed stream that is cut short for a whole one.
+    """
     if (reply.length_remaining or 0) > limit:
         raise too_large(limit)
     pieces, size = [], 0
     try:
         while not reply.isclosed():
+            if size + (reply.length_remaining or 0) > LARGE_PAGE_BYTES:
+                before_large()
             pieces.append(reply.read(reply.length_remaining or _PIECE_BYTES, decode_content=False))
             size += len(pieces[-1])
             if size > limit:
@@ -38,11 +45,20 @@ def read_body(reply: HTTPResponse, limit: int) -> bytes:
         raise _cut_short()
     body = b"".join(pieces)
     pieces.clear()
-    return _inflate(body, reply.headers.get("Content-Encoding", ""), limit) if body else body
+    coding = reply.headers.get("Content-Encoding", "")
+    if not body or not coding:
+        return body
+    try:
+        return _inflate(body, coding, min(limit, LARGE_PAGE_BYTES))
+    except CheckFailed as failed:
+        if failed.failure.code != "too_large":
+            raise
+    before_large()
+    return _inflate(body, coding, limit)
 
 
 def read_lines(reply: HTTPResponse, limit: int) -> bytes:
-    """As much of a stream as has come, up to the end of a line. Empty at the stream's end."""
+    """Read as much of a stream as has come, up to the end of a line. Return nothing at the stream's end."""
     lines = bytearray()
     try:
         while not lines.endswith((b"\n", b"\r")) and (piece := reply.read1(_PIECE_BYTES, decode_content=False)):
@@ -55,7 +71,7 @@ def read_lines(reply: HTTPResponse, limit: int) -> bytes:
 
 
 def glimpse(line: Line, seconds: float = 1.0) -> bytes:
-    """A body that is not needed, if it is small and prompt. Reading it lets the connection be used again."""
+    """Read a body that is not needed, if it is small and prompt, so that the connection can be used again."""
     line.allowance.deadline = line.allowance.deadline.within(seconds)
     try:
         return read_body(line.reply, _GLIMPSE_BYTES)

@@ -2,11 +2,11 @@
 
 import http.client
 import logging
+import socket
 import threading
 import weakref
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
 from time import time
 from typing import Any, cast
 
@@ -18,10 +18,11 @@ from urllib3.exceptions import HTTPError
 
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import PAGE_BYTES
+from wakewhen.net import routes
 from wakewhen.net.addresses import AddressRule
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.http.reply_head import LenientResponse
-from wakewhen.net.http.sockets import Allowance, open_socket
+from wakewhen.net.http.sockets import Allowance, limited_socket
 from wakewhen.net.targets import Origin, Target
 
 USER_AGENT = "wakewhen/0.1 (automated change monitor)"
@@ -68,8 +69,32 @@ class Line(HTTPAdapter):
         self.origin = origin
         self.allowance = Allowance()
         self.idle_since = 0.0
-        self.open_socket = partial(open_socket, rule, origin, self.allowance, ca_file)
+        self._rule = rule
+        self._ca_file = ca_file
+        self._address: str | None = None
         self._pool = _Pool(origin.host, origin.port, line=weakref.proxy(self))
+
+    def open_socket(self) -> socket.socket:
+        dialled = self._rule.dial(self.origin.host, self.origin.port, self.allowance.deadline)
+        # A connection that was reset at once has no peer, and fails when it is used.
+        with suppress(OSError):
+            self._address = dialled.getpeername()[0]
+        return limited_socket(dialled, self.origin, self.allowance, self._ca_file)
+
+    def is_still_permitted(self) -> bool:
+        """The operator may have taken the host off the allow list since it was dialled."""
+        return self._address is not None and self._rule.permits(self.origin.host, self.origin.port, self._address)
+
+    @contextmanager
+    def noticing_offline(self) -> Iterator[None]:
+        """Do not blame the site for a connection that broke or stalled because our own network has gone."""
+        try:
+            yield
+        except CheckFailed as failed:
+            broken = failed.failure.code in ("timeout", "unreachable", "incomplete")
+            if broken and self._address and routes.has_lost_route(self._address, self.origin.port):
+                raise routes.offline() from None
+            raise
 
     def ask(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None, deadline: Deadline) -> None:
         """Send a request, and read the head of its `reply`."""
@@ -107,7 +132,7 @@ class Line(HTTPAdapter):
         pass
 
     def cert_verify(self, *_: Any, **__: Any) -> None:
-        """`open_socket` verifies."""
+        """Do nothing: `limited_socket` verifies the certificate."""
 
     def get_connection_with_tls_context(self, *_: Any, **__: Any) -> HTTPConnectionPool:
         return self._pool
@@ -125,7 +150,7 @@ def _field(value: str) -> str | bytes:
 
 
 class Connections:
-    """The lines that are idle, oldest first."""
+    """Lends out connections, and keeps the idle ones for reuse, oldest first."""
 
     def __init__(self, rule: AddressRule, ca_file: str | None = None) -> None:
         self._rule = rule
@@ -143,11 +168,15 @@ class Connections:
         body: bytes | None = None,
         repeatable: bool = True,
     ) -> Iterator[Line]:
-        """A line whose reply is ready to read. It is kept for reuse only if that is read to its end."""
+        """Send a request, and yield its connection. That is kept for reuse only if the reply is read to its end."""
         line = self._take(target.origin)
+        if line and not line.is_still_permitted():
+            line.close()
+            line = None
         if line:
             try:
-                line.ask(method, target.path, headers, body, deadline)
+                with line.noticing_offline():
+                    line.ask(method, target.path, headers, body, deadline)
             except CheckFailed as error:
                 # The server may close an idle connection just as it is used again, or have left stray bytes on it.
                 if not repeatable or error.failure.code != "unreachable":
@@ -155,10 +184,12 @@ class Connections:
                 line = None
         if not line:
             line = Line(self._rule, target.origin, self._ca_file)
-            line.ask(method, target.path, headers, body, deadline)
+            with line.noticing_offline():
+                line.ask(method, target.path, headers, body, deadline)
         connection = line.reply.connection
         try:
-            yield line
+            with line.noticing_offline():
+                yield line
         finally:
             if line.reply.connection is None and connection and not connection.is_closed:
                 self._keep(line)

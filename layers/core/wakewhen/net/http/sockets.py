@@ -11,7 +11,6 @@ from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from wakewhen.model.errors import CheckFailed, FailureCode
 from wakewhen.model.limits import KB
-from wakewhen.net.addresses import AddressRule
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.targets import Origin
 
@@ -72,8 +71,8 @@ class _TlsSocket(_Socket, ssl.SSLSocket):
     pass
 
 
-def open_socket(rule: AddressRule, origin: Origin, allowance: Allowance, ca_file: str | None) -> socket.socket:
-    opened = rule.dial(origin.host, origin.port, allowance.deadline)
+def limited_socket(opened: socket.socket, origin: Origin, allowance: Allowance, ca_file: str | None) -> socket.socket:
+    """Take over a connected socket, start TLS if the origin needs it, and hold it to the allowance."""
     with opened:
         opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if origin.scheme == "https":

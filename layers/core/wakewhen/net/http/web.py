@@ -1,6 +1,8 @@
 """Fetching pages and posting webhooks."""
 
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from http.cookiejar import CookieJar
 from typing import Any, cast
@@ -11,7 +13,7 @@ from requests.structures import CaseInsensitiveDict
 
 from wakewhen.content.page import Page, Validators
 from wakewhen.model.errors import CheckFailed
-from wakewhen.model.limits import PAGE_BYTES, REDIRECTS, WEBHOOK_SECONDS
+from wakewhen.model.limits import KB, PAGE_BYTES, REDIRECTS, WEBHOOK_SECONDS
 from wakewhen.model.values import digest
 from wakewhen.net.addresses import AddressRule
 from wakewhen.net.credentials import require_carriage, with_credential
@@ -20,12 +22,14 @@ from wakewhen.net.http.bodies import ACCEPT_ENCODING, glimpse, read_body
 from wakewhen.net.http.challenges import challenger
 from wakewhen.net.http.connections import USER_AGENT, Connections, Line
 from wakewhen.net.http.freshness import conditions_of, renewed, retry_after, validators_of
+from wakewhen.net.http.turns import NoRoom, Turns
 from wakewhen.net.ports import Fetch, ResolverFailed, Secret, WebhookRefused
 from wakewhen.net.redaction import blank, blank_text
 from wakewhen.net.targets import Target, redirected, target_of
 
 _HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
 _ADMIT_SECONDS = 3
+_SEND_REPLY_BYTES = 4 * KB
 _CONTENT_TYPE_CHARS = 256
 _RANGE_FROM_START = re.compile(r"bytes[ =]0-(\d{1,12})/(\d{1,12})", re.IGNORECASE)
 
@@ -36,22 +40,41 @@ class RequestsWeb:
     def __init__(self, rule: AddressRule, ca_file: str | None = None) -> None:
         self._rule = rule
         self._connections = Connections(rule, ca_file)
+        self._turns = Turns()
 
     def admit(self, url: str) -> None:
         try:
-            self._rule.permitted(target_of(url).origin.host, Deadline(_ADMIT_SECONDS))
+            origin = target_of(url).origin
+            self._rule.permitted(origin.host, origin.port, Deadline(_ADMIT_SECONDS))
         except CheckFailed as error:
             if error.failure.code == "url_forbidden":
                 raise
 
+    def is_on_allow_list(self, url: str) -> bool:
+        with suppress(CheckFailed):
+            origin = target_of(url).origin
+            return self._rule.is_on_allow_list(origin.host, origin.port)
+        return False
+
     def fetch(self, request: Fetch) -> Page:
         try:
+            with suppress(NoRoom):
+                return self._follow(request)
+            # Ask again once there is room. Waiting in mid-reply would hold up the host, which might hang up.
+            self._turns.wait_for_room()
             return self._follow(request)
         except CheckFailed as error:
             # A message may name a host, and the site chooses the hosts that it redirects to.
             failure = error.failure
             kind = ResolverFailed if isinstance(error, ResolverFailed) else CheckFailed
             raise kind(failure.code, blank_text(request.secret, failure.message), failure.retry_after) from None
+
+    def send(self, url: str, headers: Mapping[str, str], body: bytes) -> Page:
+        target, headers = target_of(url), {"User-Agent": USER_AGENT, **headers}
+        with self._connections.exchange("POST", target, headers, Deadline(WEBHOOK_SECONDS), body) as line:
+            start, reply = glimpse(line)[:_SEND_REPLY_BYTES], line.reply
+        content_type = reply.headers.get("Content-Type", "")[:_CONTENT_TYPE_CHARS]
+        return Page(target.url, reply.status, content_type, start, retry_after=retry_after(reply.headers))
 
     def post(self, url: str, secret: str, event_id: str, body: bytes, now: float) -> None:
         from standardwebhooks import Webhook
@@ -81,9 +104,12 @@ class RequestsWeb:
         cookies = None
         for _ in range(REDIRECTS + 1):
             headers = self._headers(request, target, cookies)
-            with self._connections.exchange(request.method, target, headers, deadline, request.body) as line:
+            with (
+                self._turns.at_host(target.origin, deadline),
+                self._connections.exchange(request.method, target, headers, deadline, request.body) as line,
+            ):
                 if not line.reply.get_redirect_location():
-                    return _page(request, target, line)
+                    return _page(request, target, line, self._turns)
                 if "Set-Cookie" in line.reply.headers:
                     cookies = cookies or CookieJar()
                     cookies.extract_cookies(cast(Any, line.reply), Request(target.url))
@@ -109,7 +135,7 @@ class RequestsWeb:
         return with_credential(headers, request.secret, target, self._rule)
 
 
-def _page(request: Fetch, target: Target, line: Line) -> Page:
+def _page(request: Fetch, target: Target, line: Line, turns: Turns) -> Page:
     secret, status = request.secret, line.reply.status
     url = blank_text(secret, target.url)
     headers = {name.lower(): value for name, value in line.reply.headers.iteritems()}
@@ -123,17 +149,20 @@ def _page(request: Fetch, target: Target, line: Line) -> Page:
         raise CheckFailed("unreadable", "The site answered 304 Not Modified to a request that was not conditional.")
     if status == 206 and _is_unwanted_part(request, headers.get("content-range", "")):
         raise CheckFailed("incomplete", "The site answered HTTP 206 with only a part of the page.")
+    wait = retry_after(headers) if status in (403, 429, 503) else None
+    if wait or status == 429:
+        turns.slow_down(target.origin, wait)
     succeeded = 200 <= status < 300
-    body = read_body(line.reply, PAGE_BYTES) if succeeded else glimpse(line)
+    body = read_body(line.reply, PAGE_BYTES, turns.claim_room) if succeeded else glimpse(line)
     if vendor := challenger(status, headers, body):
         message = f"The site answered with a bot challenge ({vendor}). Watch its feed or API, if it has one."
         raise CheckFailed("blocked", message, retry_after(headers))
     if status == 429:
         message = "The site answered HTTP 429: too many requests. A longer interval may help."
-        raise CheckFailed("rate_limited", message, retry_after(headers))
+        raise CheckFailed("rate_limited", message, wait)
     content_type = blank_text(secret, headers.get("content-type", ""))[:_CONTENT_TYPE_CHARS]
     if not succeeded:
-        return Page(url, status, content_type, retry_after=retry_after(headers) if status in (403, 503) else None)
+        return Page(url, status, content_type, retry_after=wait)
     return Page(url, status, content_type, blank(secret, body), validators_of(_url_digest(secret, target), headers))
 
 
