@@ -1,35 +1,32 @@
 """The flags that say what to watch for, and the conditions that they make."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import click
 
 from wakewhen.cli.files import literal, parse_fields
 from wakewhen.cli.options import Decorator, together
+from wakewhen.conditions import catalogue
 from wakewhen.model.values import Json
 
 Condition = dict[str, Json]
 
-TESTS = {
-    "contains": ("contains", "TEXT", "It contains this."),
-    "equals": ("eq", "VALUE", "It is this."),
-    "regex": ("regex", "REGEX", "Its text matches this."),
-    "below": ("lt", "NUMBER", "Its number is less than this."),
-    "at-most": ("lte", "NUMBER", "Its number is this or less."),
-    "above": ("gt", "NUMBER", "Its number is more than this."),
-    "at-least": ("gte", "NUMBER", "Its number is this or more."),
-    "dropped": ("dropped", "AMOUNT", "Its number has fallen by this much, such as 10 or 5%."),
-    "rose": ("rose", "AMOUNT", "Its number has risen by this much."),
-}
+TESTS = {entry.flag: op for op, entry in catalogue.OPS.items() if entry.flag}
 STATUS_OPS = {"": "eq", "=": "eq", "!=": "ne", "<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
-CHANGE_OPS = ("changed", "dropped", "rose")
-NUMBER_OPS = ("lt", "lte", "gt", "gte", "dropped", "rose")
+_METAVARS = {None: "VALUE", "text": "REGEX", "number": "NUMBER", "amount": "AMOUNT"}
+
+
+def _test_option(flag: str) -> Decorator:
+    entry = catalogue.OPS[TESTS[flag]]
+    words = f"It {entry.label} this{', such as 10 or 5%' if entry.operand == 'amount' else ''}."
+    return click.option(f"--{flag}", multiple=True, metavar=_METAVARS[entry.operand], help=words)
 
 
 def _single(name: str, **settings: Any) -> Decorator:
-    """click would keep the last of several, and so drop a condition without a word."""
+    """An option that may be given once. click would keep the last of several, and silently drop a condition."""
 
     def only(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str | None:
         if len(values) > 1:
@@ -48,16 +45,16 @@ condition_options = together(
     _single("--attribute", metavar="NAME", help="…or this attribute of it…"),
     _single("--path", metavar="PATH", help="…or this JSON value, such as items[0].price…"),
     _single("--product", type=click.Choice(["price", "availability"]), help="…or this fact about the product."),
-    *(
-        click.option(f"--{flag}", multiple=True, metavar=metavar, help=text)
-        for flag, (_, metavar, text) in TESTS.items()
-    ),
+    _single("--variant", metavar="TEXT", help="One size or colour of the product: its SKU, or words of its name."),
+    *map(_test_option, TESTS),
     click.option("--exists", is_flag=True, help="It is there."),
     click.option("--missing", is_flag=True, help="It is not there."),
     click.option("--changed", is_flag=True, help="It, or the whole page, has changed. This is the default."),
     click.option("--new-items", is_flag=True, help="It, or the feed, has new items. --contains and --regex filter."),
-    _single("--item-key", metavar="KEY", help="The path or attribute that tells items apart."),
-    click.option("--not", "negated", is_flag=True, help="Turn round each test that is not about a change."),
+    _single("--item-key", metavar="KEY", help="The path or attribute that tells items or records apart."),
+    click.option("--not", "negated", is_flag=True, help="Negate each test that is not about a change."),
+    click.option("--every-match", is_flag=True, help="All of the path's matches must pass, not just one."),
+    click.option("--as-version", is_flag=True, help="Compare versions, so that 1.10 is above 1.9."),
     click.option("--ignore-case/--match-case", default=None, help="How text is compared."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The page's decimal mark."),
     click.option("--condition", multiple=True, metavar="JSON", help="A condition as the API takes it."),
@@ -65,7 +62,7 @@ condition_options = together(
 
 
 def conditions_from(flags: Mapping[str, Any]) -> list[Condition]:
-    """Without ids. None at all if no flag asks for one."""
+    """Return the conditions that the flags ask for, without ids."""
     others = [
         *({"type": "text_contains", "value": text} for text in flags["text"]),
         *({"type": "text_contains", "value": text, "not": True} for text in flags["no_text"]),
@@ -89,16 +86,15 @@ def _of_subject(flags: Mapping[str, Any], alone: bool) -> Iterator[Condition]:
     subject = {name: flags[name] for name in ("selector", "attribute", "path") if flags[name] is not None}
     if flags["product"]:
         subject["field"] = flags["product"]
-    tests = [(op, value) for flag, (op, *_) in TESTS.items() for value in flags[flag.replace("-", "_")]]
+    tests: list[tuple[str, str | None]] = [
+        (op, value) for flag, op in TESTS.items() for value in flags[flag.replace("-", "_")]
+    ]
     if flags["new_items"]:
         filters = [test for test in tests if test[0] in ("contains", "regex")]
         if len(dict(filters)) < len(filters):
             raise click.UsageError("--new-items takes one --contains and one --regex. For either word: --regex 'a|b'.")
-        key = {"key": flags["item_key"]} if flags["item_key"] else {}
-        yield {"type": "new_items", **subject, **dict(filters), **key}
+        yield {"type": "new_items", **subject, **dict(filters)}
         tests = [test for test in tests if test not in filters]
-    elif flags["item_key"]:
-        raise click.UsageError("--item-key goes with --new-items.")
     tests += [(op, None) for op in ("exists", "missing", "changed") if flags[op]]
     if subject and not tests and not flags["new_items"]:
         if not alone:
@@ -107,17 +103,17 @@ def _of_subject(flags: Mapping[str, Any], alone: bool) -> Iterator[Condition]:
                 "--text always searches the whole page."
             )
         tests = [("changed", None)]
-    yield from (_test(subject, op, value) for op, value in tests)
+    yield from (_test(subject, op, value, flags["as_version"]) for op, value in tests)
 
 
-def _test(subject: Condition, op: str, value: str | None) -> Condition:
+def _test(subject: Condition, op: str, value: str | None, as_version: bool = False) -> Condition:
     if op == "missing":
         return {**_test(subject, "exists", None), "not": True}
     operand = {} if value is None else {"value": value}
     if "field" in subject:
         return {"type": "product", **subject, "op": op, **operand}
     if "path" in subject:
-        if op == "eq" and value is not None:
+        if op == "eq" and value is not None and not as_version:
             quoted = re.fullmatch(r'"(.*)"', value)
             operand = {"value": quoted[1] if quoted else literal(value)}
         return {"type": "json_path", **subject, "op": op, **operand}
@@ -135,28 +131,44 @@ def _test(subject: Condition, op: str, value: str | None) -> Condition:
 
 
 def _modify(conditions: list[Condition], flags: Mapping[str, Any]) -> None:
-    """Each modifier goes to the conditions that it makes sense for, and there must be one."""
+    """Apply each modifier to the conditions that take it. There must be at least one."""
 
-    def those(flag: str, needs: str, chosen: list[Condition]) -> list[Condition]:
-        if not chosen:
-            raise click.UsageError(f"{flag} needs {needs}.")
-        return chosen
+    def those(flag: str, needs: str, takes_it: Callable[[Condition], bool]) -> list[Condition]:
+        if chosen := list(filter(takes_it, conditions)):
+            return chosen
+        raise click.UsageError(f"{flag} needs {needs}.")
 
     if flags["negated"]:
-        changes = ("content_changed", "new_items")
-        absolute = [each for each in conditions if each["type"] not in changes and each.get("op") not in CHANGE_OPS]
-        for each in those("--not", "a test that is not about a change, such as --text", absolute):
+        for each in those("--not", "a test that is not about a change, such as --text", _is_absolute):
             each["not"] = not each.get("not")
     if flags["ignore_case"] is not None:
-        textual = [each for each in conditions if _compares_text(each)]
-        for each in those("--ignore-case or --match-case", "a test of text, such as --text or --regex", textual):
+        for each in those("--ignore-case or --match-case", "a test of text, such as --text or --regex", _compares_text):
             each["ignoreCase"] = flags["ignore_case"]
     if flags["decimal"]:
-        numeric = [each for each in conditions if each.get("op") in NUMBER_OPS and each["type"] != "status"]
-        for each in those("--decimal", "a test of a number, such as --below", numeric):
+        for each in those("--decimal", "a test of a number, such as --below", _reads_a_number):
             each["decimal"] = flags["decimal"]
+    for flag, field, value, needs in (
+        ("--variant", "variant", flags["variant"], "--product or --in-stock"),
+        ("--item-key", "key", flags["item_key"], "--new-items, or --path with --changed"),
+        ("--every-match", "every", flags["every_match"], "--path and a test such as --equals"),
+        ("--as-version", "as", flags["as_version"] and "version", "--selector or --path, and a test such as --above"),
+    ):
+        for each in those(flag, needs, partial(_takes, field)) if value else ():
+            each[field] = value
+
+
+def _takes(field: str, condition: Condition) -> bool:
+    return field in catalogue.TYPES[condition["type"]].optional and catalogue.goes_with(field, condition.get("op"))
+
+
+def _is_absolute(condition: Condition) -> bool:
+    return not catalogue.is_change(condition["type"], condition.get("op"))
+
+
+def _reads_a_number(condition: Condition) -> bool:
+    return condition.get("op") in catalogue.NUMBER_OPS and _takes("decimal", condition)
 
 
 def _compares_text(condition: Condition) -> bool:
     operand = condition.get("value", condition.get("contains", condition.get("regex")))
-    return isinstance(operand, str) and condition.get("op") not in NUMBER_OPS
+    return isinstance(operand, str) and condition.get("op") not in catalogue.NUMBER_OPS

@@ -1,5 +1,6 @@
 """A start request, put together from a URL or a file, and the flags laid over it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,6 +40,7 @@ request_options = together(
     click.option("--ignore", multiple=True, metavar="CSS", help="Leave these elements out."),
     click.option("--ignore-path", multiple=True, metavar="PATH", help="Leave these JSON values out."),
     click.option("--ignore-regex", multiple=True, metavar="REGEX", help="Leave this text out."),
+    click.option("--report", multiple=True, metavar="NAME=WHERE", help="Add this path or selector's value to events."),
     click.option("--confirm", type=int, metavar="N", help="Fire only at the Nth such check in a row."),
     click.option("--policy", type=click.Choice(get_args(FirePolicy)), help="When to fire. The default is once."),
     click.option("--cooldown", type=duration, help="Fire while it holds, at most this often."),
@@ -108,7 +110,7 @@ def _target(target: str | None, file: str | None) -> Request:
 
 
 def _monitor(request: Request, flags: Mapping[str, Any]) -> Request:
-    for_pages = [*(PAGE_FIELDS.keys() - MONITOR_FIELDS.keys()), *IGNORES, "header"]
+    for_pages = [*(PAGE_FIELDS.keys() - MONITOR_FIELDS.keys()), *IGNORES, "header", "report"]
     if "url" in request or conditions_from(flags) or any(flags.get(name) for name in for_pages):
         raise click.UsageError("A script decides for itself what to read and when to fire: give no URL or conditions.")
     state = {"state": parse_fields(flags["state"], "--state", is_json=True)} if flags["state"] else {}
@@ -121,6 +123,9 @@ def _page_watch(request: Request, flags: Mapping[str, Any]) -> Request:
     request.update(_fields(flags, PAGE_FIELDS))
     _add(request, "conditions", conditions_from(flags))
     _add(request, "ignore", [{kind: each} for name, kind in IGNORES.items() for each in flags[name]])
+    if not all(re.match(r"[^=\[]+=.", each) for each in flags["report"]):
+        raise click.UsageError("--report takes a name, = and a path or selector, such as link=html_url.")
+    _add(request, "report", dict(each.split("=", 1) for each in flags["report"]))
     if not all(":" in header for header in flags["header"]):
         raise click.UsageError("--header takes a name, a colon and a value, such as 'Accept-Language: de'.")
     _add(request, "headers", dict(header.split(":", 1) for header in flags["header"]))

@@ -142,6 +142,11 @@ def is_change(type_: ConditionType, op: Op | None) -> bool:
     return TYPES[type_].is_change or (op is not None and op_entry(op).is_change)
 
 
+def goes_with(field: str, op: Op | None) -> bool:
+    ops = FIELDS[field].ops
+    return op is None or not ops or OP_ALIASES.get(op, op) in ops
+
+
 def subject_entry(type_: ConditionType, field: ProductField | None) -> TypeEntry | ProductEntry:
     """Return the entry that gives the condition's ops and operand."""
     return PRODUCT_FIELDS[field] if field else TYPES[type_]

@@ -3,7 +3,9 @@
 import operator
 from collections.abc import Callable
 from decimal import Decimal
+from typing import Any
 
+from wakewhen.conditions.catalogue import ORDER_OPS
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.readings import Reading
 from wakewhen.conditions.results import DETAILS_BYTES, UNKNOWN, absolute, warn_no_match
@@ -12,10 +14,13 @@ from wakewhen.conditions.subjects import Subject, numbers_of
 from wakewhen.content import regexes
 from wakewhen.content.json import jsondata
 from wakewhen.content.text import Span, excerpt, find, folded, normalised
+from wakewhen.content.versions import first_version
 from wakewhen.model.values import Json
 from wakewhen.rules.truncate import measure, window
 
-ORDER: dict[str | None, Callable[[Decimal, Decimal], bool]] = {
+_OPERATORS: dict[str | None, Callable[[Any, Any], bool]] = {
+    "eq": operator.eq,
+    "ne": operator.ne,
     "gt": operator.gt,
     "gte": operator.ge,
     "lt": operator.lt,
@@ -29,7 +34,7 @@ def selector_exists(document: Document, condition: Condition) -> Reading:
     node = markup.first(condition.selector or "")
     if node is None:
         warn_no_match(document, condition, "The selector")
-        return UNKNOWN if document.blank else absolute(condition, False, False)
+        return UNKNOWN if document.blank else _absent(document, condition)
     if condition.negated:
         return absolute(condition, True, True)
     before, after = markup.surroundings(node)
@@ -42,62 +47,108 @@ def text_contains(document: Document, condition: Condition) -> Reading:
     if not text and document.blank:
         return UNKNOWN
     span = find(text, normalised(jsondata.as_text(condition.value)), condition.ignore_case is not False)
-    words = excerpt(text, span[0]).replace("\n", " ") if span else ""
-    return absolute(condition, span is not None, span is not None, words)
+    if span is None:
+        return _absent(document, condition)
+    return absolute(condition, True, True, excerpt(text, span[0]).replace("\n", " "))
 
 
 def compare(document: Document, condition: Condition, subject: Subject) -> Reading:
+    """Apply an op. Of several values any may satisfy it, unless `every` is set."""
     if not subject.known:
         return UNKNOWN
     if condition.op == "exists":
-        exists = bool(subject.values)
-        return absolute(condition, exists, exists, subject.excerpt(subject.value, 0) if exists else "")
-    if condition.op in ORDER:
+        if not subject.values:
+            return _absent(document, condition)
+        return absolute(condition, True, True, subject.excerpt(subject.value, 0))
+    if condition.compare_as:
+        values, verdicts = _compare_versions(document, condition, subject)
+    elif condition.op in ORDER_OPS:
         numbers, bound = numbers_of(document, condition, subject), Decimal(str(condition.value))
         values = [jsondata.from_decimal(number) for number in numbers]
-        verdicts = [ORDER[condition.op](number, bound) for number in numbers]
+        verdicts = [_OPERATORS[condition.op](number, bound) for number in numbers]
     elif condition.type == "selector_text" and subject.values:
         return _compare_text(condition, subject)
     else:
         values = subject.values
         verdicts = [_satisfies(condition, value) for value in values]
-    if not values:
+
+    true = all(verdicts) if condition.every else any(verdicts)
+    if not values or (condition.every and true and len(values) < len(subject.values)):
         return UNKNOWN
-    true = any(verdicts)
-    value = [one for one, verdict in zip(values, verdicts, strict=True) if verdict] if subject.plural else values[0]
+    passing = [one for one, verdict in zip(values, verdicts, strict=True) if verdict or condition.every]
+    value = passing if subject.plural else values[0]
     if true == condition.negated:
         return absolute(condition, true, value)
-    if condition.op == "contains" and isinstance(value, str):
-        focus = (find(value, jsondata.as_text(condition.value), bool(condition.ignore_case)) or (0, 0))[0]
+    if condition.op in ("contains", "regex") and isinstance(value, str):
+        focus = (_search(condition, value, bool(condition.ignore_case)) or (0, 0))[0]
         return absolute(condition, true, value, subject.excerpt(value, focus), _part(value, focus))
-    return absolute(condition, true, value, subject.excerpt(value, 0))
+    return absolute(condition, true, value, subject.excerpt(value if passing else subject.value, 0))
+
+
+def _absent(document: Document, condition: Condition) -> Reading:
+    """The reading when what was looked for is not there. Its excerpt is what the page says instead."""
+    return absolute(condition, False, False, _opening(document) if condition.negated else "")
+
+
+def _opening(document: Document) -> str:
+    if document.kind == "json":
+        return excerpt(jsondata.as_text(document.json))
+    text = document.whole_text
+    heading = document.markup.first("h1") if document.kind == "html" else None
+    start = text.find(document.text(document.markup.text(heading))) if heading is not None else 0
+    return excerpt(text[max(start, 0) :])
+
+
+def _compare_versions(document: Document, condition: Condition, subject: Subject) -> tuple[list[Json], list[bool]]:
+    """Return the values that are versions, and whether each satisfies the op."""
+    bound, values, verdicts = first_version(condition.value), [], []
+    for value in subject.values:
+        if version := first_version(_scalar_text(value)):
+            values.append(value)
+            verdicts.append(_OPERATORS[condition.test](version, bound))
+        else:
+            document.warn("not_a_number", "The value is not a version, so the comparison is unknown.", condition)
+    return values, verdicts
 
 
 def _compare_text(condition: Condition, subject: Subject) -> Reading:
-    text, wanted = subject.value, jsondata.as_text(condition.value)
-    span: Span | None
-    if condition.op == "regex":
-        span = regexes.search(wanted, text, bool(condition.ignore_case))
-    elif condition.op == "contains":
-        span = find(text, normalised(wanted), condition.ignore_case is not False)
+    text, ignore_case = subject.value, condition.ignore_case is not False
+    focus = 0
+    if condition.op in ("contains", "regex"):
+        span = _search(condition, text, ignore_case if condition.op == "contains" else bool(condition.ignore_case))
+        true, focus = span is not None, span[0] if span else 0
     else:
-        spelled = str if condition.ignore_case is False else folded
-        span = (0, len(text)) if spelled(text) == spelled(normalised(wanted)) else None
-    true, focus = span is not None, span[0] if span else 0
+        normalise = folded if ignore_case else str
+        true = (normalise(text) == normalise(normalised(condition.value))) == (condition.test == "eq")
     words = subject.excerpt(text, focus) if true != condition.negated else ""
     return absolute(condition, true, text, words, _part(text, focus))
 
 
+def _search(condition: Condition, text: str, ignore_case: bool) -> Span | None:
+    wanted = jsondata.as_text(condition.value)
+    if condition.op == "regex":
+        return regexes.search(wanted, text, ignore_case)
+    return find(text, normalised(wanted), ignore_case)
+
+
 def _part(text: str, focus: int) -> str:
-    """The text, or if no event has room for it, the part around the match."""
+    """Return the text, or the part around the match if no event has room for all of it."""
     return text if len(text) < DETAILS_BYTES and measure(text) < DETAILS_BYTES else window(text, _TEXT_CHARS, focus)
 
 
 def _satisfies(condition: Condition, value: Json) -> bool:
-    spelled: Callable[[str], str] = folded if condition.ignore_case else str
+    normalise: Callable[[str], str] = folded if condition.ignore_case else str
     wanted = condition.value
+    if condition.op == "regex":
+        text = regexes.comparable(_scalar_text(value))
+        return (isinstance(value, str) or bool(text)) and bool(_search(condition, text, bool(condition.ignore_case)))
     if condition.op != "contains":
-        return jsondata.same(value, wanted, spelled) == (condition.op == "eq")
+        return jsondata.same(value, wanted, normalise) == (condition.test == "eq")
     if isinstance(value, str):
-        return spelled(jsondata.as_text(wanted)) in spelled(value)
-    return isinstance(value, list | dict) and any(jsondata.same(member, wanted, spelled) for member in value)
+        return normalise(jsondata.as_text(wanted)) in normalise(value)
+    return isinstance(value, list | dict) and any(jsondata.same(member, wanted, normalise) for member in value)
+
+
+def _scalar_text(value: Json) -> str:
+    """A string or a number as text. Other values have none."""
+    return jsondata.as_text(value) if type(value) in (str, int, float) else ""

@@ -66,8 +66,8 @@ class ConditionRequest(Request):
         if op not in ops:
             raise mistake(f"for {self.field or self.type} it must be one of {', '.join(ops)}", "op")
         for name in given:
-            if (allowed := catalogue.FIELDS[name].ops) and op not in allowed:
-                raise mistake(f"does not go with the op {self.op}, only with {', '.join(allowed)}", name)
+            if not catalogue.goes_with(name, op):
+                raise mistake(f"goes only with the ops {', '.join(catalogue.FIELDS[name].ops)}", name)
 
     def _operand(self) -> Operand:
         of_op = catalogue.op_entry(self.op).operand if self.op else None

@@ -14,14 +14,14 @@ UNKNOWN = Reading(None)
 
 
 def shown(value: Json) -> Json:
-    """A value as a check report gives it."""
+    """Cut a value to the size that a check report gives."""
     if isinstance(value, list | dict) or (isinstance(value, str) and len(value) > VALUE_BYTES // 16):
         return fit({"value": value}, VALUE_BYTES)[0]["value"]
     return value
 
 
 def absolute(condition: Condition, true: bool, value: Json, words: str = "", part: Json = None) -> Reading:
-    """`part` is what to show of a value too long to show whole."""
+    """Return an absolute condition's reading. `part` is what to show of a value that is too long."""
     holds = true != condition.negated
     kept = value if part is None else part
     details, cut = fit({"value": kept}, DETAILS_BYTES) if holds else ({}, False)
@@ -36,7 +36,7 @@ def absolute(condition: Condition, true: bool, value: Json, words: str = "", par
 
 
 def change(value: Json, details: dict[str, Json], words: str, reported: Baseline, cut: bool = False) -> Reading:
-    """A change condition that holds."""
+    """Return the reading of a change condition that holds."""
     details, clipped = fit(details, DETAILS_BYTES)
     return Reading(True, shown(value), details=details, truncated=cut or clipped, excerpt=words, reported=reported)
 

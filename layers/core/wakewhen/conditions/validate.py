@@ -1,6 +1,7 @@
 """Refuses, at its start, a page watch that could never be read."""
 
 from collections.abc import Callable
+from functools import partial
 
 from wakewhen.conditions.kinds import Kind, needs_feed, needs_json, needs_markup
 from wakewhen.conditions.spec import Condition, ConditionSet
@@ -15,12 +16,14 @@ _JSON: frozenset[Kind] = frozenset({"json"})
 
 
 def validate(spec: ConditionSet) -> None:
-    """Raises a Refusal that names the field at fault."""
+    """Compile each selector, path and regex, or raise a Refusal that names the field at fault."""
     for index, condition in enumerate(spec.conditions):
         field = f"conditions[{index}]"
         _compile(f"{field}.selector", validate_selector, condition.selector)
         _compile(f"{field}.path", paths.compiled, condition.path)
         _compile(f"{field}.regex", regexes.compiled, condition.regex)
+        if condition.key and condition.op and not paths.compiled(condition.path or "").plural:
+            raise invalid(f"{field}.key", "needs a path into many records, such as items[*].price")
         if condition.op == "regex":
             _compile(f"{field}.value", regexes.compiled, jsondata.as_text(condition.value))
         if condition.path is not None or needs_feed(condition):
@@ -29,7 +32,9 @@ def validate(spec: ConditionSet) -> None:
         _compile(f"ignore[{index}].selector", validate_selector, entry.selector)
         _compile(f"ignore[{index}].path", _removable, entry.path)
         _compile(f"ignore[{index}].regex", regexes.compiled, entry.regex)
-    _vet_kinds(spec)
+    kinds = _possible_kinds(spec)
+    for name, expression in spec.report.items():
+        _compile(f"report.{name}", partial(_reportable, kinds, _embeds_json(spec)), expression)
 
 
 def _compile(field: str, compiler: Callable[[str], object], source: str | None) -> None:
@@ -43,7 +48,7 @@ def _compile(field: str, compiler: Callable[[str], object], source: str | None) 
 
 
 def _removable(path: str) -> None:
-    if not paths.compiled(path).steps:
+    if paths.compiled(path).is_root:
         raise ValueError("this is the whole document; name the part to ignore")
 
 
@@ -57,25 +62,39 @@ def _kinds_for(condition: Condition) -> frozenset[Kind]:
     return _MARKUP if needs_markup(condition) else _ANY
 
 
-def _vet_kinds(spec: ConditionSet) -> None:
-    """A reply is of one kind, so there must be one that suits every part of the watch."""
+def _reportable(kinds: frozenset[Kind], embeds_json: bool, expression: str) -> None:
+    """Accept a path if the watch may read JSON, and a selector if it may read markup."""
+    try:
+        (validate_selector if kinds & _MARKUP else paths.compiled)(expression)
+    except ValueError:
+        if kinds <= _MARKUP and not embeds_json:
+            raise
+        paths.compiled(expression)
+
+
+def _embeds_json(spec: ConditionSet) -> bool:
+    return any(None not in (condition.selector, condition.path) for condition in spec.conditions)
+
+
+def _possible_kinds(spec: ConditionSet) -> frozenset[Kind]:
+    """Return the kinds of reply that suit every part of the watch, or refuse it if there are none."""
     needs = [(f"conditions[{index}]", _kinds_for(condition)) for index, condition in enumerate(spec.conditions)]
-    embeds_json = any(None not in (condition.selector, condition.path) for condition in spec.conditions)
     for index, entry in enumerate(spec.ignore):
         if entry.selector is not None:
             needs.append((f"ignore[{index}].selector", _MARKUP))
-        elif entry.path is not None and not embeds_json:
+        elif entry.path is not None and not _embeds_json(spec):
             needs.append((f"ignore[{index}].path", _JSON))
     possible, narrowed_by = _ANY, ""
     for field, kinds in needs:
         if spec.content_kind != "auto" and spec.content_kind not in kinds:
-            raise invalid("contentKind", f"is {spec.content_kind}, but {field} needs {_spelled(kinds)}; change either")
+            raise invalid("contentKind", f"is {spec.content_kind}, but {field} needs {_listed(kinds)}; change either")
         if not possible & kinds:
             remedy = "Use two watches; for JSON inside a page, give json_path a selector"
-            raise invalid(field, f"needs {_spelled(kinds)}, but {narrowed_by} needs {_spelled(possible)}. {remedy}")
+            raise invalid(field, f"needs {_listed(kinds)}, but {narrowed_by} needs {_listed(possible)}. {remedy}")
         if possible - kinds:
             possible, narrowed_by = possible & kinds, field
+    return possible if spec.content_kind == "auto" else frozenset({spec.content_kind})
 
 
-def _spelled(kinds: frozenset[Kind]) -> str:
+def _listed(kinds: frozenset[Kind]) -> str:
     return " or ".join(sorted(kind.upper() for kind in kinds))

@@ -10,17 +10,21 @@ from wakewhen.content.text import Span
 _UNSUPPORTED = re.compile(r"\(\?<?[=!]|\\[1-9]|\(\?P=")
 
 
+def comparable(text: str) -> str:
+    """Put text in NFC with ordinary spaces, as a page's text is, so that a pattern pasted from a page matches it."""
+    return re.sub("[\xa0\u202f]", " ", unicodedata.normalize("NFC", text))
+
+
 @lru_cache(maxsize=256)
 def compiled(pattern: str, ignore_case: bool = False) -> Any:
-    """Raises ValueError, with the reason, for a pattern that does not compile."""
+    """Compile a pattern, or raise ValueError with the reason."""
     import re2
 
     options = re2.Options()
     options.log_errors = False
     options.case_sensitive = not ignore_case
     try:
-        # Spelled as the text will be, so that a pattern pasted from a page can match it.
-        return re2.compile(re.sub("[\xa0\u202f]", " ", unicodedata.normalize("NFC", pattern)), options)
+        return re2.compile(comparable(pattern), options)
     except re2.error as error:
         reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
         hint = "RE2 has no lookaround or backreferences" if _UNSUPPORTED.search(pattern) else "the syntax is RE2's"

@@ -11,7 +11,7 @@ LINK_CHARS = 600
 
 
 def measure(value: Json) -> int:
-    """The size of the roomiest ordinary spelling: a space after each separator, and all but ASCII escaped."""
+    """Return the size as JSON at its longest: with a space after each separator, and all but ASCII escaped."""
     return len(json.dumps(value))
 
 
@@ -37,7 +37,7 @@ def window(text: str, chars: int, focus: int = 0) -> str:
 
 
 def shares(sizes: Sequence[int], room: int) -> list[int]:
-    """Divide `room` evenly, passing on what the small do not need."""
+    """Divide `room` evenly, giving what a small size leaves over to the larger ones."""
     given = [0] * len(sizes)
     for done, index in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
         given[index] = min(sizes[index], room // (len(sizes) - done))
@@ -46,20 +46,20 @@ def shares(sizes: Sequence[int], room: int) -> list[int]:
 
 
 def fit(fields: dict[str, Json], room: int) -> tuple[dict[str, Json], bool]:
-    """`fields`, with every key kept, in at most `room` bytes by `measure`; and whether anything was cut."""
+    """Cut `fields` to `room` bytes by `measure`, keeping every key. Also return whether anything was cut."""
     room -= measure(dict.fromkeys(fields))
-    rivals = _rivals(fields)
+    others = _counterparts(fields)
     for chars in (room, *(limit for limit in STRING_LIMITS if limit < room)):
-        copies = {key: _Copy(value, rivals.get(key), chars, room) for key, value in fields.items()}
+        copies = {key: _Copy(value, others.get(key), chars, room) for key, value in fields.items()}
         if sum(copy.size for copy in copies.values()) <= room and not any(copy.dropped for copy in copies.values()):
             break
     else:
         rooms = shares([room if copy.dropped else copy.size for copy in copies.values()], room)
-        copies = {key: _Copy(fields[key], rivals.get(key), chars, own) for key, own in zip(fields, rooms, strict=True)}
+        copies = {key: _Copy(fields[key], others.get(key), chars, own) for key, own in zip(fields, rooms, strict=True)}
     return {key: copy.value for key, copy in copies.items()}, any(c.dropped or c.shortened for c in copies.values())
 
 
-def _rivals(fields: dict[str, Json]) -> dict[str, Json]:
+def _counterparts(fields: dict[str, Json]) -> dict[str, Json]:
     """For each side of a before-and-after pair, the other side."""
     pairs = [pair for pair in (("value", "previous"), ("added", "removed")) if pair[0] in fields and pair[1] in fields]
     return {key: fields[other] for pair in pairs for key, other in (pair, pair[::-1])}
@@ -68,40 +68,40 @@ def _rivals(fields: dict[str, Json]) -> dict[str, Json]:
 class _Copy:
     """As much of a value as fits `room`, with no string over `chars`. The work is bounded by the room."""
 
-    def __init__(self, value: Json, rival: Json, chars: int, room: int) -> None:
+    def __init__(self, value: Json, other: Json, chars: int, room: int) -> None:
         self._chars, self._room = chars, room
         self.size = 0
         self.shortened = self.dropped = False
-        self.value = self._take(value, rival, 0)
+        self.value = self._take(value, other, 0)
         if self.size > room:
-            self.value = self._last_resort(value, rival)
+            self.value = self._string_or_null(value, other)
 
-    def _take(self, value: Json, rival: Json, depth: int) -> Json:
+    def _take(self, value: Json, other: Json, depth: int) -> Json:
         if isinstance(value, str):
-            value = self._string(value, rival, self._chars)
+            value = self._string(value, other, self._chars)
         elif isinstance(value, list | dict):
             if depth < DEEPEST:
                 self.size += 2
-                return self._list(value, rival, depth) if isinstance(value, list) else self._object(value, depth)
+                return self._list(value, other, depth) if isinstance(value, list) else self._object(value, depth)
             self.shortened, value = True, "…"
         self.size += measure(value)
         return value
 
-    def _string(self, text: str, rival: Json, chars: int) -> str:
+    def _string(self, text: str, other: Json, chars: int) -> str:
         if text.startswith(("https://", "http://")) and chars == self._chars:
             chars = max(chars, LINK_CHARS)
         if len(text) <= chars:
             return text
         self.shortened = True
-        return window(text, chars, shared_start(text, rival) if isinstance(rival, str) and rival != text else 0)
+        return window(text, chars, shared_start(text, other) if isinstance(other, str) and other != text else 0)
 
-    def _list(self, members: list[Json], rival: Json, depth: int) -> list[Json]:
+    def _list(self, members: list[Json], other: Json, depth: int) -> list[Json]:
         kept: list[Json] = []
-        rivals = iter(rival if isinstance(rival, list) else ())
+        others = iter(other if isinstance(other, list) else ())
         for member in members:
             before, was_whole = self.size, not self.dropped
             self.size += 2
-            copy = self._take(member, next(rivals, None), depth + 1)
+            copy = self._take(member, next(others, None), depth + 1)
             if self.size > self._room or (kept and was_whole and self.dropped):
                 self.size, self.dropped = before, True
                 break
@@ -112,22 +112,22 @@ class _Copy:
 
     def _object(self, members: dict[str, Json], depth: int) -> dict[str, Json]:
         kept: dict[str, Json] = {}
-        rivals = _rivals(members)
+        others = _counterparts(members)
         # Plain members first: an item's id and title matter more than the lists nested in it.
         for key in sorted(members, key=lambda name: isinstance(members[name], list | dict)):
             before = self.size
             self.size += measure(key) + 4
-            copy = self._take(members[key], rivals.get(key), depth + 1)
+            copy = self._take(members[key], others.get(key), depth + 1)
             if self.size > self._room:
                 self.size, self.dropped = before, True
                 break
             kept[key] = copy
         return kept if self.dropped else {key: kept[key] for key in members}
 
-    def _last_resort(self, value: Json, rival: Json) -> Json:
+    def _string_or_null(self, value: Json, other: Json) -> Json:
         self.dropped = True
         chars = min(self._chars, self._room)
         while isinstance(value, str) and (chars := chars * 3 // 4):
-            if measure(text := self._string(value, rival, chars)) <= self._room:
+            if measure(text := self._string(value, other, chars)) <= self._room:
                 return text
         return None

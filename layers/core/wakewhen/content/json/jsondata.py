@@ -8,45 +8,39 @@ from decimal import Decimal
 
 import msgspec
 
-from wakewhen.model.values import Json
+from wakewhen.model.values import Json, whole_characters_in_json
 
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))", re.IGNORECASE)
 _ASSIGNED = re.compile(r"(?:=|\A\s*(?:<!--|(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?))\s*(?=[{\[])")
 _PLAIN_DECIMAL = re.compile(r"\s*[-+]?(?:\d{1,300}(?:\.\d{1,300})?|\.\d{1,300})\s*", re.ASCII)
 _PLAIN_KEY = re.compile(r"(?!\$)[\w@$:-]+")
 
 
 def from_decimal(number: Decimal) -> int | float:
-    """A whole number is always an int, so that 1 and 1.0 have one spelling."""
+    """Convert to a JSON number. A whole one is always an int, so that 1 and 1.0 are serialised alike."""
     return int(number) if number == number.to_integral_value() else float(number)
 
 
-def _float(spelling: str) -> Json:
-    number = float(spelling)
+def _float(literal: str) -> Json:
+    number = float(literal)
     if not math.isfinite(number):
-        return spelling
+        return literal
     if not number.is_integer() or abs(number) >= 1e40:
         return number
-    return int(number) if abs(number) < 2**53 else int(Decimal(spelling))
+    return int(number) if abs(number) < 2**53 else int(Decimal(literal))
 
 
 # NaN and raw line breaks in strings are not JSON, but servers send them.
 _DECODER = json.JSONDecoder(parse_float=_float, parse_constant=lambda _: None, strict=False)
 
 
-def _without_lone_surrogates(text: str) -> str:
-    return _ESCAPE.sub(lambda found: "\ufffd" if found[1] else found[0], text) if _SURROGATE.search(text) else text
-
-
 def parse(text: str) -> Json:
-    """Raises ValueError."""
-    return _DECODER.decode(_without_lone_surrogates(text))
+    """Parse JSON leniently, or raise ValueError."""
+    return _DECODER.decode(whole_characters_in_json(text))
 
 
 def parse_embedded(text: str) -> Json:
     """An element's JSON, which may be wrapped in a comment or assigned to a variable. Raises ValueError."""
-    text = _without_lone_surrogates(text).strip()
+    text = whole_characters_in_json(text).strip()
     if text.startswith(("{", "[")):
         return _DECODER.raw_decode(text)[0]
     for _, start in zip(range(10), _ASSIGNED.finditer(text), strict=False):
@@ -71,20 +65,20 @@ def as_number(value: Json) -> Decimal | None:
     return Decimal(repr(value)) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 
-def same(one: Json, other: Json, spelled: Callable[[str], str] = str) -> bool:
-    """Equality, under which `true` is not 1, "1.0" is 1, and two strings are compared as `spelled` text."""
+def same(one: Json, other: Json, normalise: Callable[[str], str] = str) -> bool:
+    """Equality, under which `true` is not 1, "1.0" is 1, and two strings are compared after `normalise`."""
     if isinstance(one, str) and isinstance(other, str):
-        return spelled(one) == spelled(other)
+        return normalise(one) == normalise(other)
     if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(same(a, b, spelled) for a, b in zip(one, other, strict=True))
+        return len(one) == len(other) and all(same(a, b, normalise) for a, b in zip(one, other, strict=True))
     if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(same(value, other[key], spelled) for key, value in one.items())
+        return one.keys() == other.keys() and all(same(value, other[key], normalise) for key, value in one.items())
     number = as_number(one)
     return one is other if number is None else number == as_number(other)
 
 
 def path_to(parent: str, key: str | int) -> str:
-    """A member's path, spelled so that a condition or an `ignore` entry can use it."""
+    """Return a member's path, written so that a condition or an `ignore` entry can use it."""
     if isinstance(key, int):
         return f"{parent}[{key}]"
     if _PLAIN_KEY.fullmatch(key):
@@ -93,7 +87,7 @@ def path_to(parent: str, key: str | int) -> str:
 
 
 def members(value: Json) -> Iterator[tuple[str | int, Json]]:
-    """Of an object or an array; anything else has none."""
+    """Yield the keys and values of an object, or the indexes and values of an array."""
     return iter(value.items()) if isinstance(value, dict) else enumerate(value if isinstance(value, list) else ())
 
 

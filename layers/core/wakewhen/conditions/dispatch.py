@@ -1,0 +1,35 @@
+"""Picks the function that reads a condition: by its op if it has one, and else by its type."""
+
+from collections.abc import Callable
+
+from wakewhen.conditions.catalogue import MOVE_OPS, ConditionType
+from wakewhen.conditions.changes.content import content_changed
+from wakewhen.conditions.changes.values import Past, changed, moved
+from wakewhen.conditions.comparisons import compare, selector_exists, text_contains
+from wakewhen.conditions.document import Document
+from wakewhen.conditions.items.new_items import new_items
+from wakewhen.conditions.readings import Reading
+from wakewhen.conditions.results import UNKNOWN
+from wakewhen.conditions.spec import Condition
+from wakewhen.conditions.subjects import subject_of
+
+READERS: dict[ConditionType, Callable[[Document, Condition, Past], Reading]] = {
+    "selector_exists": lambda document, condition, _: selector_exists(document, condition),
+    "text_contains": lambda document, condition, _: text_contains(document, condition),
+    "content_changed": content_changed,
+    "new_items": new_items,
+}
+"""For the types without ops. The others only find a subject, in `subject_of`, and share the ops."""
+
+
+def reading_of(document: Document, condition: Condition, past: Past) -> Reading:
+    if condition.type != "status" and not 200 <= document.page.status < 300:
+        return UNKNOWN
+    if condition.op is None:
+        return READERS[condition.type](document, condition, past)
+    subject = subject_of(document, condition)
+    if condition.op == "changed":
+        return changed(subject, past)
+    if condition.op in MOVE_OPS:
+        return moved(document, condition, subject, past)
+    return compare(document, condition, subject)

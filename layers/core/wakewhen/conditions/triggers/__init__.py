@@ -1,0 +1,1 @@
+"""What a trigger tells the agent."""
