@@ -137,6 +137,6 @@ def test_no_locale_is_ever_read_wrongly(name):
             text = format_decimal(value, locale=locale, decimal_quantization=False, numbering_system=digits)
         for lang in (name.replace("_", "-"), ""):
             number = first_number(text, lang)
-            assert number in ((value, None), (None, "ambiguous_number")), (text, lang)
+            assert number[:2] in ((value, None), (None, "ambiguous_number")), (text, lang)
             right, total = right + (number.value == value), total + 1
     assert right > 0.85 * total

@@ -46,7 +46,7 @@ STRUCK = {"price": 1, "priceType": "https://schema.org/StrikethroughPrice"}
         ),
         (
             ld([product([offer(9, "OutOfStock"), offer("12", "schema:LimitedAvailability")])]),
-            9,
+            12,
             True,
             "LimitedAvailability",
         ),

@@ -2,23 +2,34 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
+
+from msgspec.structs import replace
 
 from wakewhen.conditions.document import Document
+from wakewhen.conditions.readings import Reading
 from wakewhen.conditions.results import json_excerpt, warn_no_match
 from wakewhen.conditions.spec import Condition
 from wakewhen.content.json import jsondata, paths
+from wakewhen.content.numbers.amounts import intended_number
+from wakewhen.content.numbers.elements import format_1_number_text, number_text, struck_by_style
 from wakewhen.content.numbers.numbers import CENTS, Number, first_number
 from wakewhen.content.text import BREAK, GAP, excerpt, normalised
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.values import Json
 from wakewhen.model.warnings import WarningCode
 
+if TYPE_CHECKING:
+    from wakewhen.content.product.listing import ProductPage
+
 DOUBTS: dict[WarningCode, str] = {
-    "not_a_number": "The value is not a number, so the comparison is unknown. Point the condition at the number.",
+    "not_a_number": 'The value is not a number. Point the condition at the number, or for a version set as: "version".',
     "ambiguous_number": 'The separator could be the decimal mark or grouping. Set decimal to "." or ",".',
     "several_numbers": "There are several numbers, and only one is read. Narrow the condition to the one you mean.",
 }
+_PRODUCT_PAGES: WeakKeyDictionary[Document, dict[str | None, "ProductPage"]] = WeakKeyDictionary()
 _MARK_STAND_INS = {ord(CENTS): "\ue000", ord(GAP): " \ue001 "}
 
 
@@ -36,6 +47,12 @@ class Subject(NamedTuple):
     known: bool = True
     """False if the page is so empty that nothing follows from it."""
     number: Callable[[Json], Number] = plain_number
+    name: str = ""
+    """A product's name."""
+    source: str | None = None
+    """Where a product's field was read."""
+    currency: str = ""
+    """Of a product's price."""
 
     @property
     def value(self) -> Json:
@@ -59,11 +76,13 @@ def numbers_of(document: Document, condition: Condition, subject: Subject) -> li
     return [number.value for number in numbers if number.value is not None]
 
 
-def matches_of(document: Document, condition: Condition) -> list[Json] | None:
-    """The values at the condition's path. None if its selector finds no element to hold the JSON."""
-    path = paths.compiled(condition.path or "")
+def matches_of(
+    document: Document, condition: Condition, find: Callable[[Json], list[Json] | None] | None = None
+) -> list[Json] | None:
+    """The values at the condition's path, or those that `find` gives. None if its selector finds no element."""
+    find = find or paths.compiled(condition.path or "").find
     if condition.selector is None:
-        return path.find(document.json)
+        return find(document.json)
     nodes = document.markup.select(condition.selector)
     readable = False
     # A page has several JSON-LD scripts, in no settled order: the first in which the path exists is the one.
@@ -73,7 +92,7 @@ def matches_of(document: Document, condition: Condition) -> list[Json] | None:
         except ValueError:
             continue
         readable = True
-        if matches := path.find(document.without_ignored(embedded)):
+        if matches := find(document.without_ignored(embedded)):
             return matches
     if nodes and not readable:
         raise CheckFailed("unreadable", f"The element that condition {condition.id} selects holds no valid JSON.")
@@ -98,8 +117,14 @@ def _element(document: Document, condition: Condition) -> Subject:
         words = f"{before}{own} {text} {after}" if condition.attribute else before + own + after
         return excerpt(" ".join(words.split()), len(before) + (len(own) if condition.attribute else focus))
 
+    @cache
     def number(_: Json) -> Number:
-        source = text if condition.attribute else markup.number_text(node)
+        if condition.attribute:
+            source = text
+        elif document.format_1:
+            source = format_1_number_text(markup, node)
+        else:
+            source = number_text(markup, node, struck_by_style(markup))
         if condition.attribute and condition.attribute.lower() == "content" and not condition.decimal:
             # Metadata is written for machines, whatever the page's language.
             if (plain := plain_number(source)).value is not None:
@@ -107,7 +132,7 @@ def _element(document: Document, condition: Condition) -> Subject:
         elif document.erases:
             source = BREAK.join(document.lines(source.translate(_MARK_STAND_INS)))
             source = source.replace("\ue000", CENTS).replace("\ue001", GAP)
-        return first_number(source, markup.lang, condition.decimal)
+        return (first_number if document.format_1 else intended_number)(source, markup.lang, condition.decimal)
 
     return Subject([text], around, known=bool(text or condition.attribute) or not document.blank, number=number)
 
@@ -131,17 +156,51 @@ def _path(document: Document, condition: Condition) -> Subject:
 
 
 def _product(document: Document, condition: Condition) -> Subject:
-    from wakewhen.content.product.structured import product_field
+    from wakewhen.content.product.listing import format_1_listing
 
-    field = condition.field or "price"
-    name, value, doubt = product_field(document.markup, field, condition.decimal)
-    if value is None and doubt:
+    field, decimal = condition.field or "price", condition.decimal
+    if document.format_1:
+        listing = format_1_listing(document.markup, decimal)
+    else:
+        listing = product_page(document, decimal).listing(condition.variant)
+    value, source = listing.field(field)
+    price = listing.price if field == "price" else None
+    doubt = price.doubt if price and value is None else None
+    if doubt:
         document.warn(doubt, DOUBTS[doubt], condition)
+    elif listing.lacks_variant:
+        keys = ", ".join(variant.key[:40] for variant in product_page(document, decimal).variants()[:10])
+        remedy = f"It has: {keys}." if keys else "It lists none: watch the variant's own URL, or use selector_text."
+        document.warn("no_match", f"The page has no such variant. {remedy}", condition)
     elif value is None:
-        message = f"The page's schema.org and Open Graph data give no {field}. Use selector_text instead."
+        message = f"Neither the page's data nor its text gives a product's {field}. Use selector_text instead."
         document.warn("no_match", message, condition)
+    name = normalised(f"{listing.name[:200]} {condition.variant or ''}")
     return Subject(
         [] if value is None else [value],
-        lambda found, _: json_excerpt(normalised(f"{name[:200]} {field}"), found),
+        lambda found, _: json_excerpt(normalised(f"{name} {field}"), found),
         known=value is not None or not (doubt or document.blank),
+        number=(lambda _: price._replace(doubt=None)) if price else plain_number,
+        name=name,
+        source=None if value is None else source,
+        currency=price.currency if price else "",
     )
+
+
+def product_page(document: Document, decimal: str | None = None) -> "ProductPage":
+    """Read once, however many conditions ask."""
+    from wakewhen.content.product.listing import ProductPage
+
+    pages = _PRODUCT_PAGES.setdefault(document, {})
+    if decimal not in pages:
+        pages[decimal] = ProductPage(document.markup, decimal)
+    return pages[decimal]
+
+
+def with_origin(reading: Reading, subject: Subject) -> Reading:
+    """Add where a product's field was read, and its currency, to the reading and to its entry in an event."""
+    if subject.source is None:
+        return reading
+    origin = {"source": subject.source} | ({"currency": subject.currency} if subject.currency else {})
+    details = reading.details | origin if reading.holds else reading.details
+    return replace(reading, details=details, source=subject.source, currency=subject.currency or None)

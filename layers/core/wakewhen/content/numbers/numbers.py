@@ -26,6 +26,7 @@ _NEARBY = 24
 class Number(NamedTuple):
     value: Decimal | None
     doubt: Literal["not_a_number", "ambiguous_number", "several_numbers"] | None = None
+    currency: str = ""
 
 
 class _Patterns:

@@ -1,131 +1,30 @@
-"""A product's price and availability, from a page's JSON-LD, microdata, RDFa or Open Graph data."""
+"""A page's JSON-LD, microdata, RDFa and Open Graph data, all in the shape of JSON-LD."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborNode
 
 from wakewhen.content.json import jsondata
 from wakewhen.content.markup import Markup, ancestors
-from wakewhen.content.numbers.numbers import Number, first_number
-from wakewhen.model.enums import ProductField
+from wakewhen.content.numbers.elements import number_text
 from wakewhen.model.values import Json
-from wakewhen.model.warnings import WarningCode
 
-IN_STOCK = ("InStock", "LimitedAvailability", "OnlineOnly", "InStoreOnly", "MadeToOrder")
-AVAILABILITIES = (*IN_STOCK, "PreSale", "PreOrder", "BackOrder", "Reserved", "OutOfStock", "SoldOut", "Discontinued")
-"""The best first."""
-_SPELLINGS = {name.lower(): name for name in AVAILABILITIES} | {
-    "available": "InStock",
-    "availablefororder": "BackOrder",
-    "pending": "PreOrder",
-    "oos": "OutOfStock",
-    "unavailable": "OutOfStock",
-    "notavailable": "OutOfStock",
-}
-# Only these lead to the page's own product. Related products, lists and reviews hang from other properties.
-_TOWARDS_PRODUCT = ("@graph", "mainEntity", "about", "object")
-_TOWARDS_OFFERS = ("offers", "hasVariant", "model")
-_NOT_THE_PRICE = re.compile("ListPrice|StrikethroughPrice|MSRP|SRP|InvoicePrice|MinimumAdvertisedPrice")
+ELEMENT = "@element"
+"""The key under which a thing from microdata has the `mem_id` of its element."""
+
 _SCOPE = "[itemscope], [typeof]"
+_READ = {"name", "price", "lowPrice", "minPrice", "priceType", "priceCurrency", "availability", "itemCondition"}
+_READ |= {"sku", "mpn", "gtin", "gtin13", "color", "size", "url"}
 _PRICE_TAGS = ("product:sale_price:amount", "product:price:amount", "og:price:amount", "og:product:price:amount")
+_CURRENCY_TAGS = tuple(tag.replace("amount", "currency") for tag in _PRICE_TAGS)
 _STOCK_TAGS = ("product:availability", "og:availability", "og:product:availability")
 
 
-class Field(NamedTuple):
-    product_name: str
-    value: Json = None
-    doubt: WarningCode | None = None
-
-
-class Shown(str):
-    """A price as the page shows it to people, in the page's language, not as it states it for machines."""
+class ShownText(str):
+    """A value as the page shows it to people, in the page's language, not as it states it for machines."""
 
     __slots__ = ()
-
-
-def product_field(markup: Markup, field: ProductField, decimal: str | None) -> Field:
-    """From the first source that states it."""
-    doubt: WarningCode | None = None
-    for source in (_json_ld, _microdata, _open_graph):
-        name, offers = _offers(source(markup))
-        if field == "price":
-            numbers = [_number(price, markup.lang, decimal) for offer in offers for price in _prices(offer)]
-            doubt = next((number.doubt for number in numbers if number.value is None), doubt)
-            if prices := [number.value for number in numbers if number.value is not None]:
-                return Field(name, jsondata.from_decimal(min(prices)))
-        elif states := {_availability(state) for offer in offers for state in _all(offer, "availability")} - {""}:
-            best = min(states, key=AVAILABILITIES.index)
-            return Field(name, best in IN_STOCK if field == "inStock" else best)
-    return Field("", doubt=doubt)
-
-
-def _all(thing: Json, name: str) -> list[Json]:
-    """A property's values: any of them may be given alone or as a list."""
-    value = thing.get(name, thing.get(f"schema:{name}")) if isinstance(thing, dict) else None
-    return [one for one in (value if isinstance(value, list) else [value]) if one is not None and one != ""]
-
-
-def _reachable(things: list[Json], names: tuple[str, ...], by_id: dict[str, Json]) -> Iterator[Json]:
-    stack, seen = things[::-1], set()
-    while stack:
-        thing = stack.pop()
-        if isinstance(thing, list):
-            stack += thing[::-1]
-        elif isinstance(thing, dict):
-            thing = by_id.get(str(thing.get("@id")), thing) if thing.keys() <= {"@id", "@type"} else thing
-            if id(thing) not in seen:
-                seen.add(id(thing))
-                yield thing
-                stack += [_all(thing, name) for name in reversed(names)]
-
-
-def _offers(roots: list[Json]) -> tuple[str, list[Json]]:
-    """The name and offers of the page's product: the first thing on offer, with its variants."""
-    things = list(_reachable(roots, _TOWARDS_PRODUCT, {}))
-    by_id = {str(thing["@id"]): thing for thing in things if "@id" in thing and thing.keys() - {"@id", "@type"}}
-    products = [thing for thing in things if any(_all(thing, name) for name in _TOWARDS_OFFERS)]
-    products.sort(key=lambda thing: "Product" not in str(thing.get("@type")))
-    if products:
-        kinship = ("name", "isVariantOf", "inProductGroupWithID")
-        first = products[0]
-        products = [
-            one
-            for one in products
-            if one.get("name") == first.get("name") or any(one.get(k) and one.get(k) == first.get(k) for k in kinship)
-        ]
-    else:
-        products = [thing for thing in things if re.search("Offer|Product", str(thing.get("@type")))]
-    name = next((name for product in products for name in _all(product, "name") if isinstance(name, str)), "")
-    return name, list(_reachable(products, _TOWARDS_OFFERS, by_id))
-
-
-def _prices(offer: Json) -> list[Json]:
-    specifications = [
-        one for one in _all(offer, "priceSpecification") if not _NOT_THE_PRICE.search(str(_all(one, "priceType")))
-    ]
-    specified = [price for one in specifications for price in _all(one, "price") or _all(one, "minPrice")]
-    # A specification beside a price is mostly the price by the kilo or the month.
-    return _all(offer, "lowPrice") or _all(offer, "price")[:1] or specified
-
-
-def _plain(value: Json) -> Json:
-    return value.get("@value", value.get("@id")) if isinstance(value, dict) else value
-
-
-def _number(price: Json, lang: str, decimal: str | None) -> Number:
-    price = _plain(price)
-    if not isinstance(price, str) or not (decimal or isinstance(price, Shown)):
-        number = jsondata.as_number(price)
-        if number is not None:
-            return Number(number)
-    return first_number(price if isinstance(price, str) else "", lang, decimal, is_price=True)
-
-
-def _availability(state: Json) -> str:
-    last_part = re.split("[/:#]", str(_plain(state)).strip().rstrip("/"))[-1]
-    return _SPELLINGS.get(re.sub("[^a-z]", "", last_part.lower()), "")
 
 
 def _json_ld(markup: Markup) -> list[Json]:
@@ -154,8 +53,11 @@ def _microdata(markup: Markup) -> list[Json]:
         ]
         value: Json
         if "itemscope" in attributes or "typeof" in attributes:
-            value = things[node.mem_id] = {"@type": attributes.get("itemtype") or attributes.get("typeof")}
-        elif {"name", "price", "lowPrice", "minPrice", "priceType", "availability"}.isdisjoint(names):
+            value = things[node.mem_id] = {
+                "@type": attributes.get("itemtype") or attributes.get("typeof"),
+                ELEMENT: node.mem_id,
+            }
+        elif _READ.isdisjoint(names):
             continue
         else:
             value = _stated(markup, node)
@@ -172,7 +74,7 @@ def _microdata(markup: Markup) -> list[Json]:
 
 def _stated(markup: Markup, node: LexborNode) -> str:
     stated = (node.attrs.get(name) for name in ("content", "value", "href", "resource"))
-    return next(filter(None, stated), None) or Shown(markup.number_text(node).strip())
+    return next(filter(None, stated), None) or ShownText(number_text(markup, node, struck=set()).strip())
 
 
 def _open_graph(markup: Markup) -> list[Json]:
@@ -182,6 +84,15 @@ def _open_graph(markup: Markup) -> list[Json]:
         if content := meta.attrs.get("content"):
             tags.setdefault(name.lower(), []).append(content)
     prices = next((tags[name] for name in _PRICE_TAGS if name in tags), [])
-    offers: list[Json] = [{"price": price} for price in prices]
-    offers += [{"availability": tags[name]} for name in _STOCK_TAGS if name in tags]
-    return [{"name": tags.get("og:title"), "offers": offers}]
+    currencies = next((tags[name] for name in _CURRENCY_TAGS if name in tags), [])
+    states = [state for name in _STOCK_TAGS for state in tags.get(name, [])]
+    offers = [{"price": price, "priceCurrency": currencies[index : index + 1]} for index, price in enumerate(prices)]
+    return [{"@type": "Product", "name": tags.get("og:title"), "availability": states, "offers": offers or [{}]}]
+
+
+SOURCES: dict[str, Callable[[Markup], list[Json]]] = {
+    "json-ld": _json_ld,
+    "microdata": _microdata,
+    "open-graph": _open_graph,
+}
+"""The most trusted first."""

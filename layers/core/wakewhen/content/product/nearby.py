@@ -1,0 +1,100 @@
+"""The text that a shopper sees just before and after a product's heading, with the element behind each part."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+from selectolax.lexbor import LexborNode
+
+from wakewhen.content.markup import Markup, ancestors
+from wakewhen.content.numbers.elements import names_of, stand_in
+from wakewhen.content.numbers.numbers import CENTS
+from wakewhen.content.product import words
+from wakewhen.content.text import BREAK, GAP, cleaned, folded
+
+_INLINE = {"a", "abbr", "b", "bdi", "data", "em", "font", "i", "img", "ins", "small", "span", "strong", "sup", "u"}
+_CELLS = ("td", "th", "button", "input", "label")
+_HEADINGS = ("h2", "h3", "h4", "h5")
+_AWAY_TAGS = ("nav", "footer", "select", "svg", "textarea")
+_AWAY = re.compile(
+    r"\b(?:related|recommend\w*|up ?sells?|cross ?sells?|similar|recently|sponsored|mini ?cart|cart drawer|breadcrumbs?"
+    r"|cookies?|newsletter|comments|announcement|modal|tooltip|popover)\b"
+)
+_SPACES = re.compile(r"\s+")
+# A price may have its sign or its cents in a block of their own.
+_BREAK_IN_PRICE = re.compile(
+    rf"(?<={BREAK}[$€£¥]){BREAK}(?=\d)|(?<=\d[.,]){BREAK}(?=\d\d\b)"
+    rf"|(?<=\d){BREAK}(?=[$€£] ?{BREAK}|[.,]\d\d\b|{CENTS})"
+)
+_MOST_ELEMENTS, _LONGEST_TEXT = 3000, 5000
+
+
+class Nearby:
+    """One side of the heading, in reading order. Menus, other products and struck-out prices are left out."""
+
+    def __init__(self, markup: Markup, heading: LexborNode | None, distance: int, struck: set[int]) -> None:
+        """It reads whole lines up to `distance` characters, backwards if that is negative."""
+        self._markup, self._struck, self.is_after, chars = markup, struck, distance > 0, abs(distance)
+        self.controls: list[LexborNode] = []
+        """Its buttons and links."""
+        pieces = []
+        for piece in self._walk(heading) if heading else ():
+            pieces.append(piece)
+            chars -= len(piece[0].strip())
+            if chars < 0 and piece[0] == BREAK:
+                break
+        texts, self._nodes = [""], [markup.root]
+        for text, node in pieces if self.is_after else reversed(pieces):
+            if not text or (text in (" ", GAP, BREAK) and texts[-1][-1:] in (BREAK, text)):
+                continue
+            # Digits in two elements are two numbers.
+            texts.append(GAP + text if text.lstrip(" ")[:1].isdecimal() and texts[-1][-1:].isdecimal() else text)
+            self._nodes.append(node)
+        self.text = _BREAK_IN_PRICE.sub(" ", "".join(texts))
+        self._ends = list(accumulate(map(len, texts)))
+
+    def element_at(self, position: int) -> LexborNode:
+        node = self._nodes[bisect_right(self._ends, position)]
+        return node.parent or node if node.is_text_node else node
+
+    def _walk(self, heading: LexborNode) -> Iterator[tuple[str, LexborNode]]:
+        around = [heading, *(outer for outer in ancestors(heading) if outer.tag not in ("body", "html"))]
+        # Each entry is a node to go on from, and the text that ends the element which was left.
+        stack = [(self._beside(outer), BREAK) for outer in reversed(around)]
+        node, budget = None, _MOST_ELEMENTS
+        while budget and (node is not None or stack):
+            if node is None:
+                node, edge = stack.pop()
+                if edge:
+                    yield edge, heading
+                continue
+            following = self._beside(node)
+            if (text := node.text_content) is not None:
+                yield " " if text.isspace() else _SPACES.sub(" ", cleaned(text[:_LONGEST_TEXT])), node
+            elif node.is_element_node and not self._markup.conceals(node):
+                budget -= 1
+                tag = node.tag
+                edge = "" if tag in _INLINE else GAP if tag in _CELLS else BREAK
+                if (instead := stand_in(node, self._struck)) is not None:
+                    yield instead, node
+                elif self.is_after and tag in _HEADINGS and words.OTHER_PRODUCTS.search(folded(node.text()[:100])):
+                    following = None
+                elif self._is_away(node):
+                    yield edge, node
+                else:
+                    if tag in ("a", "button", "input") or "role" in node.attrs:
+                        self.controls.append(node)
+                    if edge:
+                        yield edge, node
+                    stack.append((following, edge))
+                    following = node.first_child if self.is_after else node.last_child
+            node = following
+
+    def _beside(self, node: LexborNode) -> LexborNode | None:
+        return node.next if self.is_after else node.prev
+
+    def _is_away(self, node: LexborNode) -> bool:
+        if node.tag in _AWAY_TAGS or (node.tag == "header" and not self.is_after):
+            return True
+        return _AWAY.search(names_of(node)) is not None

@@ -1,0 +1,91 @@
+"""The amounts near a product's heading that could be its price, and which of them is."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wakewhen.content.numbers.amounts import Amount, amounts_in
+from wakewhen.content.numbers.currencies import currency_of
+from wakewhen.content.numbers.elements import OLD_PRICE, USUAL_PRICE, names_of
+from wakewhen.content.numbers.numbers import Number, first_number
+from wakewhen.content.product import words
+from wakewhen.content.product.cards import Cards
+from wakewhen.content.product.nearby import Nearby
+from wakewhen.content.text import BREAK, folded, normalised
+
+_MOST_AMOUNTS = 30
+_NAMED_PRICE = re.compile(r"pric(?:e|ing)|preis|prix|precio|preco|prezzo|prijs|\b(?:pris|cena|amount|money|cost)\b")
+_NAMED_SALE = re.compile(r"\b(?:sale|special|final|current|now|our|deal|discounted|reduced)\b")
+_NAMED_OTHER = re.compile(
+    r"\b(?:shipping|delivery|savings?|save|unit|per|instal+ments?|monthly|financ\w+|used|subscription|coupon|subtotal)\b"
+)
+_ALSO_WORDS = ("ALL", "TOP", "CUP", "PEN", "TRY", "won", "pound", "pounds")
+
+
+class Candidate(NamedTuple):
+    number: Number
+    start: int
+    end: int
+    is_named: bool
+    """Whether a label or a class calls it a price."""
+    is_set_apart: bool
+    """Whether it is on display, and not part of a sentence."""
+    is_final: bool
+    """Whether it is marked as the price now, so that no lower one next to it replaces it."""
+
+
+def candidates_in(nearby: Nearby, cards: Cards, lang: str, decimal: str | None) -> Iterator[Candidate]:
+    """Its amounts, less old prices, savings, shipping, instalments, unit prices and those of other products."""
+    text, previous_end = nearby.text, 0
+    for amount in amounts_in(text)[:_MOST_AMOUNTS]:
+        line_start, line_end = text.rfind(BREAK, 0, amount.start) + 1, (text + BREAK).find(BREAK, amount.end)
+        label = folded(normalised(text[max(line_start, previous_end) : amount.start])).rpartition("%")[2][-40:]
+        if previous_end <= line_start and not label:
+            label = _label_above(text[:line_start])
+        previous_end = amount.end
+        node = nearby.element_at(amount.end - 1)
+        names = [names_of(one) for one in cards.wrappers(node, 4)]
+        own_names, is_labelled = " ".join(names[:2]), words.PRICE.search(label) is not None
+        is_named = is_labelled or any(map(_NAMED_PRICE.search, names))
+        is_sale = any(map(_NAMED_SALE.search, names[:1])) or words.SALE_PRICE.search(label) is not None
+        if (
+            _is_other_amount(amount, label, folded(normalised(text[amount.end : line_end][:40])), is_named)
+            or (not is_sale and (_NAMED_OTHER.search(own_names) or OLD_PRICE.search(own_names)))
+            or cards.links_away(node)
+            or cards.hold(node)
+        ):
+            continue
+        number = first_number(amount.text, lang, decimal, is_price=True)._replace(currency=currency_of(amount.currency))
+        is_bare = words.BEFORE_BARE_PRICE.fullmatch(label) is not None and line_end - amount.end < 60
+        is_usual = USUAL_PRICE.search(own_names) or words.USUAL_PRICE.search(label)
+        if number.value != 0:
+            is_set_apart = is_bare or (is_named and len(label) < 30) or (is_sale and len(label) < 12)
+            is_final = is_sale or (is_labelled and not is_usual)
+            yield Candidate(number, amount.start, amount.end, is_named, is_set_apart, is_final)
+
+
+def best_of(candidates: list[Candidate]) -> Candidate | None:
+    """The first that is set apart, or a lower one right after it: the first is then the price before a discount."""
+    plausible = [one for one in candidates if one.is_set_apart]
+    if not plausible:
+        return None
+    first, *rest = plausible
+    if rest and not first.is_final and (old := first.number.value) and (new := rest[0].number.value):
+        adjacent = rest[0].start - first.end < (40 if rest[0].is_final else 8)
+        if adjacent and old / (10 if rest[0].is_final else 3) < new < old:
+            return rest[0]
+    return first
+
+
+def _label_above(text: str) -> str:
+    """The last line, if it is only a label for what comes next."""
+    line = folded(normalised(text.rstrip()[-60:].rpartition(BREAK)[2]))
+    labels = (words.PRICE, words.OTHER_AMOUNT, words.SALE_PRICE)
+    is_label = line.endswith((":", "：", " price")) or any(label.fullmatch(line) for label in labels)
+    return line if is_label and len(line) < 30 else ""
+
+
+def _is_other_amount(amount: Amount, label: str, after: str, is_named: bool) -> bool:
+    if amount.currency in _ALSO_WORDS and not is_named:
+        return True
+    return bool(words.OTHER_AMOUNT.search(label) or words.OTHER_AMOUNT_AFTER.match(after))

@@ -1,0 +1,70 @@
+"""What a page's words and buttons say about stock."""
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborNode
+
+from wakewhen.content.numbers.elements import names_of
+from wakewhen.content.product import words
+from wakewhen.content.product.cards import Cards
+from wakewhen.content.product.nearby import Nearby
+from wakewhen.content.text import BREAK, GAP, folded, normalised
+
+_LINE = re.compile(f"[^{BREAK}{GAP} ][^{BREAK}{GAP}]*")
+_NAMED_BUY = re.compile(r"add.?to.?(?:cart|bag|basket)|\bbuy(?:\b|_)", re.IGNORECASE)
+_NAMED_CHOICE = re.compile(r"\b(?:sizes?|swatch\w*)\b(?! (?:base|small|medium|large|mini|xs|sm|md|lg|xl))")
+
+
+def availability_in(line: str) -> str:
+    """What a line of text says about stock, by its schema.org name. Empty if nothing."""
+    text = folded(line.strip()[:100])
+    if words.SOLD_OUT.match(text):
+        return "OutOfStock"
+    return "PreOrder" if words.PRE_ORDER.match(text) else "InStock" if words.IN_STOCK.match(text) else ""
+
+
+def statement_in(nearby: Nearby, cards: Cards) -> str:
+    """The availability in the line about stock that is nearest to the heading."""
+    lines = list(_LINE.finditer(nearby.text))
+    for line in lines if nearby.is_after else reversed(lines):
+        if state := availability_in(line[0]):
+            node = nearby.element_at(line.start())
+            if not any(map(_is_choice, cards.wrappers(node, 3))) and not cards.hold(node):
+                return state
+    return ""
+
+
+def buy_buttons(nearby: Nearby, cards: Cards) -> Iterator[LexborNode]:
+    """Known by their caption or, if they have none, by their markup."""
+    for control in nearby.controls:
+        attributes = control.attrs
+        if control.tag == "input" and attributes.get("type") not in ("submit", "button", "image"):
+            continue
+        if caption := _caption(control):
+            buys = words.BUY.match(caption)
+        else:
+            script = link if (link := attributes.get("href") or "").startswith("javascript:") else ""
+            hints = (attributes.get(name) or "" for name in ("class", "id", "name", "onclick"))
+            buys = _NAMED_BUY.search(" ".join([script, *hints]))
+        if buys and not cards.hold(control):
+            yield control
+
+
+def is_disabled(control: LexborNode) -> bool:
+    attributes = control.attrs
+    named = "disabled" in names_of(control).split()
+    return named or "disabled" in attributes or attributes.get("aria-disabled") == "true"
+
+
+def _caption(control: LexborNode) -> str:
+    image = control.css_first("img[alt]")
+    captions = (control.attrs.get(name) for name in ("value", "alt", "aria-label", "title"))
+    text = control.text().strip() or next(filter(None, captions), "") or (image.attrs.get("alt") if image else "")
+    return folded(normalised((text or "")[:400]))
+
+
+def _is_choice(node: LexborNode) -> bool:
+    """Whether it is the control for one size or colour."""
+    is_option = node.tag == "label" or node.attrs.get("role") in ("option", "radio")
+    return is_option or _NAMED_CHOICE.search(names_of(node)) is not None

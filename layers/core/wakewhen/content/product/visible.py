@@ -1,0 +1,90 @@
+"""A product's price and stock as the page shows them to a shopper. The page is read only as far as is needed."""
+
+from collections.abc import Collection
+from decimal import Decimal
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode
+
+from wakewhen.content.markup import Markup
+from wakewhen.content.numbers.elements import struck_by_style
+from wakewhen.content.numbers.numbers import Number
+from wakewhen.content.product.cards import Cards
+from wakewhen.content.product.nearby import Nearby
+from wakewhen.content.product.prices import Candidate, best_of, candidates_in
+from wakewhen.content.product.stock import buy_buttons, is_disabled, statement_in
+
+# Distances from the heading, in characters of text. The negative ones are before it.
+_NEAR, _FAR, _JUST_BEFORE, _FAR_BEFORE = 400, 3000, -100, -2500
+_SIGNS_OF_A_SHOP = "[href*=cart], [href*=basket], [href*=checkout], [class*=cart], [id*=cart], [class*=price]"
+
+
+class Shown:
+    def __init__(self, markup: Markup, heading: LexborNode | None, decimal: str | None, is_product: bool) -> None:
+        """`is_product` says that structured data already shows that the page sells something."""
+        self._markup, self._heading, self._decimal, self._is_product = markup, heading, decimal, is_product
+        self._cards, self._struck = Cards(heading), struck_by_style(markup)
+        self._texts: dict[int, Nearby] = {}
+        self._found: dict[int, list[Candidate]] = {}
+
+    @cached_property
+    def price(self) -> Number | None:
+        """None on a page that does not seem to sell anything."""
+        if (best := self._best) is None:
+            return None
+        is_article = best.is_named and self._markup.first("meta[property='og:type'][content=article]") is not None
+        sells = self._is_product or (best.is_named and not is_article) or self._statement or self._buttons
+        return best.number if sells else None
+
+    def shows(self, prices: Collection[Decimal | None]) -> bool:
+        """Whether any of these is among the amounts that could be the price."""
+        return any(one.number.value in prices for far in (_NEAR, _JUST_BEFORE, _FAR) for one in self._candidates(far))
+
+    @cached_property
+    def availability(self) -> str:
+        """From words, or else from a button to buy. Empty if the page does not say, or says both."""
+        if not (self._is_product or self.price or (self._markup.first(_SIGNS_OF_A_SHOP) and self._statement)):
+            return ""
+        if self._statement == "OutOfStock":
+            # With a button too, a style sheet that a check does not load hides one of the two.
+            return "" if self.can_buy else self._statement
+        return self._statement or ("InStock" if self.can_buy else "")
+
+    @cached_property
+    def near_statement(self) -> str:
+        """The availability that the page states close to the heading."""
+        return statement_in(self._text(_NEAR), self._cards)
+
+    @property
+    def can_buy(self) -> bool:
+        return not all(map(is_disabled, self._buttons))
+
+    @cached_property
+    def _statement(self) -> str:
+        further = (statement_in(self._text(far), self._cards) for far in (_FAR, _FAR_BEFORE))
+        return self.near_statement or next(filter(None, further), "")
+
+    @cached_property
+    def _buttons(self) -> list[LexborNode]:
+        found = (list(buy_buttons(self._text(far), self._cards)) for far in (_NEAR, _FAR, _FAR_BEFORE))
+        return next(filter(None, found), [])
+
+    @cached_property
+    def _best(self) -> Candidate | None:
+        """Away from the heading, only an amount that is called a price counts."""
+        return (
+            best_of(self._candidates(_NEAR))
+            or best_of([one for one in self._candidates(_JUST_BEFORE) if one.is_named])
+            or best_of([one for one in self._candidates(_FAR) if one.is_named])
+        )
+
+    def _candidates(self, distance: int) -> list[Candidate]:
+        if distance not in self._found:
+            found = candidates_in(self._text(distance), self._cards, self._markup.lang, self._decimal)
+            self._found[distance] = list(found)
+        return self._found[distance]
+
+    def _text(self, distance: int) -> Nearby:
+        if distance not in self._texts:
+            self._texts[distance] = Nearby(self._markup, self._heading, distance, self._struck)
+        return self._texts[distance]
