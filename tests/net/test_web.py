@@ -22,7 +22,7 @@ def redirect(site, path, location, status=302, **headers):
 
 def test_a_page_comes_back_whole(web, any_site):
     url = any_site.serve("/a?b=c", "né" * 200_000, type="text/plain")
-    assert web.fetch(Fetch(url + "#part")) == Page(url, 200, "text/plain", "né".encode() * 200_000)
+    assert web.fetch(Fetch(url + "#part")) == Page(url, 200, "text/plain", "né".encode() * 200_000, asked_url=url)
     (request,) = any_site.requests
     assert (request.method, request.path) == ("GET", "/a?b=c")
     assert request.headers["User-Agent"].startswith("wakewhen/")
@@ -207,3 +207,9 @@ def test_a_refused_webhook_tells_its_status(web, site):
     with pytest.raises(WebhookRefused) as refused:
         web.post(site.serve("/hook", status=410), WEBHOOK_SECRET, "m-1:1", b"{}", 0)
     assert refused.value.status == 410
+
+
+def test_a_meta_refresh_is_followed_as_a_redirect(web, site, other_site):
+    page = web.fetch(Fetch(site.url("/old"), {"X-Team": "blue"}, forwarded_to=other_site.url("/é")))
+    assert (page.asked_url, page.url) == (site.url("/old"), other_site.url("/%C3%A9"))
+    assert (site.requests, other_site.requests[0].headers["X-Team"]) == ([], None)

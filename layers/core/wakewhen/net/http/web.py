@@ -101,6 +101,9 @@ class RequestsWeb:
         target = target_of(request.url)
         if request.secret:
             require_carriage(request.secret, target, self._rule)
+        asked_url = blank_text(request.secret, target.url)
+        if request.forwarded_to:
+            target = redirected(target, request.forwarded_to.encode(errors="replace").decode("latin-1"))
         cookies = None
         for _ in range(REDIRECTS + 1):
             headers = self._headers(request, target, cookies)
@@ -109,7 +112,7 @@ class RequestsWeb:
                 self._connections.exchange(request.method, target, headers, deadline, request.body) as line,
             ):
                 if not line.reply.get_redirect_location():
-                    return _page(request, target, line, self._turns)
+                    return replace(_page(request, target, line, self._turns), asked_url=asked_url)
                 if "Set-Cookie" in line.reply.headers:
                     cookies = cookies or CookieJar()
                     cookies.extract_cookies(cast(Any, line.reply), Request(target.url))
