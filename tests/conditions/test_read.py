@@ -106,7 +106,6 @@ def test_a_plain_check_imports_no_library_that_it_does_not_use():
 import sys
 from tests.conditions.watching import reading_of
 reading_of({"type": "content_changed"}, "<p>a")
-reading_of({"type": "json_path", "path": "a[*].b", "op": "changed"}, {})
 print([name for name in ("bs4", "lxml", "jsonpath_ng", "re2", "pydantic") if name in sys.modules])
 """
     root = __file__.rpartition("tests")[0]

@@ -55,7 +55,7 @@ def _selected(document: Document, condition: Condition) -> Sequence[ListItem] | 
         warn_no_match(document, condition, "The selector")
         return None if document.blank else []
     if isinstance(markup, Html):
-        return [HtmlItem(document, *row) for row in with_continuations(nodes)]
+        return [HtmlItem(document, *row) for row in with_continuations(markup.root, nodes)]
     from wakewhen.conditions.items.entries import XmlItem
     from wakewhen.content.xml import Xml
 

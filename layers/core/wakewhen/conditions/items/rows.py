@@ -16,22 +16,29 @@ class ContinuedRow(NamedTuple):
     more: list[LexborNode]
 
 
-def with_continuations(nodes: list[LexborNode]) -> list[ContinuedRow]:
+def with_continuations(root: LexborNode, nodes: list[LexborNode]) -> list[ContinuedRow]:
     """Return each match with the rows that continue it. A match that continues another is left out."""
     if any(node.tag != "tr" for node in nodes):
         return [ContinuedRow(node, []) for node in nodes]
     matched = {node.mem_id for node in nodes}
+    spanning = {cell.parent.mem_id for cell in root.css("[colspan], [rowspan]") if cell.parent}
+    plain = matched - spanning
     taken: set[int] = set()
     rows = []
     for node in nodes:
-        if node.mem_id not in taken:
+        following = next(_rows_after(node), None)
+        if node.mem_id in taken:
+            continue
+        if following is None or (node.mem_id in plain and following.mem_id in plain):
+            rows.append(ContinuedRow(node, []))
+        else:
             rows.append(ContinuedRow(node, list(_continuing(node, matched))))
             taken.update(row.mem_id for row in rows[-1].more)
     # Only a pattern that most items follow counts. A lone wide row is a heading, a notice or a link to the next page.
     usual = median_low([len(row.more) for row in rows])
     result = []
     for first, more in rows:
-        kept = max(usual, _rows_spanned(first))
+        kept = max(usual, _rows_spanned(first)) if more else 0
         result.append(ContinuedRow(first, more[:kept]))
         result += [ContinuedRow(row, []) for row in more[kept:] if row.mem_id in matched]
     return result
