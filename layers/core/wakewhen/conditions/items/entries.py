@@ -73,10 +73,9 @@ class XmlItem(ListItem):
         title = self._child("title")
         return ("" if title is None else self._words(title)) or next(filter(None, self.texts()), "")
 
-    def dated_title(self) -> str | None:
+    def date(self) -> str | None:
         children = dict(reversed(self._children))
-        date = next((text_of(children[name]).strip() for name in _DATES if name in children), None)
-        return f"{text_of(children['title']).strip()}\n{date}" if date and "title" in children else None
+        return next((text_of(children[name]).strip() for name in _DATES if name in children), None)
 
     def named(self, key: str) -> str | None:
         child = self._child(key)

@@ -39,8 +39,8 @@ class ListItem(ABC):
     def field(self, name: str) -> str | None:
         return key_text(self.fields.get(name))
 
-    def dated_title(self) -> str | None:
-        """Return its title and date, if it has both."""
+    def date(self) -> str | None:
+        """Return when it was published, as written."""
         return None
 
     def body(self) -> str:
@@ -49,7 +49,8 @@ class ListItem(ABC):
 
     def fingerprint(self) -> str:
         """Return a second way to know it, for when its key is shared or has changed."""
-        return f"{links.without_tokens(self.link or '')}\n{(self.link and self.dated_title()) or self.body()}"
+        link, date = self.link, self.date()
+        return f"{links.without_tokens(link or '')}\n{self.title() + date if link and date else self.body()}"
 
     def in_format_1(self) -> "ListItem":
         """Return the item as format 1 read it."""

@@ -54,9 +54,8 @@ class JsonItem(ListItem):
         found = paths.compiled(key).find(self._value)
         return key_text(found[0] if len(found) == 1 else found or None)
 
-    def dated_title(self) -> str | None:
-        date = self._first(_DATE_FIELDS)
-        return date and f"{self.title()}\n{date}"
+    def date(self) -> str | None:
+        return self._first(_DATE_FIELDS)
 
     def _first(self, names: tuple[str, ...]) -> str | None:
         fields = self.fields

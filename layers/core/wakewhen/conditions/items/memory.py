@@ -69,7 +69,7 @@ class SeenItems(NamedTuple):
         unique = {identity for identity in lookalikes if count[identity.fingerprint] == 1}
         if len(unique) > max(1, len(listed) // 2):
             return unique
-        return {identity for identity in unique if listed[identity].link and listed[identity].dated_title()}
+        return {identity for identity in unique if listed[identity].link and listed[identity].date()}
 
 
 def shared_keys(listed: dict[Identity, ListItem]) -> set[int]:
