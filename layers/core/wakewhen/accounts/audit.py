@@ -1,28 +1,38 @@
-"""The audit log: who did what, never with what arguments or result."""
+"""The audit log: who did what. It never holds a secret, or the arguments or result of a tool call."""
 
 import itertools
 import random
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from wakewhen.accounts.policy import tool_denial
+from wakewhen.accounts.policy import matches, tool_denial
 from wakewhen.accounts.records import Caller, Owner
 from wakewhen.model.enums import Kind
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import DAY
 from wakewhen.model.replies import AuditPage, AuditRecord
 from wakewhen.model.settings import Settings
-from wakewhen.model.times import Clock, iso
+from wakewhen.model.times import Clock, from_iso, iso
+from wakewhen.model.values import shorten
 from wakewhen.storage import layout
 from wakewhen.storage.items import Put
 from wakewhen.storage.store import Store
+
+if TYPE_CHECKING:
+    from wakewhen.accounts.requests import AuditRequest
+
+FILTERED_READ = 2000
+"""How many records one filtered request looks through."""
+DETAIL_BYTES = 2000
 
 _order = itertools.count()
 """Keeps records of the same instant in order."""
 
 
 class Audit:
-    """Also the gate through which a request is refused by policy, so that no denial goes unrecorded."""
+    """Writes and reads the log. Requests are also refused here, so that every denial is recorded."""
 
     def __init__(self, store: Store, clock: Clock, settings: Settings) -> None:
         self._store = store
@@ -51,7 +61,7 @@ class Audit:
             "outcome": "denied" if denial else "allowed",
             "detail": denial or detail,
         }
-        newest_first = f"{10**16 - int(now * 1e6):016d}{0xFFFF - next(_order) % 0x10000:04x}"
+        newest_first = f"{_sort_key(now)}{0xFFFF - next(_order) % 0x10000:04x}"
         address = layout.audit(who.org, f"{newest_first}{random.getrandbits(32):08x}")
         return Put(layout.pack(address, record, now + self._kept))
 
@@ -67,12 +77,45 @@ class Audit:
         if not caller.is_admin:
             raise self.deny(caller.owner, action, f"Only an admin may do this ({action}), and this key is a member's.")
 
-    def page(self, caller: Caller, cursor: str, limit: int) -> AuditPage:
+    def require_person(self, caller: Caller, action: str) -> None:
+        """Refuse a client app's key, which could otherwise escape its own policy by approving another client."""
+        if app := caller.owner.app:
+            denial = f"This key belongs to the client app {app}. Sign in with a key of your own to do this ({action})."
+            raise self.deny(caller.owner, action, denial)
+
+    def page(self, caller: Caller, request: "AuditRequest") -> AuditPage:
+        """Newest first. With filters, a page can be short or empty and still have a cursor."""
         self.require_admin(caller, "audit.list")
-        now = self._clock()
-        items = self._store.query(layout.audit(caller.owner.org).partition, after=cursor, limit=limit + 1)
-        items = [item for item in items if layout.is_kept(item, now)]
-        return {
-            "records": [msgspec.json.decode(item.body) for item in items[:limit]],
-            "nextCursor": items[limit - 1].address.name if len(items) > limit else None,
-        }
+        now, partition = self._clock(), layout.audit(caller.owner.org).partition
+        after = max(request.cursor, _sort_key(from_iso(request.until) + 1) + "g" if request.until else "")
+        oldest = _sort_key(from_iso(request.since)) + "g" if request.since else "g"
+        size = max(request.limit, FILTERED_READ if request.is_filtered else 0) + 1
+        items = self._store.query(partition, after=after, limit=size)
+        items = [item for item in items if layout.is_kept(item, now) and item.address.name < oldest]
+        records: list[AuditRecord] = []
+        for place, item in enumerate(items, 1):
+            record: AuditRecord = msgspec.json.decode(item.body)
+            if _is_wanted(record, request):
+                records.append(record)
+            if place < len(items) and (len(records) == request.limit or place == size - 1):
+                return {"records": records, "nextCursor": item.address.name}
+        return {"records": records, "nextCursor": None}
+
+
+def listed(names: Sequence[str] | None) -> str:
+    """A list of names, as a record's `detail` shows it."""
+    return "any" if names is None else shorten(", ".join(names), DETAIL_BYTES) or "none"
+
+
+def _sort_key(moment: float) -> str:
+    """The start of a record's name. Later times sort first, and what follows it is hexadecimal, so below "g"."""
+    return f"{min(max(10**16 - int(moment * 1e6), 0), 10**16 - 1):016d}"
+
+
+def _is_wanted(record: AuditRecord, request: "AuditRequest") -> bool:
+    return (
+        request.user in (None, record["user"])
+        and request.outcome in (None, record["outcome"])
+        and (request.action is None or matches((request.action, f"{request.action}.*"), record["action"]))
+        and (request.target is None or request.target in f"{record['target'] or ''} {record['monitor'] or ''}")
+    )

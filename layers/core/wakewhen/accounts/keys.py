@@ -1,26 +1,28 @@
 """Issuing, listing, rotating and deleting keys."""
 
 import secrets
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from wakewhen.accounts.audit import Audit
+from wakewhen.accounts.audit import Audit, listed
+from wakewhen.accounts.changes import AccessChanges
 from wakewhen.accounts.records import Caller, Key, Owner
 from wakewhen.accounts.requests import KeyRequest
 from wakewhen.model.enums import Role
-from wakewhen.model.errors import Refusal
-from wakewhen.model.replies import Deleted, IssuedKey, KeyList, KeySummary
+from wakewhen.model.errors import Refusal, invalid
+from wakewhen.model.replies import Deleted, Impact, IssuedKey, KeyList, KeySummary
 from wakewhen.model.secrets import hash_secret, new_key
 from wakewhen.model.times import Clock, iso
 from wakewhen.storage import layout
-from wakewhen.storage.items import ABSENT, Change, Conflict, Delete, Due, Put, Require, StoreUnavailable
+from wakewhen.storage.items import ABSENT, Change, Conflict, Delete, Put, Require
 from wakewhen.storage.store import Store
 
 
 def key_summary(key: Key) -> KeySummary:
-    return {
+    summary: KeySummary = {
         "id": key.owner.key_id,
         "user": key.owner.user,
         "role": key.role,
@@ -29,6 +31,17 @@ def key_summary(key: Key) -> KeySummary:
         "tools": None if key.tools is None else list(key.tools),
         "createdAt": iso(key.created_at),
     }
+    if key.grant:
+        summary["client"] = key.grant.client.summary()
+    return summary
+
+
+def live_keys(store: Store, org: str, now: float) -> list[Key]:
+    """An organisation's keys and grants, oldest first, without grants that have ended with their approving key."""
+    items = store.query(*layout.of_org(org, layout.KEYS))
+    keys = {key.owner.key_id: key for key in (layout.unpack(item, Key) for item in items if layout.is_kept(item, now))}
+    live = [key for key in keys.values() if key.grant is None or key.grant.approved_by in keys]
+    return sorted(live, key=lambda key: key.created_at)
 
 
 def draft_key(org: str, user: str, app: str | None, role: Role, secret: str, now: float) -> Key:
@@ -42,69 +55,92 @@ def storing(key: Key, expect: str = ABSENT) -> list[Change]:
     ]
 
 
+@dataclass(frozen=True)
 class Keys:
-    def __init__(self, store: Store, clock: Clock, audit: Audit, cancel_watches: Callable[[Owner], None]) -> None:
-        self._store = store
-        self._clock = clock
-        self._cancel_watches = cancel_watches
-        self._audit = audit
+    store: Store
+    clock: Clock
+    changes: AccessChanges
+    audit: Audit
 
     def create(self, caller: Caller, request: KeyRequest) -> IssuedKey:
-        self._audit.require_admin(caller, "key.create")
+        self.audit.require_admin(caller, "key.create")
         secret = new_key()
         key = replace(
-            draft_key(caller.owner.org, request.user, request.app, request.role, secret, self._clock()),
+            draft_key(caller.owner.org, request.user, request.app, request.role, secret, self.clock()),
             allow=None if request.allow is None else tuple(request.allow),
             tools=None if request.tools is None else tuple(request.tools),
         )
-        self._write(caller, "key.create", key, *storing(key))
+        self._refuse_near_miss(key.owner, "user", request.user)
+        self._refuse_near_miss(key.owner, "app", request.app)
+        detail = (
+            f"role: {key.role}; app: {request.app or 'none'}; allow: {listed(key.allow)}; tools: {listed(key.tools)}"
+        )
+        with _refusing_conflict():
+            self.store.write(*storing(key), self._record(caller, "key.create", key, detail))
         return {**key_summary(key), "key": secret}
 
     def all(self, caller: Caller) -> KeyList:
-        self._audit.require_admin(caller, "key.list")
-        return {"keys": [key_summary(key) for key in sorted(self._keys(caller), key=lambda key: key.created_at)]}
+        self.audit.require_admin(caller, "key.list")
+        return {"keys": [key_summary(key) for key in live_keys(self.store, caller.owner.org, self.clock())]}
 
     def rotate(self, caller: Caller, key_id: str) -> IssuedKey:
-        self._audit.require_admin(caller, "key.rotate")
+        self.audit.require_admin(caller, "key.rotate")
         old, stamp = self._find(caller, key_id)
+        if old.grant:
+            raise Refusal("conflict", "This is an OAuth grant, whose client renews its own tokens. It can be deleted.")
         secret = new_key()
         key = replace(old, secret_hash=hash_secret(secret))
-        self._write(caller, "key.rotate", key, *storing(key, stamp), Delete(layout.key_owner(old.secret_hash)))
+        record = self._record(caller, "key.rotate", key)
+        with _refusing_conflict():
+            self.store.write(*storing(key, stamp), Delete(layout.key_owner(old.secret_hash)), record)
         return {**key_summary(key), "key": secret}
 
-    def delete(self, caller: Caller, key_id: str) -> Deleted:
-        self._audit.require_admin(caller, "key.delete")
+    def delete(self, caller: Caller, key_id: str, dry_run: bool = False) -> Deleted | Impact:
+        self.audit.require_admin(caller, "key.delete")
         key, stamp = self._find(caller, key_id)
         org = caller.owner.org
-        task = layout.pack(
-            layout.of_org(org, f"revoked#{key_id}"), key.owner, due=Due(layout.REVOKED_LANE, self._clock())
-        )
-        changes: list[Change] = [Delete(layout.key(org, key_id), stamp), Delete(layout.key_owner(key.secret_hash))]
+        keys = live_keys(self.store, org, self.clock())
+        deletion = Delete(layout.key(org, key_id), stamp)
+        along: list[Change] = [Delete(layout.key_owner(key.secret_hash)), self._record(caller, "key.delete", key)]
         if key.role == "admin":
-            others = [k.owner.key_id for k in self._keys(caller) if k.role == "admin" and k.owner != key.owner]
+            others = [each.owner.key_id for each in keys if each.role == "admin" and each.owner != key.owner]
             if not others:
                 raise Refusal("conflict", "This is the last admin key. Create another first, or rotate this one.")
             # Two admins who delete each other at once must not both succeed.
-            changes.append(Require(layout.key(org, others[0])))
-        self._write(caller, "key.delete", key, *changes, Put(task))
-        # The key is gone whatever happens now, and the sweep finishes what this leaves.
-        with suppress(StoreUnavailable, Refusal):
-            self._cancel_watches(key.owner)
+            along.append(Require(layout.key(org, others[0])))
+        if dry_run:
+            approved = [each.owner for each in keys if each.grant and each.grant.approved_by == key_id]
+            losses = [f"The grant {each.key_id} for {each.app}, which it approved, ends too." for each in approved]
+            return self.changes.dry_run(org, deletion, losses)
+        with _refusing_conflict():
+            self.changes.apply(org, deletion, *along)
         return {"deleted": key_id}
 
-    def _keys(self, caller: Caller) -> list[Key]:
-        return [layout.unpack(item, Key) for item in self._store.query(*layout.of_org(caller.owner.org, layout.KEYS))]
+    def _refuse_near_miss(self, owner: Owner, layer: str, name: str | None) -> None:
+        """Refuse a key for `Bob` if only `bob` has a policy, which would not limit it."""
+        prefix = layout.policy(owner.org, layer, None)
+        limited = [item.address.name.removeprefix(prefix.name) for item in self.store.query(*prefix)]
+        if name and (meant := other_case(name, limited)):
+            raise invalid(layer, f"names are case-sensitive, so the policy of {meant} would not apply. Use {meant}.")
 
     def _find(self, caller: Caller, key_id: str) -> tuple[Key, str]:
-        item = self._store.get(layout.key(caller.owner.org, key_id))
+        item = self.store.get(layout.key(caller.owner.org, key_id))
         if item is None:
             raise Refusal("not_found", "There is no key with this id. List the keys to find it.")
         return layout.unpack(item, Key), item.stamp
 
-    def _write(self, caller: Caller, action: str, key: Key, *changes: Change) -> None:
-        try:
-            self._store.write(
-                *changes, self._audit.record(caller.owner, action, f"{key.owner.key_id} {key.owner.user}")
-            )
-        except Conflict:
-            raise Refusal("conflict", "The keys were changed by another request. Look again, and retry.") from None
+    def _record(self, caller: Caller, action: str, key: Key, detail: str | None = None) -> Put:
+        return self.audit.record(caller.owner, action, f"{key.owner.key_id} {key.owner.user}", detail=detail)
+
+
+def other_case(name: str, known: Collection[str]) -> str | None:
+    """The known name that differs from this unknown one only in case, if there is one."""
+    return None if name in known else next((each for each in known if each.lower() == name.lower()), None)
+
+
+@contextmanager
+def _refusing_conflict() -> Iterator[None]:
+    try:
+        yield
+    except Conflict:
+        raise Refusal("conflict", "The keys were changed by another request. Look again, and retry.") from None

@@ -29,7 +29,7 @@ class Organisations:
         return self._store.get(layout.organisation(name)) is not None
 
     def create(self, name: str, admin: str = "admin", secret: str | None = None) -> IssuedKey:
-        """An organisation and its first admin key."""
+        """Create an organisation and its first admin key."""
         parse(Named, {"name": name})
         founding = Put(layout.pack(layout.organisation(name), Organisation(name)), ABSENT)
         try:
@@ -41,16 +41,19 @@ class Organisations:
             raise Refusal("conflict", message) from None
 
     def issue_admin_key(self, name: str, admin: str = "admin") -> IssuedKey:
-        """For when every admin key has been lost."""
+        """Issue another admin key, for when every admin key has been lost."""
         self._find(name)
         return self._issue(name, admin, new_key(), "key.create")
 
     def update(self, name: str, fields: Mapping[str, int | bool | None], by: Owner | None = None) -> Organisation:
         """Set fields of Organisation. A quota of None goes back to the service's own."""
+        detail = "; ".join(
+            f"{field}: {'default' if value is None else value}".lower() for field, value in fields.items()
+        )
         while True:
             organisation, stamp = self._find(name)
             organisation = replace(organisation, **fields)
-            record = self._audit.record(by or _operator(name), "org.update", ", ".join(fields))
+            record = self._audit.record(by or operator(name), "org.update", ", ".join(fields), detail=detail)
             try:
                 self._store.write(Put(layout.pack(layout.organisation(name), organisation), stamp), record)
             except Conflict:
@@ -60,16 +63,20 @@ class Organisations:
     def _find(self, name: str) -> tuple[Organisation, str]:
         item = self._store.get(layout.organisation(name))
         if item is None:
-            raise Refusal("not_found", f"There is no organisation {name}. `wakewhen org create` makes one.")
+            raise no_such_organisation(name)
         return layout.unpack(item, Organisation), item.stamp
 
     def _issue(self, org: str, user: str, secret: str, action: str, *along: Change) -> IssuedKey:
         key = draft_key(org, parse(Named, {"name": user}).name, None, "admin", secret, self._clock())
-        record = self._audit.record(_operator(org), action, f"{key.owner.key_id} {user}")
+        record = self._audit.record(operator(org), action, f"{key.owner.key_id} {user}", detail="role: admin")
         self._store.write(*along, *storing(key), record)
         return {**key_summary(key), "key": secret}
 
 
-def _operator(org: str) -> Owner:
-    """The brackets keep any user from having this name."""
+def no_such_organisation(name: str) -> Refusal:
+    return Refusal("not_found", f"There is no organisation {name}. `wakewhen org create` makes one.")
+
+
+def operator(org: str) -> Owner:
+    """The operator, as the audit log names them. No user's name can have brackets."""
     return Owner(org, "(operator)", "")

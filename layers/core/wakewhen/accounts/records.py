@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 from wakewhen.model.enums import CredentialType, Role
+from wakewhen.model.replies import ClientSummary
 
 Layer: TypeAlias = Literal["organisation", "user", "client app", "key"]
 
@@ -28,6 +29,29 @@ class Organisation(Struct, frozen=True, omit_defaults=True):
     max_daily_tool_calls: int | None = None
 
 
+class ClientApp(Struct, frozen=True, omit_defaults=True):
+    """An OAuth client, as a person is shown it."""
+
+    client_id: str
+    name: str
+    """The client chose this itself."""
+    published_by: str | None = None
+    """The host that serves the client's metadata document, if it has one."""
+
+    def summary(self) -> ClientSummary:
+        return {"id": self.client_id, "name": self.name, "publishedBy": self.published_by}
+
+
+class Grant(Struct, frozen=True):
+    """What a key has if it was made by an OAuth sign-in."""
+
+    client: ClientApp
+    approved_by: str
+    """The id of the key that approved it. The grant ends with that key."""
+    scopes: tuple[str, ...]
+    """As the client asked for them. They limit nothing: policies do."""
+
+
 class Key(Struct, frozen=True, omit_defaults=True):
     owner: Owner
     role: Role
@@ -35,10 +59,22 @@ class Key(Struct, frozen=True, omit_defaults=True):
     created_at: float
     allow: tuple[str, ...] | None = None
     tools: tuple[str, ...] | None = None
+    grant: Grant | None = None
+
+
+class Bearer(Owner, frozen=True):
+    """For whom a key's secret, or a token, stands."""
+
+    key_hash: str | None = None
+    """For a token, the key's secret hash when the token was issued. Rotating the key ends the token."""
+
+    @classmethod
+    def of(cls, key: Key) -> "Bearer":
+        return cls(key.owner.org, key.owner.user, key.owner.key_id, key.owner.app, key.secret_hash)
 
 
 class Caller(Struct, frozen=True):
-    """A key with all that bears on it, as read for one request or one call."""
+    """A key with its organisation and policies, as read for one request or one call."""
 
     key: Key
     organisation: Organisation
@@ -71,5 +107,10 @@ class Credential(Struct, frozen=True):
 class App(Struct, frozen=True, omit_defaults=True):
     name: str
     url: str
+    """Empty for a stdio server."""
     shared_credential: str | None = None
     read_only_tools: tuple[str, ...] = ()
+    program: str | None = None
+    """The name of a stdio server's program, for showing."""
+    sealed_command: bytes | None = None
+    sealed_oauth_client: bytes | None = None

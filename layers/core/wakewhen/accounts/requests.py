@@ -1,10 +1,13 @@
 """The requests that manage keys, policies, credentials and apps."""
 
 import base64
-from typing import Annotated, Self
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
+from wakewhen.accounts.policy import WEB
 from wakewhen.model.enums import CredentialType, Role
 from wakewhen.model.headers import Headers, check_header
 from wakewhen.model.requests import WHOLE, Expression, Line, Request, Url, Urn, mistake
@@ -12,7 +15,6 @@ from wakewhen.net.ports import Secret
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._@+-]{0,127}$"
 AccountName = Annotated[str, Field(pattern=NAME_PATTERN)]
-Patterns = Annotated[list[Annotated[Line, Field(max_length=200)]], Field(max_length=200)]
 SecretText = Annotated[str, Field(max_length=7000)]
 
 SECRET_FIELDS: dict[CredentialType, tuple[str, ...]] = {
@@ -20,6 +22,40 @@ SECRET_FIELDS: dict[CredentialType, tuple[str, ...]] = {
     "basic": ("username", "password"),
     "header": ("header", "value"),
 }
+
+
+def _one_pattern(text: str) -> str:
+    if re.search(r"[\s,;]", text):
+        raise mistake("must be one name, without spaces or commas. Give each name as an entry of its own")
+    return text
+
+
+def _one_tool(text: str) -> str:
+    if "," in text:
+        raise mistake("must be one name, without commas. Give each name as an entry of its own")
+    return text
+
+
+def _moment(text: str) -> str:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise mistake("must be a date or a time, such as 2027-01-31 or 2027-01-31T09:00:00Z") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).isoformat()
+
+
+ShortLine = Annotated[Line, Field(max_length=200)]
+Patterns = Annotated[list[Annotated[ShortLine, AfterValidator(_one_pattern)]], Field(max_length=200)]
+ToolNames = Annotated[list[Annotated[ShortLine, AfterValidator(_one_tool)]], Field(max_length=200)]
+Moment = Annotated[ShortLine, AfterValidator(_moment)]
+
+
+class DryRunQuery(Request):
+    dry_run: bool = Field(False, description="Change nothing, and say which watches would end")
+
+
+class SessionRequest(Request):
+    code: ShortLine = Field(description="From a sign-in link")
 
 
 class Named(Request):
@@ -102,11 +138,40 @@ class CredentialRequest(CredentialUpdate):
 class AppName(Request):
     name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")
 
+    @model_validator(mode="after")
+    def _is_free(self) -> Self:
+        if self.name == WEB:
+            raise mistake(f"{WEB} is the built-in app: choose another name", "name")
+        return self
+
+
+class OAuthClientRequest(Request):
+    """For an app whose authorization server lets no client register itself."""
+
+    issuer: Url
+    client_id: Annotated[Line, Field(max_length=2000)]
+    client_secret: SecretText | None = None
+
 
 class AppRequest(Request):
     url: Url
     shared_credential: Urn | None = None
-    read_only_tools: Patterns = Field(default_factory=list)
+    read_only_tools: ToolNames = Field(default_factory=list)
+    oauth_client: OAuthClientRequest | None = None
+
+
+class ReadOnlyToolsRequest(Request):
+    read_only_tools: ToolNames
+
+
+class AppLoginRequest(Request):
+    port: Annotated[int, Field(ge=1, le=65535), WHOLE] | None = Field(
+        None, description="Send the browser back to this port on 127.0.0.1, and not to the console"
+    )
+
+
+class AppCallbackRequest(Request):
+    callback_url: Annotated[Line, Field(max_length=16_000)] = Field(description="Where the browser was sent back to")
 
 
 class AppCredentialRequest(Request):
@@ -116,6 +181,18 @@ class AppCredentialRequest(Request):
 class AuditRequest(Request):
     limit: Annotated[int, Field(ge=1, le=1000), WHOLE] = 100
     cursor: str = Field("", pattern=r"^[0-9a-f]{0,40}$", description="The last reply's nextCursor")
+    user: ShortLine | None = None
+    action: ShortLine | None = Field(
+        None, description="Such as policy.put, or policy for all its actions; * is a wildcard"
+    )
+    target: ShortLine | None = Field(None, description="Part of the target, or a monitor's ref")
+    outcome: Literal["allowed", "denied"] | None = None
+    since: Moment | None = Field(None, description="An ISO date or time, in UTC unless it has an offset")
+    until: Moment | None = None
+
+    @property
+    def is_filtered(self) -> bool:
+        return any((self.user, self.action, self.target, self.outcome))
 
 
 class WebGetRequest(Request):

@@ -1,15 +1,16 @@
-"""The commands for keys, policies and the audit log."""
+"""The commands for keys, grants, policies and the audit log."""
 
 from itertools import islice
 from typing import get_args
 
 import click
 
+from wakewhen.cli.confirming import confirm_options, confirmed
 from wakewhen.cli.options import Decorator, Listing, remote
-from wakewhen.cli.output import answer, columns, facts, note
+from wakewhen.cli.output import answer, columns, facts, note, table
 from wakewhen.client import PAGE, Client, Layer
 from wakewhen.model.enums import Role
-from wakewhen.model.replies import Identity, IssuedKey, Policy
+from wakewhen.model.replies import GrantList, Identity, IssuedKey, Policy
 from wakewhen.platforms.local.folder import data_folder
 from wakewhen.platforms.local.profile import Profile, load_profile, save_profile
 
@@ -90,10 +91,39 @@ def rotate_key(client: Client, key_id: str) -> None:
 
 @keys.command("delete")
 @click.argument("key_id", metavar="ID")
+@confirm_options
 @remote
-def delete_key(client: Client, key_id: str) -> None:
+def delete_key(client: Client, key_id: str, yes: bool, dry_run: bool) -> None:
     """Delete a key, and cancel its watches."""
-    answer(client.delete_key(key_id), lambda reply: f"The key {reply['deleted']} is deleted, with its watches.")
+    if confirmed(client.delete_key_dry_run(key_id), yes, dry_run):
+        answer(client.delete_key(key_id), lambda reply: f"The key {reply['deleted']} is deleted, with its watches.")
+
+
+@click.group(cls=Listing)
+def grants() -> None:
+    """List and revoke the clients that signed in by OAuth."""
+
+
+@grants.command("list")
+@remote
+def list_grants(client: Client) -> None:
+    """List your grants, or as an admin, everyone's."""
+    answer(client.grants(), _grants_view)
+
+
+def _grants_view(found: GrantList) -> str:
+    rows = ((key["id"], key["user"], key["app"], key["client"]["name"], key["createdAt"]) for key in found["grants"])
+    return table(("id", "user", "app", "calls itself", "created"), rows, "No client has signed in by OAuth.")
+
+
+@grants.command("delete")
+@click.argument("grant_id", metavar="ID")
+@confirm_options
+@remote
+def delete_grant(client: Client, grant_id: str, yes: bool, dry_run: bool) -> None:
+    """Revoke a grant, and cancel its watches."""
+    if confirmed(client.delete_grant_dry_run(grant_id), yes, dry_run):
+        answer(client.delete_grant(grant_id), lambda reply: f"{reply['deleted']} is revoked, with its watches.")
 
 
 @click.group(cls=Listing)
@@ -127,15 +157,18 @@ def list_policies(client: Client) -> None:
 @layer_argument
 @click.argument("actions", metavar="ACTION...", nargs=-1)
 @click.option("--nothing", is_flag=True, help="Allow no action at all.")
+@confirm_options
 @remote
-def set_policy(client: Client, layer: str, actions: tuple[str, ...], nothing: bool) -> None:
-    """Allow a layer only these actions.
+def set_policy(client: Client, layer: str, actions: tuple[str, ...], nothing: bool, yes: bool, dry_run: bool) -> None:
+    """Allow a layer only these actions, in place of its present list.
 
     They are tool.web_poll, tool.monitor and tool.APP.TOOL, and * is a wildcard.
     """
     if bool(actions) == nothing:
         raise click.UsageError("Give either the actions to allow, or --nothing.")
-    answer(client.set_policy(*_layer(layer), actions), lambda policy: _policies_view([policy]))
+    if confirmed(client.set_policy_dry_run(*_layer(layer), actions), yes, dry_run):
+        policy = client.set_policy(*_layer(layer), actions)
+        answer(policy, lambda _: "\n".join([_policies_view([policy]), *policy.get("warnings", [])]))
 
 
 @policies.command("delete")
@@ -159,9 +192,15 @@ def monitor_writes(client: Client, choice: str) -> None:
 
 @click.command()
 @click.option("--limit", type=click.IntRange(1), default=50, show_default=True, help="At most this many records.")
+@click.option("--user", help="Only what this user did.")
+@click.option("--action", help="Such as policy.put, or policy for all its actions. * is a wildcard.")
+@click.option("--target", metavar="TEXT", help="Part of the target, or a monitor's ref.")
+@click.option("--outcome", type=click.Choice(["allowed", "denied"]))
+@click.option("--since", metavar="TIME", help="An ISO date or time, in UTC.")
+@click.option("--until", metavar="TIME")
 @remote
-def audit(client: Client, limit: int) -> None:
+def audit(client: Client, limit: int, **filters: str | None) -> None:
     """Read the audit log, newest first."""
     fields = {name: name for name in ("time", "user", "action", "target", "outcome", "monitor", "detail")}
-    records = list(islice(client.audit(min(limit, PAGE)), limit))
+    records = list(islice(client.audit(min(limit, PAGE), **filters), limit))
     answer({"records": records}, lambda reply: columns(reply["records"], "No records.", **fields))

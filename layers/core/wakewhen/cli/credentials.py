@@ -72,7 +72,7 @@ def list_credentials(client: Client) -> None:
 
 
 @credentials.command()
-@click.argument("urn")
+@click.argument("urn", metavar="CREDENTIAL")
 @kind_options
 @click.option("--bearer", is_flag=True, help="The secret is a bearer token now, though it was not before.")
 @click.option("--name", help="A new name.")
@@ -90,7 +90,10 @@ def replace(
 ) -> None:
     """Replace a credential's secret. Running watches use the new one."""
     if username is None and header is None and not bearer:
-        was = next((each["type"] for each in client.credentials()["credentials"] if each["urn"] == urn), "bearer")
+        user, found = client.whoami()["key"]["user"], client.credentials()["credentials"]
+        was = next(
+            (each["type"] for each in found if urn in (each["urn"], each["name"]) and each["user"] == user), "bearer"
+        )
         if was != "bearer":
             flag = "--username" if was == "basic" else "--header"
             raise click.UsageError(f"This is a {was} credential: give {flag} again, or --bearer to make it a token.")
@@ -99,7 +102,7 @@ def replace(
 
 
 @credentials.command()
-@click.argument("urn")
+@click.argument("urn", metavar="CREDENTIAL")
 @remote
 def delete(client: Client, urn: str) -> None:
     """Delete a credential. Watches that use it will fail."""

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,7 +11,7 @@ from wakewhen.cli.access import issued_view
 from wakewhen.cli.login import remember
 from wakewhen.cli.options import Decorator, json_option, together
 from wakewhen.cli.output import answer, facts, note
-from wakewhen.cli.serve import read_settings
+from wakewhen.cli.serve import local_store, read_settings
 from wakewhen.client.connection import service_url
 from wakewhen.model.replies import IssuedKey
 from wakewhen.platforms.local.folder import data_folder
@@ -37,7 +37,7 @@ def _quota(name: str, text: str) -> Decorator:
 
 @contextmanager
 def _opened(stack: str | None) -> Iterator[tuple["Organisations", str | None]]:
-    """With the stack's address, if it is one."""
+    """Yield the organisations, and the stack's address, or None for the local service."""
     from wakewhen.accounts.organisations import Organisations
 
     if stack is not None:
@@ -46,10 +46,7 @@ def _opened(stack: str | None) -> Iterator[tuple["Organisations", str | None]]:
         store, url = open_stack(stack)
         yield Organisations(store, time.time, read_settings()), service_url(url)
     else:
-        from wakewhen.platforms.local.sqlite import SqliteStore
-        from wakewhen.platforms.local.wiring import database
-
-        with closing(SqliteStore(database(data_folder()))) as local:
+        with local_store() as local:
             yield Organisations(local, time.time, read_settings()), None
 
 

@@ -4,6 +4,9 @@ import logging
 import os
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,6 +17,9 @@ from wakewhen.cli.output import answer, pasteable
 from wakewhen.model.settings import Settings
 from wakewhen.platforms.local.folder import data_folder
 from wakewhen.platforms.local.profile import DEFAULT_PORT, Profile
+
+if TYPE_CHECKING:
+    from wakewhen.storage.store import Store
 
 PAGE_EXAMPLE = ("https://example.com", "--text", "Example Domain")
 SCRIPT_EXAMPLE = 'emit("It works"); stop("done")'
@@ -26,6 +32,16 @@ def read_settings() -> Settings:
         # Text cannot be wrong here, so it is one of the counts.
         name = str(error).rpartition("$.")[2].rstrip("`")
         raise ValueError(f"{name} must be a whole number, 0 or more, not {os.environ.get(name)!r}.") from None
+
+
+@contextmanager
+def local_store() -> Iterator["Store"]:
+    """The data folder's store, which may be opened while it is being served."""
+    from wakewhen.platforms.local.sqlite import SqliteStore
+    from wakewhen.platforms.local.wiring import database
+
+    with closing(SqliteStore(database(data_folder()))) as store:
+        yield store
 
 
 @click.command()

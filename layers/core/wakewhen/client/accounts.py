@@ -1,4 +1,4 @@
-"""The client's methods for keys, policies, the audit log, credentials and apps."""
+"""The client's methods for keys, grants, policies, the audit log, credentials and apps."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, TypeAlias, cast
@@ -37,6 +37,28 @@ class AccountsClient(BaseClient):
     def delete_key(self, key_id: str) -> replies.Deleted:
         return self._call(replies.Deleted, "DELETE", f"/v1/keys/{segment(key_id)}")
 
+    def delete_key_dry_run(self, key_id: str) -> replies.Impact:
+        return self._dry_run("DELETE", f"/v1/keys/{segment(key_id)}")
+
+    def grants(self) -> replies.GrantList:
+        return self._call(replies.GrantList, "GET", "/v1/grants")
+
+    def delete_grant(self, grant_id: str) -> replies.Deleted:
+        return self._call(replies.Deleted, "DELETE", f"/v1/grants/{segment(grant_id)}")
+
+    def delete_grant_dry_run(self, grant_id: str) -> replies.Impact:
+        return self._dry_run("DELETE", f"/v1/grants/{segment(grant_id)}")
+
+    def authorization(self, request_id: str) -> replies.AuthorizationSummary:
+        return self._call(replies.AuthorizationSummary, "GET", f"/v1/authorizations/{segment(request_id)}")
+
+    def answer_authorization(self, request_id: str, approve: bool) -> replies.AuthorizationAnswer:
+        path = f"/v1/authorizations/{segment(request_id)}/{'approve' if approve else 'deny'}"
+        return self._call(replies.AuthorizationAnswer, "POST", path)
+
+    def sign_in_link(self) -> replies.SignInLink:
+        return self._call(replies.SignInLink, "POST", "/v1/sign-in-links")
+
     def policies(self) -> replies.PolicyList:
         return self._call(replies.PolicyList, "GET", "/v1/policies")
 
@@ -44,12 +66,15 @@ class AccountsClient(BaseClient):
         """The organisation's layer has no name."""
         return self._call(replies.Policy, "PUT", _policy_path(layer, name), {"allow": allow})
 
+    def set_policy_dry_run(self, layer: Layer, name: str | None, allow: Sequence[str]) -> replies.Impact:
+        return self._dry_run("PUT", _policy_path(layer, name), {"allow": allow})
+
     def delete_policy(self, layer: Layer, name: str | None = None) -> replies.Policy:
         return self._call(replies.Policy, "DELETE", _policy_path(layer, name))
 
-    def audit(self, page: int = PAGE) -> Iterator[replies.AuditRecord]:
-        """Newest first."""
-        return self._pages("/v1/audit", "records", limit=page)
+    def audit(self, page: int = PAGE, **filters: str | None) -> Iterator[replies.AuditRecord]:
+        """Newest first. The filters are user, action, target, outcome, since and until."""
+        return self._pages("/v1/audit", "records", limit=page, **filters)
 
     def create_credential(self, request: Fields) -> replies.CredentialSummary:
         return self._call(replies.CredentialSummary, "POST", "/v1/credentials", dict(request))
@@ -67,21 +92,59 @@ class AccountsClient(BaseClient):
         return self._call(replies.AppList, "GET", "/v1/apps")
 
     def put_app(
-        self, name: str, url: str, shared_credential: str | None = None, read_only_tools: Sequence[str] = ()
+        self,
+        name: str,
+        url: str,
+        shared_credential: str | None = None,
+        read_only_tools: Sequence[str] = (),
+        oauth_client: Fields | None = None,
     ) -> replies.AppSummary:
-        body = {"url": url, "sharedCredential": shared_credential, "readOnlyTools": read_only_tools}
+        body = _app_body(url, shared_credential, read_only_tools, oauth_client)
         return self._call(replies.AppSummary, "PUT", f"/v1/apps/{segment(name)}", body)
+
+    def put_app_dry_run(
+        self,
+        name: str,
+        url: str,
+        shared_credential: str | None = None,
+        read_only_tools: Sequence[str] = (),
+        oauth_client: Fields | None = None,
+    ) -> replies.Impact:
+        body = _app_body(url, shared_credential, read_only_tools, oauth_client)
+        return self._dry_run("PUT", f"/v1/apps/{segment(name)}", body)
+
+    def set_read_only_tools(self, name: str, tools: Sequence[str]) -> replies.AppSummary:
+        path = f"/v1/apps/{segment(name)}/read-only-tools"
+        return self._call(replies.AppSummary, "PUT", path, {"readOnlyTools": tools})
+
+    def begin_app_login(self, name: str, port: int | None = None) -> replies.AppLogin:
+        """The browser comes back to this port on 127.0.0.1, or with None, to the console."""
+        return self._call(replies.AppLogin, "POST", f"/v1/apps/{segment(name)}/login", {"port": port})
+
+    def finish_app_login(self, name: str, callback_url: str) -> replies.AppSummary:
+        path = f"/v1/apps/{segment(name)}/login/finish"
+        return self._call(replies.AppSummary, "POST", path, {"callbackUrl": callback_url})
+
+    def delete_app_dry_run(self, name: str) -> replies.Impact:
+        return self._dry_run("DELETE", f"/v1/apps/{segment(name)}")
 
     def delete_app(self, name: str) -> replies.Deleted:
         return self._call(replies.Deleted, "DELETE", f"/v1/apps/{segment(name)}")
 
     def set_app_credential(self, name: str, urn: str | None) -> replies.AppSummary:
-        """None goes back to the app's shared credential."""
+        """None signs out of the app, and goes back to its shared credential."""
         method, body = ("DELETE", None) if urn is None else ("PUT", {"urn": urn})
         return self._call(replies.AppSummary, method, f"/v1/apps/{segment(name)}/credential", body)
 
     def tools(self, words: str = "", limit: int = 20) -> replies.ToolList:
         return cast(replies.ToolList, self.connection.call("GET", "/v1/tools", query={"q": words, "limit": limit}))
+
+    def _dry_run(self, method: str, path: str, body: Fields | None = None) -> replies.Impact:
+        return cast(replies.Impact, self.connection.call(method, path, body, query={"dryRun": "true"}))
+
+
+def _app_body(url: str, shared: str | None, read_only: Sequence[str], oauth_client: Fields | None) -> Fields:
+    return {"url": url, "sharedCredential": shared, "readOnlyTools": read_only, "oauthClient": oauth_client}
 
 
 def _policy_path(layer: Layer, name: str | None) -> str:

@@ -6,11 +6,12 @@ from time import monotonic
 
 from msgspec.structs import replace
 
-from wakewhen.accounts.app_tools import WEB, AppEndpoint, AppTools, is_read_only
+from wakewhen.accounts.apps.samples import Samples, sample_of
+from wakewhen.accounts.apps.tools import AppEndpoint, AppTools, is_read_only, with_remedy
 from wakewhen.accounts.audit import Audit
 from wakewhen.accounts.callers import Callers
 from wakewhen.accounts.keyring import Keyring
-from wakewhen.accounts.policy import ACTION, action_denial
+from wakewhen.accounts.policy import ACTION, KEY_DELETED, WEB, action_denial
 from wakewhen.accounts.quotas import quotas_of, spend
 from wakewhen.accounts.records import App, Caller
 from wakewhen.accounts.vault import Vault
@@ -19,9 +20,8 @@ from wakewhen.model.errors import CheckFailed, Failure, Refusal, ToolError
 from wakewhen.model.settings import Settings
 from wakewhen.model.times import Clock
 from wakewhen.model.values import Json, shorten
-from wakewhen.model.warnings import CheckWarning
-from wakewhen.net.mcp.ports import Apps
-from wakewhen.net.ports import AppSession, Fetch, Web
+from wakewhen.net.mcp.ports import Apps, AppSession
+from wakewhen.net.ports import Fetch, Web
 from wakewhen.sandbox.ports import Sandbox
 from wakewhen.sources.page import require_success
 from wakewhen.sources.source import CheckContext
@@ -30,6 +30,8 @@ from wakewhen.storage.store import Store
 
 NAME_BYTES = 200
 TOOLS_REMEMBERED = 100
+RUN_ENDING = ("sign_in_required", "offline")
+"""A script cannot catch these: the owner must hear of the first, and the second is no failure of the script."""
 
 
 @dataclass(frozen=True)
@@ -43,29 +45,22 @@ class ToolGateway:
     app_tools: AppTools
     keyring: Keyring
     callers: Callers
+    samples: Samples
     audit: Audit
     settings: Settings
 
     def daily_calls(self, caller: Caller) -> int:
         return quotas_of(caller.organisation, self.settings)["maxDailyToolCalls"]
 
-    def quota_warnings(self, caller: Caller, count: int, interval: int) -> list[CheckWarning]:
-        quota, rate = self.daily_calls(caller), count * limits.DAY // interval
-        if rate <= quota or not quota:
-            return []
-        message = (
-            f"At {count} calls a run this makes {rate:,} a day, and you have {quota:,} for all your monitors. "
-            f"Make fewer calls, or set interval to {-(-count * limits.DAY // quota)} or more."
-        )
-        return [CheckWarning("quota", message)]
-
 
 def build_gateway(
     store: Store, clock: Clock, settings: Settings, *, web: Web, sandbox: Sandbox, apps: Apps, vault: Vault
 ) -> ToolGateway:
     keyring, audit = Keyring(store, vault), Audit(store, clock, settings)
-    app_tools = AppTools(store, clock, keyring, apps)
-    return ToolGateway(store, clock, sandbox, web, app_tools, keyring, Callers(store), audit, settings)
+    app_tools = AppTools(store, clock, keyring, vault, apps)
+    return ToolGateway(
+        store, clock, sandbox, web, app_tools, keyring, Callers(store, clock), Samples(store, clock), audit, settings
+    )
 
 
 class ToolCalls(ExitStack):
@@ -95,22 +90,31 @@ class ToolCalls(ExitStack):
         app_name, tool = shorten(app_name, NAME_BYTES), shorten(tool, NAME_BYTES)
         caller = self._caller()
         app = self._permitted_app(caller, app_name, tool)
+        name = f"{app_name}.{tool}"
+        is_new = name not in self.used
         try:
-            return self._call_app(caller, app, tool, arguments) if app else self._get(caller, arguments)
+            result = self._call_app(caller, app, tool, arguments) if app else self._get(caller, arguments)
         except _QuotaSpent:
             raise
         except CheckFailed as failed:
+            if failed.failure.code in RUN_ENDING:
+                raise CheckFailed(failed.failure.code, with_remedy(app_name, failed.failure)) from None
             if failed.failure.code == "rate_limited":
-                message = f"{app_name}.{tool} reported a rate limit, so the monitor is backing off."
+                message = f"{name} reported a rate limit, so the monitor is backing off."
                 self.rate_limit = replace(failed.failure, message=message)
-            raise ToolError(f"{app_name}.{tool}: {failed.failure.message}") from None
+            raise ToolError(f"{name}: {failed.failure.message}") from None
         except Refusal as refusal:
-            raise ToolError(f"{app_name}.{tool}: {refusal.message}") from None
+            raise ToolError(f"{name}: {refusal.message}") from None
+        if name not in self.samples:
+            self.samples[name] = sample_of(result)
+            if app and is_new:
+                self._gateway.samples.keep(self._owner, app.name, tool, self.samples[name])
+        return result
 
     def _caller(self) -> Caller:
         caller = self._gateway.callers.current(self._owner)
         if caller is None:
-            raise CheckFailed("access_revoked", "The key that started this monitor has been deleted.")
+            raise CheckFailed("access_revoked", KEY_DELETED)
         if denial := action_denial(caller, ACTION["script"]):
             raise CheckFailed("access_revoked", self._deny(ACTION["script"], denial).message)
         return caller
@@ -176,7 +180,7 @@ class ToolCalls(ExitStack):
             remedy = (
                 "A preview never calls one."
                 if caller.organisation.allow_monitor_writes
-                else "An admin can list it in the app's readOnlyTools, or set allowMonitorWrites."
+                else "If it only reads, an admin can add it to the app's readOnlyTools with `wakewhen apps allow`."
             )
             raise self._deny(f"tool.{app.name}.{tool}", f"This tool is not marked read-only, so it may write. {remedy}")
         self._count(caller, f"{app.name}.{tool}")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from aws_lambda_powertools.event_handler.openapi.params import Query
 
-from wakewhen.accounts.requests import AuditRequest, KeyRequest, OrganisationRequest, PolicyRequest
+from wakewhen.accounts.requests import AuditRequest, DryRunQuery, KeyRequest, OrganisationRequest, PolicyRequest
 from wakewhen.api.context import Context
 from wakewhen.api.routes.resolver import new_router
 from wakewhen.model import replies
@@ -38,8 +38,12 @@ def rotate_key(context: Context, id: str) -> replies.IssuedKey:  # noqa: A002
 
 
 @router.delete("/v1/keys/<id>", summary="Delete a key and cancel its watches (admins)")
-def delete_key(context: Context, id: str) -> replies.Deleted:  # noqa: A002
-    return context.service.keys.delete(context.caller, id)
+def delete_key(
+    context: Context,
+    id: str,  # noqa: A002
+    query: Annotated[DryRunQuery, Query()],
+) -> replies.Deleted | replies.Impact:
+    return context.service.keys.delete(context.caller, id, query.dry_run)
 
 
 @router.get("/v1/policies", summary="List policies (admins)")
@@ -48,35 +52,41 @@ def list_policies(context: Context) -> replies.PolicyList:
 
 
 @router.put("/v1/policies/org", summary="Pin the organisation's allow-list (admins)")
-def pin_org_policy(context: Context, body: PolicyRequest) -> replies.Policy:
-    return context.service.policies.put(context.caller, "org", None, body.allow)
+def pin_org_policy(
+    context: Context, body: PolicyRequest, query: Annotated[DryRunQuery, Query()]
+) -> replies.Policy | replies.Impact:
+    return context.service.policies.put(context.caller, "org", None, body.allow, query.dry_run)
 
 
 @router.delete("/v1/policies/org", summary="Lift the organisation's allow-list (admins)")
 def lift_org_policy(context: Context) -> replies.Policy:
-    return context.service.policies.put(context.caller, "org", None, None)
+    return context.service.policies.delete(context.caller, "org", None)
 
 
 @router.put("/v1/policies/user/<name>", summary="Pin a user's allow-list (admins)")
-def pin_user_policy(context: Context, name: str, body: PolicyRequest) -> replies.Policy:
-    return context.service.policies.put(context.caller, "user", name, body.allow)
+def pin_user_policy(
+    context: Context, name: str, body: PolicyRequest, query: Annotated[DryRunQuery, Query()]
+) -> replies.Policy | replies.Impact:
+    return context.service.policies.put(context.caller, "user", name, body.allow, query.dry_run)
 
 
 @router.delete("/v1/policies/user/<name>", summary="Lift a user's allow-list (admins)")
 def lift_user_policy(context: Context, name: str) -> replies.Policy:
-    return context.service.policies.put(context.caller, "user", name, None)
+    return context.service.policies.delete(context.caller, "user", name)
 
 
 @router.put("/v1/policies/app/<name>", summary="Pin a client app's allow-list (admins)")
-def pin_app_policy(context: Context, name: str, body: PolicyRequest) -> replies.Policy:
-    return context.service.policies.put(context.caller, "app", name, body.allow)
+def pin_app_policy(
+    context: Context, name: str, body: PolicyRequest, query: Annotated[DryRunQuery, Query()]
+) -> replies.Policy | replies.Impact:
+    return context.service.policies.put(context.caller, "app", name, body.allow, query.dry_run)
 
 
 @router.delete("/v1/policies/app/<name>", summary="Lift a client app's allow-list (admins)")
 def lift_app_policy(context: Context, name: str) -> replies.Policy:
-    return context.service.policies.put(context.caller, "app", name, None)
+    return context.service.policies.delete(context.caller, "app", name)
 
 
 @router.get("/v1/audit", summary="Read the audit log, newest first (admins)")
 def read_audit_log(context: Context, query: Annotated[AuditRequest, Query()]) -> replies.AuditPage:
-    return context.service.audit.page(context.caller, query.cursor, query.limit)
+    return context.service.audit.page(context.caller, query)

@@ -4,8 +4,16 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from wakewhen.model.enums import CredentialType, Role
+from wakewhen.model.enums import CredentialType, Kind, Role
 from wakewhen.model.values import Json
+
+
+class ClientSummary(TypedDict):
+    id: str
+    name: str
+    """The client chose this itself."""
+    publishedBy: str | None
+    """The host that serves the client's metadata document, if it has one."""
 
 
 class KeySummary(TypedDict):
@@ -16,6 +24,8 @@ class KeySummary(TypedDict):
     allow: list[str] | None
     tools: list[str] | None
     createdAt: str
+    client: NotRequired[ClientSummary]
+    """Present if this is the grant of a client that signed in by OAuth."""
 
 
 class IssuedKey(KeySummary):
@@ -26,10 +36,55 @@ class KeyList(TypedDict):
     keys: list[KeySummary]
 
 
+class GrantList(TypedDict):
+    grants: list[KeySummary]
+
+
+class AuthorizationSummary(TypedDict):
+    client: ClientSummary
+    app: str
+    """The client app under whose policy the grant will act."""
+    redirectUri: str
+    user: str
+
+
+class AuthorizationAnswer(TypedDict):
+    redirectUrl: str
+
+
+class SignInLink(TypedDict):
+    url: str
+    expiresAt: str
+
+
+class ConsoleSession(TypedDict):
+    key: str
+    expiresAt: str
+
+
+class EndedWatch(TypedDict):
+    ref: str
+    kind: Kind
+    name: str
+    user: str
+    why: str
+
+
+class Impact(TypedDict):
+    """The reply to a dry run."""
+
+    dryRun: Literal[True]
+    ends: list[EndedWatch]
+    losses: list[str]
+    """What else the change would drop. If this or `ends` has anything, ask before making it."""
+    warnings: list[str]
+
+
 class Policy(TypedDict):
     layer: Literal["org", "user", "app"]
     name: str | None
     allow: list[str] | None
+    warnings: NotRequired[list[str]]
 
 
 class PolicyList(TypedDict):
@@ -85,11 +140,20 @@ class CredentialList(TypedDict):
 
 class AppSummary(TypedDict):
     name: str
-    url: str
+    url: str | None
+    command: str | None
+    """The program of a stdio server, which has no URL."""
     sharedCredential: str | None
     readOnlyTools: list[str]
     credential: str | None
     """The caller's own credential for it."""
+    signedIn: bool
+    """Whether the caller has signed in to it by OAuth."""
+
+
+class AppLogin(TypedDict):
+    url: str
+    """Where the person approves."""
 
 
 class AppList(TypedDict):
@@ -100,11 +164,20 @@ class ToolSummary(TypedDict):
     app: str
     name: str
     call: str
-    """How a script spells it, such as `tools.tracker["list-issues"]`."""
+    """How a script calls it, such as `tools.tracker["list-issues"]`."""
     description: str
     readOnly: bool
     inputSchema: Json
     outputSchema: NotRequired[Json]
+    sampleResult: NotRequired[Json]
+    """The start of a result that the tool gave the caller in a recent preview or first run."""
+    resultNote: NotRequired[str]
+
+
+class UnmarkedTools(TypedDict):
+    app: str
+    tools: list[str]
+    remedy: str
 
 
 class AppProblem(TypedDict):
@@ -116,6 +189,8 @@ class ToolList(TypedDict):
     tools: list[ToolSummary]
     more: int
     """How many further tools matched."""
+    notReadOnly: list[UnmarkedTools]
+    """Matching tools that scripts may not call, because they may write."""
     unavailable: list[AppProblem]
 
 
@@ -130,6 +205,7 @@ class AuditRecord(TypedDict):
     """The monitor that made the call, if one did."""
     outcome: Literal["allowed", "denied"]
     detail: str | None
+    """Why it was denied, or what a setting was changed to."""
 
 
 class AuditPage(TypedDict):

@@ -2,42 +2,53 @@
 
 import logging
 import math
-import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
-from typing import TypeVar
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from typing import Any, Protocol, TypeVar
 
 import anyio
 import httpx2
 import msgspec
 from anyio.from_thread import BlockingPortal, start_blocking_portal
-from mcp import Client, MCPError
+from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.shared.exceptions import ConnectionClosedError
-from mcp_types import PARSE_ERROR, CallToolResult, Implementation, TextContent, TextResourceContents, Tool
+from mcp_types import CallToolResult, Implementation, TextContent, TextResourceContents, Tool
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from wakewhen.model.errors import CheckFailed
-from wakewhen.model.limits import KB, REDIRECTS
-from wakewhen.model.values import Json, encode, shorten
-from wakewhen.net.mcp.transport import AppTransport, mend_surrogates
-from wakewhen.net.ports import AppTool
+from wakewhen.model.limits import REDIRECTS
+from wakewhen.model.values import Json, encode, whole_characters_in_json
+from wakewhen.net.deadline import Deadline
+from wakewhen.net.mcp.failures import refused_by_app
+from wakewhen.net.mcp.oauth import AppOAuth
+from wakewhen.net.mcp.ports import AppTool
+from wakewhen.net.mcp.transport import AppTransport
 
 T = TypeVar("T")
 
 _CLIENT = Implementation(name="wakewhen", version="0.1")
 _PAGES = 100
 _GOODBYE_SECONDS = 1.0
-_RATE_LIMIT = re.compile(r"\brate[ -]?limit|\brate_limit(?:ed|_exceeded|_error)|too ?many ?requests|\bthrottled", re.I)
-_ADVICE = {401: " Check its credential.", 403: " Check its credential.", 404: " Check its URL.", 405: " Check its URL."}
 
 # These quote URLs and replies. Every failure that they would log reaches the caller.
 for _logger in ("httpx2", "mcp.client", "client"):
     logging.getLogger(_logger).setLevel(logging.CRITICAL)
 
 
+class Transport(Protocol):
+    """What a session needs to know of the way in which its messages travel."""
+
+    deadline: Deadline
+
+    def begin(self) -> None:
+        """Called before each operation."""
+
+    def explain(self, error: Exception) -> CheckFailed:
+        """Say why the operation failed."""
+
+
 class McpSession:
-    def __init__(self, portal: BlockingPortal, client: Client, transport: AppTransport) -> None:
+    def __init__(self, portal: BlockingPortal, client: Client, transport: Transport) -> None:
         self._portal = portal
         self._client = client
         self._transport = transport
@@ -50,12 +61,12 @@ class McpSession:
     def call(self, tool: str, arguments: Mapping[str, Json]) -> bytes:
         result = self._run(lambda: self._client.call_tool(tool, dict(arguments)))
         if result.is_error:
-            raise _refusal(_text(result) or "The tool failed and gave no reason.")
+            raise refused_by_app(_text(result) or "The tool failed and gave no reason.")
         if result.structured_content is not None:
             return encode(result.structured_content)
         text = _text(result)
         try:
-            return bytes(msgspec.json.decode(mend_surrogates(text.encode()), type=msgspec.Raw))
+            return bytes(msgspec.json.decode(whole_characters_in_json(text), type=msgspec.Raw))
         except (msgspec.DecodeError, RecursionError):
             return encode(text)
 
@@ -82,10 +93,15 @@ class McpSession:
             raise
 
 
+def new_client(streams: AbstractAsyncContextManager[Any], mode: str) -> Client:
+    # Validating a result would list the tools again, and run the server's schema outside the sandbox.
+    return Client(streams, mode=mode, client_info=_CLIENT, validate_tool_results=False, cache=None)
+
+
 @contextmanager
-def open_session(url: str, transport: AppTransport, mode: str) -> Iterator[McpSession]:
+def open_session(url: str, transport: AppTransport, mode: str, oauth: AppOAuth | None) -> Iterator[McpSession]:
     with start_blocking_portal() as portal:
-        connection = portal.wrap_async_context_manager(_connect(url, transport, mode))
+        connection = portal.wrap_async_context_manager(_connect(url, transport, mode, oauth))
         with _explaining_failure(transport):
             client = connection.__enter__()
         try:
@@ -97,11 +113,13 @@ def open_session(url: str, transport: AppTransport, mode: str) -> Iterator[McpSe
 
 
 @asynccontextmanager
-async def _connect(url: str, transport: AppTransport, mode: str) -> AsyncIterator[Client]:
+async def _connect(url: str, transport: AppTransport, mode: str, oauth: AppOAuth | None) -> AsyncIterator[Client]:
     http = httpx2.AsyncClient(transport=transport, trust_env=False, max_redirects=REDIRECTS)
+    if oauth:
+        http.auth = oauth.auth
+        http.event_hooks = {"response": [oauth.note_missing_scopes]}
     streams = streamable_http_client(url, http_client=http, max_sse_event_size=None, keep_open_on_network_error=True)
-    # Validating a result would list the tools again, and run the server's schema outside the sandbox.
-    client = Client(streams, mode=mode, client_info=_CLIENT, validate_tool_results=False, cache=None)
+    client = new_client(streams, mode)
     with anyio.fail_after(transport.deadline.left()) as handshake:
         async with http, client:
             handshake.deadline = math.inf
@@ -109,38 +127,14 @@ async def _connect(url: str, transport: AppTransport, mode: str) -> AsyncIterato
 
 
 @contextmanager
-def _explaining_failure(transport: AppTransport) -> Iterator[None]:
+def _explaining_failure(transport: Transport) -> Iterator[None]:
     transport.begin()
     try:
         yield
     except CheckFailed:
         raise
     except Exception as error:  # noqa: BLE001 - whatever a server's reply made the SDK raise on its thread
-        raise _explain(error, transport) from None
-
-
-def _explain(error: Exception, transport: AppTransport) -> CheckFailed:
-    while isinstance(error, ExceptionGroup):
-        error = error.exceptions[0]
-    if transport.failure:
-        return transport.failure
-    if isinstance(error, TimeoutError):
-        return transport.deadline.missed()
-    if isinstance(error, ConnectionClosedError):
-        return CheckFailed("incomplete", "The app closed its stream without a reply.")
-    if not isinstance(error, MCPError) or error.code == PARSE_ERROR or "Unexpected content type" in error.message:
-        return CheckFailed("unreadable", "The app's reply is not valid MCP. Check that its URL is an MCP endpoint.")
-    refusal = _refusal(error.message)
-    if transport.status < 300 or refusal.failure.code == "rate_limited":
-        return refusal
-    reason = f"{refusal.failure.message.rstrip('.')}.{_ADVICE.get(transport.status, '')}"
-    return CheckFailed("http_status", f"The app answered HTTP {transport.status}: {reason}")
-
-
-def _refusal(reason: str) -> CheckFailed:
-    """MCP has no signal for a rate limit, so the words have to say it."""
-    reason = shorten(reason, KB)
-    return CheckFailed("rate_limited" if _RATE_LIMIT.search(reason) else "script_error", reason)
+        raise transport.explain(error) from None
 
 
 def _text(result: CallToolResult) -> str:

@@ -1,6 +1,5 @@
 """The MCP SDK's HTTP, carried on the same connections and under the same rules as a page's."""
 
-import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -9,20 +8,22 @@ import httpx2
 
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import TOOL_RESULT_BYTES
+from wakewhen.model.values import whole_characters_in_json
 from wakewhen.net.addresses import AddressRule
 from wakewhen.net.credentials import with_credential
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.http.bodies import glimpse, read_body, read_lines, too_large
 from wakewhen.net.http.connections import USER_AGENT, Connections, Line
 from wakewhen.net.http.freshness import retry_after
+from wakewhen.net.mcp.failures import explain_sdk_error
 from wakewhen.net.ports import Secret
 from wakewhen.net.redaction import blank
 from wakewhen.net.targets import target_of
+from wakewhen.rules.masking import origin
 
 _FRAMING = ("content-length", "content-encoding", "transfer-encoding")
+_ADVICE = {401: " Check its credential.", 403: " Check its credential.", 404: " Check its URL.", 405: " Check its URL."}
 _STREAM_END_SECONDS = 0.05
-_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
-_ESCAPE = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 
 
 class AppTransport(httpx2.AsyncBaseTransport):
@@ -39,7 +40,19 @@ class AppTransport(httpx2.AsyncBaseTransport):
         """Start an operation. The SDK hides why one failed, so that is noted here."""
         self.failure: CheckFailed | None = None
         self.status = 0
+        self.offers_sign_in = False
         self._room = TOOL_RESULT_BYTES
+
+    def explain(self, error: Exception) -> CheckFailed:
+        if self.failure:
+            return self.failure
+        failed = explain_sdk_error(error, self.deadline)
+        if self.status == 401 and self.offers_sign_in:
+            return CheckFailed("sign_in_required", "The app needs you to sign in, or to give it a credential.")
+        if self.status < 300 or failed.failure.code != "script_error":
+            return failed
+        reason = f"{failed.failure.message.rstrip('.')}.{_ADVICE.get(self.status, '')}"
+        return CheckFailed("http_status", f"The app answered HTTP {self.status}: {reason}")
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         if request.method == "GET" and "Last-Event-ID" not in request.headers:
@@ -54,11 +67,8 @@ class AppTransport(httpx2.AsyncBaseTransport):
                 raise CheckFailed(
                     "rate_limited", "The app answered HTTP 429: too many requests.", retry_after(reply.headers)
                 )
-            headers = [
-                (name.encode("latin-1"), value.encode("latin-1"))
-                for name, value in reply.headers.iteritems()
-                if name.lower() not in _FRAMING
-            ]
+            self.offers_sign_in = "resource_metadata" in reply.headers.get("WWW-Authenticate", "") and not self._secret
+            headers = reply_headers(line)
             media_type = reply.headers.get("Content-Type", "").lower()
             if media_type.startswith("text/event-stream") and "Content-Encoding" not in reply.headers:
                 return httpx2.Response(reply.status, headers=headers, stream=_Events(self, line, held.pop_all()))
@@ -71,8 +81,10 @@ class AppTransport(httpx2.AsyncBaseTransport):
 
     def _send(self, request: httpx2.Request, body: bytes, held: ExitStack) -> Line:
         target = target_of(str(request.url))
-        headers = {name.title(): value for name, value in request.headers.items()}
-        headers |= {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
+        headers = request_headers(request)
+        if bearer := headers.pop("Authorization", None):
+            # The SDK set an OAuth token, which is redacted in replies like any other credential.
+            self._secret = Secret(origin(target.url), "Authorization", bearer, (bearer.removeprefix("Bearer "),))
         headers = with_credential(headers, self._secret, target, self._rule)
         # A tool may write, so a call that may have arrived is never sent again.
         repeatable = b'"tools/call"' not in body
@@ -84,7 +96,7 @@ class AppTransport(httpx2.AsyncBaseTransport):
         self._room -= len(data)
         if self._room < 0:
             raise too_large(TOOL_RESULT_BYTES)
-        return mend_surrogates(blank(self._secret, data))
+        return whole_characters_in_json(blank(self._secret, data).decode(errors="replace")).encode()
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
@@ -113,8 +125,12 @@ class _Events(httpx2.AsyncByteStream):
             glimpse(self._line, _STREAM_END_SECONDS)
 
 
-def mend_surrogates(json: bytes) -> bytes:
-    """JavaScript servers send half a character when they cut a string, and the JSON parsers refuse it."""
-    if not _SURROGATE.search(json):
-        return json
-    return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape[1] else escape[0], json)
+def request_headers(request: httpx2.Request) -> dict[str, str]:
+    headers = {name.title(): value for name, value in request.headers.items()}
+    return headers | {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
+
+
+def reply_headers(line: Line) -> list[tuple[bytes, bytes]]:
+    """Without those that frame the body, which has been decoded already."""
+    fields = line.reply.headers.iteritems()
+    return [(name.encode("latin-1"), value.encode("latin-1")) for name, value in fields if name.lower() not in _FRAMING]

@@ -1,0 +1,1 @@
+"""Apps: the MCP servers whose tools monitors call."""

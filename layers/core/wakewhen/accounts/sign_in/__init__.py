@@ -1,0 +1,1 @@
+"""Signing in to wakewhen without handing over a key: OAuth grants, and console sessions."""

@@ -1,0 +1,116 @@
+"""The OAuth clients that may ask for access: those that registered here, and those that publish a metadata document.
+
+Anyone can bring one without a key, so their number and size are limited.
+"""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from wakewhen.accounts.quotas import spend
+from wakewhen.accounts.records import ClientApp
+from wakewhen.accounts.sign_in.tickets import Tickets
+from wakewhen.accounts.vault import Vault
+from wakewhen.model.errors import CheckFailed, Refusal
+from wakewhen.model.limits import DAY, HOUR, KB, MINUTE
+from wakewhen.model.secrets import hash_secret
+from wakewhen.model.times import Clock
+from wakewhen.net.ports import Fetch, Web
+from wakewhen.storage.items import Conflict
+from wakewhen.storage.store import Store
+
+CLIENT_BYTES = 8 * KB
+PER_MINUTE = 120
+"""Of each of registrations, fetched documents and requests for access, for the whole service."""
+UNAPPROVED_SECONDS = 7 * DAY
+APPROVED_SECONDS = 365 * DAY
+DOCUMENT_SECONDS = HOUR
+FETCH_SECONDS = 5
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+BROWSER_SCHEMES = ("javascript", "data", "vbscript", "file", "blob", "about", "filesystem", "view-source", "ftp")
+
+
+class _Stored(Struct, frozen=True):
+    sealed: bytes
+
+
+def has_document(client_id: str) -> bool:
+    return client_id.startswith("https://")
+
+
+def redirect_problem(uri: str) -> str | None:
+    """Why a code may not be sent to this address, or None if it may."""
+    parts = urlsplit(uri)
+    if "#" in uri or "@" in parts.netloc:
+        return "A redirect URI must have no fragment, user or password."
+    if parts.scheme in BROWSER_SCHEMES or (parts.scheme == "http" and parts.hostname not in LOOPBACK):
+        return "A redirect URI must be https, http on this machine's loopback address, or an app's own scheme."
+    return None
+
+
+def app_name(client: ClientApp, redirect_uri: str) -> str:
+    """The name under which policies know a client: a host if one vouches for it, else its own name without dots."""
+    parts = urlsplit(redirect_uri)
+    host = client.published_by or (parts.hostname if parts.scheme == "https" else None)
+    name = re.sub(r"[^a-z0-9.]+", "-", host) if host else re.sub(r"[^a-z0-9]+", "-", client.name.lower())
+    return name.strip("-.")[:128] or "client"
+
+
+@dataclass(frozen=True)
+class OAuthClients:
+    """A client's metadata is JSON, which the SDK reads. It is sealed, because it may hold the client's secret."""
+
+    store: Store
+    clock: Clock
+    tickets: Tickets
+    vault: Vault
+    web: Web
+
+    def limit_rate(self, what: str) -> None:
+        try:
+            self.store.write(spend("", f"oauth#{what}", PER_MINUTE, MINUTE, self.clock()), sync=False)
+        except Conflict:
+            raise Refusal("limit_reached", f"This service has had too many {what}. Try again in a minute.") from None
+
+    def register(self, client_id: str, metadata: bytes) -> None:
+        self.limit_rate("registrations")
+        self._save(client_id, metadata, UNAPPROVED_SECONDS)
+
+    def keep(self, client_id: str) -> None:
+        """Prolong the registration of a client that has just been issued tokens."""
+        if not has_document(client_id) and (ticket := self.tickets.find("client", client_id, _Stored)):
+            self.store.write(self.tickets.put("client", client_id, ticket.record, APPROVED_SECONDS))
+
+    def metadata(self, client_id: str) -> bytes | None:
+        """Raises a Refusal if the client's document cannot be fetched."""
+        if ticket := self.tickets.find("client", client_id, _Stored):
+            return self.vault.open(ticket.record.sealed, _context(client_id))
+        if not has_document(client_id):
+            return None
+        metadata = self._fetch(client_id)
+        self._save(client_id, metadata, DOCUMENT_SECONDS)
+        return metadata
+
+    def _fetch(self, url: str) -> bytes:
+        self.limit_rate("client documents")
+        try:
+            page = self.web.fetch(Fetch(url, {"Accept": "application/json"}, seconds=FETCH_SECONDS))
+        except CheckFailed:
+            # The reason is left out: it would tell anyone what the service's network holds.
+            raise Refusal("unavailable", "The client's metadata document could not be fetched.") from None
+        if page.status != 200 or page.url != url or len(page.body) > CLIENT_BYTES:
+            message = (
+                f"A client's metadata document must be at its client_id, unredirected, within {CLIENT_BYTES // KB} KB."
+            )
+            raise Refusal("invalid_request", message)
+        return page.body
+
+    def _save(self, client_id: str, metadata: bytes, seconds: float) -> None:
+        sealed = self.vault.seal(metadata, _context(client_id))
+        self.store.write(self.tickets.put("client", client_id, _Stored(sealed), seconds))
+
+
+def _context(client_id: str) -> dict[str, str]:
+    return {"oauthClient": hash_secret(client_id)}
