@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 from wakewhen.conditions.catalogue import MOVE_OPS, ConditionType
 from wakewhen.conditions.changes.content import content_changed
-from wakewhen.conditions.changes.values import Past, changed, moved
+from wakewhen.conditions.changes.prices import moved_in_currency
+from wakewhen.conditions.changes.records import changed_records
+from wakewhen.conditions.changes.values import Past, changed
 from wakewhen.conditions.comparisons import compare, selector_exists, text_contains
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.items.new_items import new_items
 from wakewhen.conditions.readings import Reading
 from wakewhen.conditions.results import UNKNOWN
 from wakewhen.conditions.spec import Condition
-from wakewhen.conditions.subjects import subject_of
+from wakewhen.conditions.subjects import subject_of, with_origin
 
 READERS: dict[ConditionType, Callable[[Document, Condition, Past], Reading]] = {
     "selector_exists": lambda document, condition, _: selector_exists(document, condition),
@@ -29,7 +31,9 @@ def reading_of(document: Document, condition: Condition, past: Past) -> Reading:
         return READERS[condition.type](document, condition, past)
     subject = subject_of(document, condition)
     if condition.op == "changed":
-        return changed(subject, past)
-    if condition.op in MOVE_OPS:
-        return moved(document, condition, subject, past)
-    return compare(document, condition, subject)
+        reading = changed_records(document, condition, subject, past) if subject.plural else changed(subject, past)
+    elif condition.op in MOVE_OPS:
+        reading = moved_in_currency(document, condition, subject, past)
+    else:
+        reading = compare(document, condition, subject)
+    return with_origin(reading, subject)

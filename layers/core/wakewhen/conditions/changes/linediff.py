@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
 
+from wakewhen.conditions.changes.pairing import aligned
 from wakewhen.content.text import Span
 from wakewhen.rules.truncate import shared_start
 
@@ -26,20 +27,21 @@ class Difference(NamedTuple):
 
 
 def difference(old: Sequence[str], new: Sequence[str]) -> Difference:
+    """Compare two lists of lines. An edited line has the same index in `added` and `removed`."""
     gone, come = unmatched(old, new)
-    removed, added = [old[index] for index in gone], [new[index] for index in come]
+    removed, added = aligned([old[index] for index in gone], [new[index] for index in come])
     if not (removed and added and any(map(_is_long, removed + added))):
         return Difference(added[:MOST_LINES], removed[:MOST_LINES], max(len(added), len(removed)) > MOST_LINES)
     old_pieces, new_pieces = [pieces(line) for line in removed], [pieces(line) for line in added]
     gone, come = unmatched(joined(old_pieces), joined(new_pieces))
-    old_parts, new_parts = parts(old_pieces, gone), parts(new_pieces, come)
+    old_parts, new_parts = aligned(parts(old_pieces, gone), parts(new_pieces, come))
     for index, pair in enumerate(zip(old_parts, new_parts, strict=False)):
         old_parts[index], new_parts[index] = _without_shared_ends(*pair)
     return Difference(new_parts, old_parts, (old_parts, new_parts) != (removed, added))
 
 
 def unmatched(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]]:
-    """The positions of the entries that only `old` has, and only `new`. If there are none, of those that moved."""
+    """Return the positions of the entries that only `old` has, and only `new`; or else of those that moved."""
     most = min(len(old), len(new))
     start = next((index for index in range(most) if old[index] != new[index]), most)
     tail = next((index for index in range(most - start) if old[~index] != new[~index]), most - start)
@@ -51,7 +53,7 @@ def unmatched(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[i
 
 
 def pieces(line: str) -> list[str]:
-    """A long line cut where its own words say, so that an edit leaves the pieces around it as they were."""
+    """Cut a long line at places chosen by its words' hashes, so that an edit leaves the other pieces as they were."""
     if not _is_long(line):
         return [line]
     found = []
@@ -70,7 +72,7 @@ def pieces(line: str) -> list[str]:
 
 
 def parts(lines: Sequence[list[str]], chosen: Iterable[int]) -> list[str]:
-    """The chosen pieces, counted across all the lines, each run of them with a few words on either side."""
+    """Return the chosen pieces, counted across all the lines, each run of them with a few words on either side."""
     wanted, first = set(chosen), 0
     found: list[str] = []
     for line in lines:
@@ -105,7 +107,7 @@ def _surplus(these: Sequence[str], others: Sequence[str]) -> list[int]:
 
 
 def _moved(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]]:
-    """Of the same entries in two orders, those outside the longest run that kept its order."""
+    """Given the same entries in two orders, return the positions of the fewest that must have moved."""
     places: defaultdict[str, deque[int]] = defaultdict(deque)
     for index, entry in enumerate(old):
         places[entry].append(index)

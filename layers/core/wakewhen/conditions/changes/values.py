@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
-from wakewhen.conditions.changes import jsondiff, linediff, snapshots
+from wakewhen.conditions.changes import jsondiff, large_json, linediff, snapshots
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.readings import Baseline, Reading
 from wakewhen.conditions.results import DETAILS_BYTES, UNKNOWN, change, json_excerpt, shown
@@ -17,9 +17,9 @@ from wakewhen.model.values import Json, digest
 from wakewhen.rules.truncate import shared_start, window
 
 _MISSING = "missing"
+_PIECE = "$\t"
 _SMALL_BYTES = 500
 _MOST_CHANGES = 300
-_MOST_LEAVES = 500_000
 
 
 class Past(NamedTuple):
@@ -42,32 +42,40 @@ class JsonChange(NamedTuple):
 
 
 def json_snapshot(value: Json, data: bytes) -> bytes:
-    return snapshots.pack(snapshots.JSON, data) or snapshots.sketch(_entries(value))
+    """Return a baseline body for the value, of which `data` is the canonical JSON."""
+    if packed := snapshots.pack(snapshots.JSON, data):
+        return packed
+    return snapshots.sketch(_pieces(value)) if isinstance(value, str) else large_json.Sketch(value).body()
 
 
 def json_change(old_body: bytes, value: Json, data: bytes) -> JsonChange:
-    if not old_body.startswith(snapshots.SKETCH):
-        old = jsondata.parse(snapshots.unpack(old_body).decode()) if old_body.startswith(snapshots.JSON) else None
-        changes = list(islice(jsondiff.changes(old, value), _MOST_CHANGES))
-        return JsonChange(old, changes, len(changes) < _MOST_CHANGES, json_snapshot(value, data))
-    entries = _entries(value)
-    added, removed, _ = snapshots.estimate(old_body, entries)
-    previous = dict(map(_leaf, removed))
-    changes = []
-    for path, leaf in (_leaf(entries[index]) for index in added[:_MOST_CHANGES]):
-        changes.append({"path": path, **({"previous": previous.pop(path)} if path in previous else {}), "value": leaf})
-    changes += [{"path": path, "previous": old, "value": None} for path, old in islice(previous.items(), _MOST_CHANGES)]
-    return JsonChange(None, changes, False, snapshots.pack(snapshots.JSON, data) or snapshots.sketch(entries))
+    if old_body.startswith(large_json.TAG):
+        sketch = large_json.Sketch(value)
+        changes = list(islice(sketch.changes_since(old_body), _MOST_CHANGES))
+        return JsonChange(None, changes, False, snapshots.pack(snapshots.JSON, data) or sketch.body())
+    body = json_snapshot(value, data)
+    if old_body.startswith(snapshots.SKETCH):
+        return JsonChange(None, _new_pieces(old_body, value) if isinstance(value, str) else [], False, body)
+    old = jsondata.parse(snapshots.unpack(old_body).decode()) if old_body.startswith(snapshots.JSON) else None
+    changes = list(islice(jsondiff.changes(old, value), _MOST_CHANGES))
+    return JsonChange(old, changes, len(changes) < _MOST_CHANGES, body)
+
+
+def value_mark(subject: Subject) -> str:
+    return digest(jsondata.canonical(subject.value)) if subject.values else _MISSING
+
+
+def is_small(value: Json) -> bool:
+    return len(jsondata.canonical(value)) <= _SMALL_BYTES
 
 
 def changed(subject: Subject, past: Past) -> Reading:
     if not subject.known:
         return UNKNOWN
-    value = subject.value
-    data = jsondata.canonical(value)
-    mark = digest(data) if subject.values else _MISSING
+    value, mark = subject.value, value_mark(subject)
     if mark == past.mark:
         return Reading(False, shown(value))
+    data = jsondata.canonical(value)
     if past.mark is None:
         return Reading(False, shown(value), tracked=Baseline(mark, json_snapshot(value, data)))
 
@@ -90,7 +98,7 @@ def changed(subject: Subject, past: Past) -> Reading:
 
 
 def moved(document: Document, condition: Condition, subject: Subject, past: Past) -> Reading:
-    """`dropped` and `rose`. The mark is the peak itself: the highest, or lowest, reading since the last report."""
+    """Read `dropped` or `rose`. The mark is the peak: the highest, or lowest, reading since the last report."""
     numbers = numbers_of(document, condition, subject) if subject.known else []
     if not numbers:
         return UNKNOWN
@@ -112,13 +120,12 @@ def moved(document: Document, condition: Condition, subject: Subject, past: Past
     return change(value, details, subject.excerpt(value, 0), Baseline(mark))
 
 
-def _entries(value: Json) -> list[str]:
-    if isinstance(value, str):
-        return [f"$\t{jsondata.canonical(piece).decode()}" for piece in linediff.pieces(value)]
-    return list(islice(jsondiff.leaves(value), _MOST_LEAVES))
+def _pieces(text: str) -> list[str]:
+    """Cut a text that is over the cap into the entries of a sketch."""
+    return [_PIECE + jsondata.canonical(piece).decode() for piece in linediff.pieces(text)]
 
 
-def _leaf(entry: str) -> tuple[str, Json]:
-    """A sketch of text may meet JSON, if the site changed its media type: such an entry is a plain string."""
-    path, tab, data = entry.partition("\t")
-    return (path, jsondata.parse(data)) if tab else ("$", entry)
+def _new_pieces(sketch: bytes, text: str) -> list[dict[str, Json]]:
+    pieces = _pieces(text)
+    added = snapshots.estimate(sketch, pieces).added[:_MOST_CHANGES]
+    return [{"path": "$", "value": jsondata.parse(pieces[index].removeprefix(_PIECE))} for index in added]
