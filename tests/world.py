@@ -31,6 +31,7 @@ class World:
     def __init__(self, store, notices, folder, sandbox, site, **settings):
         self.store, self.notices, self.site = store, notices, site
         self.now, self.drift = MIDNIGHT, lambda: 0
+        self.extra_ticks = set()
         self.schedules, self.published, self.queued = {}, [], []
         self.settings = Settings(**{"allow_hosts": "127.0.0.1", "min_interval_seconds": 0, **settings})
         rule, self.notifier = AddressRule(self.settings.allow_hosts), LocalNotifier()
@@ -59,6 +60,9 @@ class World:
     def set(self, ref, timetable, due):
         self.schedules[ref] = (timetable, due)
 
+    def once(self, ref, time):
+        self.extra_ticks.add((time, ref))
+
     def clear(self, ref):
         self.schedules.pop(ref, None)
 
@@ -77,10 +81,14 @@ class World:
         end = self.now + seconds
         while self.schedules:
             ref, (timetable, due) = min(self.schedules.items(), key=lambda entry: entry[1][1])
-            if due > end:
+            if self.extra_ticks and min(self.extra_ticks)[0] <= min(due, end):
+                due, ref = min(self.extra_ticks)
+                self.extra_ticks.remove((due, ref))
+            elif due > end:
                 break
+            else:
+                self.schedules[ref] = (timetable, timetable.time_of(timetable.slot_at(due) + 1))
             self.now = max(self.now, due)
-            self.schedules[ref] = (timetable, due + timetable.interval)
             self.checker.tick(ref, due)
             self.dispatch()
         self.now = end

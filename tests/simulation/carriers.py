@@ -42,6 +42,10 @@ class Timer(Carrier):
     def set(self, ref, timetable, due):
         self._faults.call(self._set, ref, timetable, due)
 
+    def once(self, ref, time):
+        tick = partial(survives, self._run.checker.tick, ref, time)
+        self._faults.call(lambda: self._loop.spawn(tick, max(time - self._loop.now, 0)))
+
     def clear(self, ref):
         self._faults.call(self.schedules.pop, ref, None)
 

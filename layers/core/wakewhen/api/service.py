@@ -18,6 +18,8 @@ from wakewhen.sources.pacing import Pacer
 from wakewhen.storage.store import Store
 from wakewhen.watches.access import WatchFinder
 from wakewhen.watches.define import Definer
+from wakewhen.watches.details import Details
+from wakewhen.watches.edit import Editor
 from wakewhen.watches.idempotency import Idempotency
 from wakewhen.watches.listing import Listings
 from wakewhen.watches.manage import WatchActions
@@ -63,3 +65,5 @@ class Service(AccountService):
         self.actions = WatchActions(watches, finder, self.listings, check_runner, audit, settings)
         self.waiting = Waiting(store, clock, watches, notifier, settings)
         self.owner_waits = OwnerWaits(self.waiting, Inboxes(store, clock), finder, audit)
+        self.details = Details(finder, self.listings, audit, clock)
+        self.editor = Editor(store, clock, watches, finder, definer, check_runner, audit, settings)

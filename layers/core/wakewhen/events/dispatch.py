@@ -7,12 +7,13 @@ import msgspec
 
 from wakewhen.events.inbox import Inboxes
 from wakewhen.events.ports import Bus, WaiterNotifier, WebhookQueue
-from wakewhen.model.limits import SETTLING_SECONDS
+from wakewhen.model.limits import MINUTE, SETTLING_SECONDS
 from wakewhen.model.replies import Event, PushedEvent
 from wakewhen.model.times import Clock
 from wakewhen.rules.fence import prompt
 from wakewhen.schedules.progress import next_check_at
 from wakewhen.schedules.timer import Timer
+from wakewhen.schedules.timetable import Timetable
 from wakewhen.storage import layout
 from wakewhen.storage.items import Delete, Item, NotYetReadable
 from wakewhen.storage.store import Store
@@ -21,7 +22,10 @@ from wakewhen.watches.definition import Definition
 from wakewhen.watches.migration import definition_of
 from wakewhen.watches.ports import Metrics
 from wakewhen.watches.repository import Watches, WatchNotFound
-from wakewhen.watches.state import State
+from wakewhen.watches.state import State, pending_last_look
+
+LAST_LOOK_HORIZON = 2.5 * MINUTE
+"""Longer than the time between two sweeps, even if the second is late."""
 
 
 def pushed(definition: Definition, item: Item) -> PushedEvent:
@@ -69,9 +73,16 @@ class Dispatcher:
                 return
             state = later
 
+    def plan_last_look(self, ref: str, timetable: Timetable, state: State, horizon: float) -> None:
+        """Have the watch checked just before it expires, if that is within `horizon` seconds."""
+        time = pending_last_look(timetable, state)
+        if state.status == "active" and time and time - self.clock() < horizon:
+            self.timer.once(ref, time)
+
     def _apply(self, ref: str, state: State | None) -> None:
         if state and state.status == "active":
             timetable = self.watches.load(ref).definition.schedule
+            self.plan_last_look(ref, timetable, state, LAST_LOOK_HORIZON)
             current_slot = timetable.time_of(timetable.slot_at(self.clock()))
             self.timer.set(ref, timetable, max(next_check_at(timetable, state.progress), current_slot))
             return

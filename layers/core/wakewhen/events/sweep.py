@@ -3,19 +3,20 @@
 import logging
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from time import monotonic
 from typing import TypeAlias
 
-from wakewhen.events.dispatch import Dispatcher
+from wakewhen.events.dispatch import LAST_LOOK_HORIZON, Dispatcher
 from wakewhen.model.limits import DAY, MINUTE, PAGE_TTL
 from wakewhen.model.times import Clock
-from wakewhen.schedules.progress import is_overdue
+from wakewhen.schedules.progress import LAST_LOOK_LEAD, is_overdue
 from wakewhen.storage import layout
 from wakewhen.storage.items import PENDING, Address
 from wakewhen.storage.store import Store
-from wakewhen.watches.repository import Watches
+from wakewhen.watches.repository import Watches, WatchNotFound
 from wakewhen.watches.revocation import REVOKING_SECONDS, Revoker
 from wakewhen.watches.state import State
 from wakewhen.watches.update import with_lease
@@ -53,6 +54,12 @@ class Sweeper:
             log.error("%d of the sweep's tasks failed", len(errors))
             raise errors[0]
 
+    def expire(self, horizon: float) -> None:
+        """Do only the sweep's expiry, for a platform that can afford it more often than every `horizon` seconds."""
+        for lane in layout.LIVE_LANES:
+            for task in self._expiries(lane, self.clock(), horizon):
+                task()
+
     def restart(self) -> None:
         """For a process that alone runs all the checks, as it starts: no lease has a holder, and no timer is set."""
         for lane in layout.LIVE_LANES:
@@ -66,8 +73,9 @@ class Sweeper:
     def _dispatches(self, now: float) -> list[Task]:
         return [partial(self._dispatch, each) for each in self.store.due(PENDING, now - OUTBOX_GRACE, MOST)]
 
-    def _expiries(self, lane: str, now: float) -> list[Task]:
-        return [partial(self._expire, address) for address in self.store.due(lane, now, MOST)]
+    def _expiries(self, lane: str, now: float, horizon: float = LAST_LOOK_HORIZON) -> list[Task]:
+        ending = self.store.due(lane, now + horizon + LAST_LOOK_LEAD, MOST)
+        return [partial(self._expire, address, horizon) for address in ending]
 
     def _revocations(self, now: float) -> list[Task]:
         tasks = self.store.due(layout.REVOKED_LANE, now - OUTBOX_GRACE, MOST)
@@ -79,8 +87,11 @@ class Sweeper:
         lane = layout.LIVE_LANES[int(now // MINUTE) % len(layout.LIVE_LANES)]
         return [partial(self._restore_timer, ref, state, now) for ref, state in self._live(lane)]
 
-    def _expire(self, address: Address) -> None:
-        self.watches.states([layout.ref_at(address)])
+    def _expire(self, address: Address, horizon: float) -> None:
+        """Loading a watch expires it if its time has run out. One that is about to is looked at once more."""
+        with suppress(WatchNotFound):
+            definition, state, _ = self.watches.load(layout.ref_at(address))
+            self.dispatcher.plan_last_look(definition.ref, definition.schedule, state, horizon)
 
     def _dispatch(self, address: Address) -> None:
         if item := self.store.get(address):

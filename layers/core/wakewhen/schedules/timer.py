@@ -11,4 +11,7 @@ class Timer(Protocol):
     def set(self, ref: str, timetable: Timetable, due: float) -> None:
         """Tick the slot at `due`, at once if that is past, and those still to come after it. Repeating it is safe."""
 
+    def once(self, ref: str, time: float) -> None:
+        """Tick once more, with exactly this time, which is at most three minutes away."""
+
     def clear(self, ref: str) -> None: ...

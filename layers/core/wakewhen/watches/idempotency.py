@@ -1,7 +1,7 @@
 """Starts that can be repeated: the first reply is kept, encrypted, and given again."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -41,9 +41,10 @@ class Idempotency:
         self._clock = clock
         self._vault = vault
 
-    def once(self, owner: Owner, key: str, body: Json, start: Callable[[Keep], Started]) -> Started:
+    def once(self, owner: Owner, key: str, bodies: Sequence[Json], start: Callable[[Keep], Started]) -> Started:
+        """`bodies` has the request as it is hashed now, and then as earlier formats hashed it."""
         address = layout.idempotent_reply(owner.org, owner.key_id, hash_secret(key))
-        body_hash = hash_secret(msgspec.json.encode(body, order="sorted").decode())
+        body_hash, *older_hashes = [hash_secret(msgspec.json.encode(body, order="sorted").decode()) for body in bodies]
         context = {"org": owner.org, "reply": f"{owner.key_id}/{address.name}"}
 
         # The key is claimed before the first check, so that an impatient repeat does not run a script a second time.
@@ -56,7 +57,7 @@ class Idempotency:
                 with suppress(Conflict):
                     return self._first(Put(claim, item.stamp if item else ABSENT), body_hash, context, start)
                 continue
-            if kept.body_hash != body_hash:
+            if kept.body_hash not in (body_hash, *older_hashes):
                 message = "This idempotency key was used for another request within the last day. Use a new key."
                 raise Refusal("conflict", message, "idempotencyKey")
             if kept.sealed_reply:

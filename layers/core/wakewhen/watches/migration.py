@@ -35,6 +35,16 @@ _STATE_FIELDS: dict[str, Json] = {
 """Format 1's state fields in their stored order, with the defaults that it left out."""
 _EMPTY_MARK = [None, -1, None, None]
 
+_CONDITION_FIELDS = "id type selector path op value attribute field key contains regex negated ignore_case decimal"
+_START_FIELDS = (
+    "name note parent_run_id webhook url interval_seconds ttl_seconds content_kind mode fire_policy cooldown_seconds "
+    "headers credentials_node_urn ignore confirm_checks script state"
+)
+START_FIELDS: Json = dict.fromkeys(_START_FIELDS.split(), True) | {
+    "conditions": {"__all__": set(_CONDITION_FIELDS.split())}
+}
+"""The fields of a start request that format 1 hashed for its idempotency key."""
+
 
 def is_format_1(state_item: Item) -> bool:
     """Format 1's state starts with the secret's hash, and later ones with a number."""

@@ -24,4 +24,7 @@ class CheckRunner(Protocol):
     def first_check(self, definition: Definition, preview: bool) -> Outcome:
         """Validate a watch that is not stored, and check it once. Raises a Refusal if it could not be started."""
 
+    def validate(self, definition: Definition) -> None:
+        """Raise a Refusal if this definition could never work."""
+
     def check_now(self, ref: str) -> CheckReport: ...

@@ -1,10 +1,10 @@
 """The requests that start, find and change watches."""
 
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, Field, create_model, field_validator, model_validator
 
 from wakewhen.conditions.requests import ConditionRequest, IgnoreRequest, ReportRequest
 from wakewhen.conditions.spec import ConditionSet, ContentKind, FirePolicy, Mode
@@ -14,7 +14,7 @@ from wakewhen.model.headers import Headers
 from wakewhen.model.requests import WHOLE, Line, Request, Url, Urn, mistake
 from wakewhen.model.values import Json, encode
 from wakewhen.rules.masking import mask_url
-from wakewhen.sources.spec import PageSource, ScriptSource
+from wakewhen.sources.spec import PageSource, ScriptSource, SourceSpec
 
 Seconds = Annotated[int, Field(ge=1, le=limits.PAGE_TTL), WHOLE]
 
@@ -133,6 +133,19 @@ class MonitorRequest(StartRequest):
 
 
 Start: TypeAlias = PageWatchRequest | MonitorRequest
+MODEL_OF_SOURCE: dict[type[SourceSpec], type[Start]] = {PageSource: PageWatchRequest, ScriptSource: MonitorRequest}
+FROZEN_FIELDS = ("url", "script", "state")
+
+
+def edit_model() -> type[BaseModel]:
+    """The fields that an edit can change, all optional. It is for schemas: an edit is validated as a whole start."""
+    fields: dict[str, Any] = {}
+    for model in reversed(MODEL_OF_SOURCE.values()):
+        for field in model.model_fields.values():
+            if field.alias and field.alias not in (*FROZEN_FIELDS, "idempotencyKey"):
+                annotation: Any = field.rebuild_annotation()
+                fields[field.alias] = (annotation | None, None)
+    return create_model("EditRequest", **fields)
 
 
 def _check_lifetime(request: Start, interval_field: str, ttl_field: str) -> None:

@@ -20,6 +20,7 @@ from wakewhen.sources.outcomes import Ran
 from wakewhen.storage import layout
 from wakewhen.storage.items import Add, Change, Conflict, Require
 from wakewhen.storage.store import Store
+from wakewhen.watches import migration
 from wakewhen.watches.decide import decide
 from wakewhen.watches.define import Definer
 from wakewhen.watches.definition import Definition
@@ -64,9 +65,11 @@ class Starter:
         self.audit.require_tool(caller, START[request.source().kind])
         if request.idempotency_key is None:
             return self._start(caller, request, base_url, None)
-        body = request.model_dump(exclude={"idempotency_key"})
+        # Defaults are left out, so that a field that a later version adds does not make this another request.
+        body = request.model_dump(exclude={"idempotency_key"}, exclude_defaults=True)
+        bodies = (body, request.model_dump(include=migration.START_FIELDS))
         return self.idempotency.once(
-            caller.owner, request.idempotency_key, body, lambda keep: self._start(caller, request, base_url, keep)
+            caller.owner, request.idempotency_key, bodies, lambda keep: self._start(caller, request, base_url, keep)
         )
 
     def preview(self, caller: Caller, request: Start) -> CheckReport:

@@ -13,7 +13,7 @@ from typing import Self
 from wakewhen.api.service import Service
 from wakewhen.events.deliver import Deliverer
 from wakewhen.events.dispatch import Dispatcher
-from wakewhen.events.sweep import MOST, Sweeper
+from wakewhen.events.sweep import Sweeper
 from wakewhen.model.errors import FailureCode
 from wakewhen.model.limits import MINUTE
 from wakewhen.model.settings import Settings
@@ -104,7 +104,6 @@ class LocalService:
         watches, vault = Watches(self.store, self._clock), FileVault(self._folder / "vault.key")
         web, apps, metrics = RequestsWeb(rule), McpApps(rule), LogMetrics()
         exits.callback(apps.close)
-        self.watches = watches
         store, clock = self.store, self._clock
         sources = build_sources(store, clock, settings, web=web, sandbox=sandbox, apps=apps, vault=vault)
         checker = Checker(watches, sources, sandbox, web, metrics, clock)
@@ -151,7 +150,7 @@ class LocalService:
         swept = self._clock() // MINUTE
         while not self._stopping.wait(1):
             with surviving("Expiry"):
-                self.watches.expire_due(MOST)
+                sweeper.expire(horizon=2)
             if (minute := self._clock() // MINUTE) != swept:
                 swept = minute
                 with surviving("The sweep"):
