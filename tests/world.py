@@ -40,7 +40,12 @@ class World:
         self.core = core = (store, self.clock, self.watches)
         sources = build_sources(store, self.clock, self.settings, sandbox=sandbox, **shared)
         self.checker = Checker(self.watches, sources, sandbox, shared["web"], LogMetrics(), self.clock)
-        self.ports = {"check_runner": self.checker, "notifier": self.notifier, "is_allowed_host": rule.exempts, **shared}
+        self.ports = {
+            "check_runner": self.checker,
+            "notifier": self.notifier,
+            "is_allowed_host": rule.exempts,
+            **shared,
+        }
         self.service = Service(*core, self.settings, **self.ports)
         self.dispatcher = Dispatcher(*core, self.notifier, self, self, self, LogMetrics())
         self.sweeper = Sweeper(*core, self.dispatcher)

@@ -83,6 +83,7 @@ class Listings:
             "intervalSeconds": listing.timetable.interval * self._stride(caller, listing, state),
             "checks": state.activity.checks,
             "triggers": state.activity.triggers,
+            "passedOver": state.readings.passed_over,
             "lastSeq": state.log.last_seq,
             "consecutiveFailures": state.health.failures,
             "lastError": error if own or error is None else {"code": error["code"]},

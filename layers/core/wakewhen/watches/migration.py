@@ -10,6 +10,8 @@ from itertools import chain, repeat
 import msgspec
 from msgspec.structs import replace
 
+from wakewhen.conditions.readings import FORMAT_1_MARK
+from wakewhen.conditions.spec import Condition
 from wakewhen.content.json.paths import from_format_1
 from wakewhen.model.values import Json, encode
 from wakewhen.sources.memory import RecentEmits, ScriptRecord
@@ -96,7 +98,7 @@ def _upgrade(store: Store, item: Item, now: float) -> Item | None:
         for position, (condition, generation) in enumerate(zip(conditions, generations, strict=False)):
             if generation:
                 _move_baseline(store, item, position, layout.baseline(ref, condition.id), generation)
-        state = _state(old, generations)
+        state = _with_old_baselines(_state(old, generations), conditions)
     else:
         script_state = _old_baseline(store, ref, 0, generations[0]).body if generations else None
         record = encode(ScriptRecord(script_state, tuple(old["tools_used"])))
@@ -134,7 +136,18 @@ def _move_baseline(store: Store, state_item: Item, position: int, address: Addre
         store.write(Put(state_item, state_item.stamp), Put(replace(old, address=address)), Delete(old.address))
 
 
+def _with_old_baselines(state: State, conditions: tuple[Condition, ...]) -> State:
+    """Flag the baselines, so that the next check compares them with the page as format 1 read it."""
+    marks = [
+        replace(mark, memo=FORMAT_1_MARK + mark.memo) if condition.is_change and mark.memo is not None else mark
+        for condition, mark in zip(conditions, state.readings.marks, strict=False)
+    ]
+    return replace(state, readings=replace(state.readings, marks=tuple(marks)))
+
+
 def _state(old: dict[str, Json], generations: list[int]) -> State:
+    """The validators and the page's digest are dropped, so that the next check reads the page afresh."""
+
     def part(names: str) -> list[Json]:
         return [old[name] for name in names.split()]
 
@@ -150,7 +163,6 @@ def _state(old: dict[str, Json], generations: list[int]) -> State:
             part("last_slot resume_slot doublings passed_over"),
             part("warnings failures failing_since last_error webhook_error"),
             [marks, *part("reportable streak")],
-            part("validators page_digest"),
         ],
         State,
     )

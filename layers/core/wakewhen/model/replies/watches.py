@@ -48,6 +48,8 @@ class WatchSummary(TypedDict):
     intervalSeconds: int
     checks: int
     triggers: int
+    passedOver: int
+    """How many changes of the page's text were set aside as noise."""
     lastSeq: int
     consecutiveFailures: int
     lastError: CheckError | None
