@@ -3,9 +3,9 @@
 import asyncio
 
 import httpx2
+from wakewhen.events.deliver import Deliverer
 
 from wakewhen.api.service import Service
-from wakewhen.events.deliver import Deliverer
 from wakewhen.events.dispatch import Dispatcher
 from wakewhen.events.sweep import Sweeper
 from wakewhen.model.settings import Settings
@@ -68,8 +68,8 @@ class World:
     def publish(self, events):
         self.published += events
 
-    def add(self, ref, seqs):
-        self.queued += [(ref, seq) for seq in seqs]
+    def add(self, ref, seqs, to=""):
+        self.queued += [(ref, seq, to) if to else (ref, seq) for seq in seqs]
 
     def dispatch(self):
         while self.notices:

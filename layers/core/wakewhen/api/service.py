@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from wakewhen.accounts.destinations import ChatDestinations
 from wakewhen.accounts.vault import Vault
 from wakewhen.api.account_service import AccountService
 from wakewhen.events.inbox import Inboxes
@@ -48,7 +49,9 @@ class Service(AccountService):
         super().__init__(
             store, clock, watches, settings, vault=vault, web=web, apps=apps, is_allowed_host=is_allowed_host
         )
-        audit, definer = self.audit, Definer(self.keyring, vault, settings)
+        audit = self.audit
+        self.destinations = ChatDestinations(store, vault, web, audit)
+        definer = Definer(self.keyring, self.destinations, vault, settings)
         self.starter = Starter(
             store,
             clock,

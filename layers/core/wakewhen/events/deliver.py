@@ -1,19 +1,26 @@
-"""One attempt to deliver an event to its watch's webhook."""
+"""One attempt to deliver an event to its watch's webhook, or to one of its chat destinations."""
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 
+from wakewhen.accounts.destinations import open_destination
 from wakewhen.accounts.vault import Vault
+from wakewhen.events.destinations.chat import Message, chat_message, inert
+from wakewhen.events.destinations.endpoints import GONE, Endpoints, Refused, retry_delay
+from wakewhen.events.destinations.webhook import signed
 from wakewhen.events.dispatch import pushed
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed
+from wakewhen.model.replies import PushedEvent
 from wakewhen.model.times import Clock, from_iso
 from wakewhen.model.values import encode, shorten
 from wakewhen.net.ports import Web
 from wakewhen.storage import layout
 from wakewhen.storage.store import Store
+from wakewhen.watches.definition import Definition
 from wakewhen.watches.repository import Watches, WatchNotFound
 from wakewhen.watches.update import Update, Watch
 
@@ -30,35 +37,63 @@ class Deliverer:
     web: Web
     vault: Vault
 
-    def deliver(self, ref: str, seq: int, attempt: int) -> float | None:
-        """The seconds until the next attempt, or None if there is to be none. Attempts count from 1."""
+    def deliver(self, ref: str, seq: int, attempt: int, to: str = "") -> float | None:
+        """Return the seconds until the next attempt, or None if there is to be none.
+
+        Attempts count from 1. `to` is the name of a chat destination, or empty for the webhook.
+        """
         item = self.store.get(layout.event(ref, seq))
         with suppress(WatchNotFound):
             definition = self.watches.latest_definition(ref)
-            webhook = definition.destinations.webhook
-            if item is None or webhook is None:
+            if item is None or not self._is_wanted(definition, to):
                 return None
             event = pushed(definition, item)
-            try:
-                secret = self.vault.open(webhook.sealed_secret, definition.webhook_context).decode()
-                self.web.post(webhook.url, secret, event["id"], encode(event), self.clock())
-            except CheckFailed as failed:
-                self._note(ref, seq, failed.failure.message)
-                age = self.clock() - from_iso(event["time"])
-                if age < limits.WEBHOOK_RETRIED_FOR or attempt < FEWEST_ATTEMPTS:
-                    return min(max(2.0 ** min(attempt, 12), failed.failure.retry_after or 0), limits.HOUR)
-            else:
-                self._note(ref, seq, None)
+            refused = self._send(definition, event, to)
+            self.watches.change(ref, partial(_noted, seq, to, refused))
+            young = self.clock() - from_iso(event["time"]) < limits.WEBHOOK_RETRIED_FOR
+            if refused and refused.status != GONE and (young or attempt < FEWEST_ATTEMPTS):
+                return retry_delay(attempt, refused.wait)
         return None
 
-    def _note(self, ref: str, seq: int, failure: str | None) -> None:
-        """The last failure shows on the watch until that same event gets through."""
-        about = f"Event {seq}: "
+    def _is_wanted(self, definition: Definition, to: str) -> bool:
+        if to:
+            return to in definition.destinations.notify
+        (state,) = self.watches.states([definition.ref])
+        return definition.destinations.webhook is not None and not (state and state.health.webhook_gone)
 
-        def note(watch: Watch, _: float) -> Update | None:
-            if failure is None and not (watch.state.health.webhook_error or "").startswith(about):
-                return None
-            health = replace(watch.state.health, webhook_error=failure and shorten(about + failure, NOTE_BYTES))
-            return Update(replace(watch.state, health=health))
+    def _send(self, definition: Definition, event: PushedEvent, to: str) -> Refused | None:
+        try:
+            addressed = self._chat(definition, event, to) if to else self._webhook(definition, event)
+        except CheckFailed as failed:
+            return Refused(failed.failure.message)
+        if addressed is None:
+            return Refused("The destination has been removed.", GONE)
+        url, message = addressed
+        return Endpoints(self.store, self.clock, self.web).send(definition.owner.org, url, event["id"], message)
 
-        self.watches.change(ref, note)
+    def _webhook(self, definition: Definition, event: PushedEvent) -> tuple[str, Message] | None:
+        webhook = definition.destinations.webhook
+        if webhook is None:
+            return None
+        secret = self.vault.open(webhook.sealed_secret, definition.webhook_context).decode()
+        body = encode({**event, "text": inert(event["summary"])})
+        return webhook.url, signed(secret, event["id"], body, self.clock())
+
+    def _chat(self, definition: Definition, event: PushedEvent, name: str) -> tuple[str, Message] | None:
+        found = open_destination(self.store, self.vault, definition.owner, name)
+        return found and (found.url, chat_message(found.service, event["summary"], definition.source.shown_url))
+
+
+def _noted(seq: int, to: str, refused: Refused | None, watch: Watch, _: float) -> Update | None:
+    """Show the last failure on the watch, until that same event gets through to that same destination."""
+    about, health = f"Event {seq} to {to}: " if to else f"Event {seq}: ", watch.state.health
+    if refused is None:
+        if not (health.webhook_error or "").startswith(about):
+            return None
+        health = replace(health, webhook_error=None)
+    elif refused.status == GONE and not to:
+        message = "The receiver answered HTTP 410, so nothing more is sent. Edit the webhook to go on."
+        health = replace(health, webhook_error=message, webhook_gone=True)
+    elif not health.webhook_gone:
+        health = replace(health, webhook_error=shorten(about + refused.problem, NOTE_BYTES))
+    return Update(replace(watch.state, health=health))

@@ -3,12 +3,11 @@
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
-import msgspec
-
 from wakewhen.events.inbox import Inboxes
+from wakewhen.events.log import event_of
 from wakewhen.events.ports import Bus, WaiterNotifier, WebhookQueue
 from wakewhen.model.limits import MINUTE, SETTLING_SECONDS
-from wakewhen.model.replies import Event, PushedEvent
+from wakewhen.model.replies import PushedEvent
 from wakewhen.model.times import Clock
 from wakewhen.rules.fence import prompt
 from wakewhen.schedules.progress import next_check_at
@@ -29,7 +28,7 @@ LAST_LOOK_HORIZON = 2.5 * MINUTE
 
 
 def pushed(definition: Definition, item: Item) -> PushedEvent:
-    event: Event = msgspec.json.decode(item.body)
+    event = event_of(item)
     owner = definition.owner
     return {**event, "org": owner.org, "user": owner.user, "app": owner.app, "prompt": prompt(event, item.stamp)}
 
@@ -112,6 +111,8 @@ class Dispatcher:
         finally:
             if definition.destinations.webhook:
                 self.webhooks.add(ref, seqs)
+            for name in definition.destinations.notify:
+                self.webhooks.add(ref, seqs, name)
         self.metrics.pushed(self.clock() - committed_at)
 
     def _is_recent(self, committed_at: float) -> bool:

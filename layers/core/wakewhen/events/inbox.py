@@ -8,11 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct
 
 from wakewhen.accounts.records import Owner
-from wakewhen.events.log import read_log
+from wakewhen.events.log import event_of, read_log
 from wakewhen.model.enums import Kind
 from wakewhen.model.limits import DAY, EVENT_KEPT, EVENTS_PER_REPLY, INBOX_LATEST
 from wakewhen.model.replies import Event
@@ -102,7 +101,7 @@ class Inboxes:
             Put(count, marker.stamp if marker else ABSENT),
         ]
         for number, item in enumerate(events, position.last_seq + 1):
-            event: Event = msgspec.json.decode(item.body)
+            event = event_of(item)
             entry = InboxEntry(
                 iso(now), watch.ref, event["seq"], watch.kind, event["kind"], event["run"]["parentRunId"]
             )
@@ -131,7 +130,7 @@ class Inboxes:
         now = self.clock()
         items = self.store.get_many([layout.event(entry.ref, entry.seq) for _, entry in entries])
         return [
-            (number, msgspec.json.decode(item.body))
+            (number, event_of(item))
             for (number, _), item in zip(entries, items, strict=True)
             if item and layout.is_kept(item, now)
         ]

@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+import msgspec
 from msgspec import Struct
 
+from wakewhen.conditions.wording.summary import summary
 from wakewhen.model.limits import EVENT_KEPT, SETTLING_SECONDS
+from wakewhen.model.replies import Event
 from wakewhen.model.times import from_iso
 from wakewhen.storage import layout
 from wakewhen.storage.items import Item
@@ -56,3 +59,11 @@ def _read(
         if layout.is_kept(item, now):
             items.append(item)
     return items, cursor if found else max(cursor, gone_up_to)
+
+
+def event_of(item: Item) -> Event:
+    event: Event = msgspec.json.decode(item.body)
+    if "summary" not in event:
+        # Format 1 stored none.
+        event["summary"] = summary(event["name"], event["kind"], event["data"])
+    return event

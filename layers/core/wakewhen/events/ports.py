@@ -9,11 +9,11 @@ from wakewhen.model.replies import PushedEvent
 
 class Listener(Protocol):
     async def wait(self, seconds: float) -> None:
-        """Return once the bell has rung since this last returned (or since listening began), or after `seconds`."""
+        """Return after `seconds`, or once a notification has come since this last returned or listening began."""
 
 
 class WaiterNotifier(Protocol):
-    """Only shortens a wait: a ring may be lost or spurious."""
+    """Tells waiters to read again. It only shortens a wait, so a notification may be lost or spurious."""
 
     def listen(self, refs: Sequence[str], seconds: float, most: int) -> AbstractContextManager[Listener]:
         """Register a waiter for up to `seconds`. Refuses with `limit_reached` if a watch has `most` already."""
@@ -27,5 +27,5 @@ class Bus(Protocol):
 
 
 class WebhookQueue(Protocol):
-    def add(self, ref: str, seqs: Sequence[int]) -> None:
-        """Durably arrange for the deliver use case to be called for each event, again as often as it asks."""
+    def add(self, ref: str, seqs: Sequence[int], to: str = "") -> None:
+        """Durably arrange for Deliverer.deliver to be called for each event, and again as often as it asks."""

@@ -7,9 +7,7 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 from typing import NamedTuple, TypeAlias
 
-import msgspec
-
-from wakewhen.events.log import read_log
+from wakewhen.events.log import event_of, read_log
 from wakewhen.events.ports import WaiterNotifier
 from wakewhen.model import limits
 from wakewhen.model.enums import Status
@@ -149,7 +147,7 @@ class Waiting:
             if state is None or not (name in refs or hmac.compare_digest(state.secret_hash, hash_secret(name))):
                 raise unknown_secret() if len(cursors) == 1 else unknown_secret(f"secret number {place} of these")
             page = read_log(self._store, layout.of_watch(ref).partition, state.log, after, room, self._clock())
-            events = [msgspec.json.decode(item.body) for item in page.items]
+            events = [event_of(item) for item in page.items]
             ended = state.ended and page.cursor >= state.log.last_seq
             batches[name] = Batch(events, page.cursor, page.missed, ended, state)
             room -= len(events)

@@ -21,6 +21,7 @@ def as_request(watch: Watch, show_url: Callable[[str], str] = str) -> dict[str, 
         "note": definition.note,
         "parentRunId": definition.parent_run_id,
         "webhook": webhook and {"url": show_url(webhook.url)},
+        "notify": list(definition.destinations.notify),
     }
     match source:
         case PageSource():

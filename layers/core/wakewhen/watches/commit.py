@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wakewhen.accounts.records import Owner
+from wakewhen.conditions.wording.summary import summary
 from wakewhen.model.enums import Kind
 from wakewhen.model.limits import ENDED_KEPT, EVENT_KEPT, HISTORY_KEPT
 from wakewhen.model.replies import Event
@@ -138,5 +139,6 @@ def _event(definition: Definition, seq: int, event: PendingEvent, now: float) ->
         "note": definition.note,
         "run": {"triggerKind": "INTEGRATION", "parentRunId": definition.parent_run_id},
         "untrusted": True,
+        "summary": summary(definition.name, event.kind, event.data),
         "data": event.data,
     }

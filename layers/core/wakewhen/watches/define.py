@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from wakewhen.accounts.destinations import ChatDestinations
 from wakewhen.accounts.keyring import Keyring
 from wakewhen.accounts.records import Owner
 from wakewhen.accounts.vault import Vault
@@ -20,6 +21,7 @@ from wakewhen.watches.requests import Start
 @dataclass(frozen=True)
 class Definer:
     keyring: Keyring
+    destinations: ChatDestinations
     vault: Vault
     settings: Settings
 
@@ -29,6 +31,9 @@ class Definer:
         if request.interval_seconds < floor:
             field = type(request).model_fields["interval_seconds"].alias or ""
             raise invalid(field, f"must be {floor} or more.")
+        for name in request.notify:
+            self.destinations.require(owner, name)
+        webhook = Webhook(request.webhook.url, b"") if request.webhook else None
         return Definition(
             ref=ref,
             owner=owner,
@@ -37,7 +42,7 @@ class Definer:
             source=self._with_credential_urn(owner, request.source()),
             schedule=plan(now, request.interval_seconds, 0),
             conditions=request.condition_set(),
-            destinations=Destinations(Webhook(request.webhook.url, b"") if request.webhook else None),
+            destinations=Destinations(webhook, tuple(dict.fromkeys(request.notify))),
             note=request.note,
             parent_run_id=request.parent_run_id,
             ttl_seconds=request.ttl_seconds,

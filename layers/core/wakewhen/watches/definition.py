@@ -18,6 +18,8 @@ class Destinations(Struct, frozen=True, omit_defaults=True):
     """Who is told of events, besides waiters."""
 
     webhook: Webhook | None = None
+    notify: tuple[str, ...] = ()
+    """The names of the owner's chat destinations."""
 
 
 class Definition(Struct, frozen=True, omit_defaults=True):

@@ -10,7 +10,7 @@ from wakewhen.accounts.audit import Audit
 from wakewhen.accounts.quotas import limit_rate
 from wakewhen.accounts.records import Caller
 from wakewhen.conditions.editing import kept_mark, reads_the_same
-from wakewhen.conditions.readings import ConditionMemory, Mark
+from wakewhen.conditions.readings import Mark
 from wakewhen.model.errors import Refusal, invalid
 from wakewhen.model.replies import Edited
 from wakewhen.model.requests import parse
@@ -51,9 +51,9 @@ class Editor:
             limit_rate(self.store, caller.owner, "edits", 4 * self.settings.max_previews_per_minute, self.clock())
         self.check_runner.validate(definition)
 
-        renews = any(patch.get(field) is not None for field in ("ttlSeconds", "ttl"))
+        given = {field for field, value in patch.items() if value is not None}
         record = self.audit.record(caller.owner, "watch.edit", definition.ref)
-        self.watches.change(definition.ref, partial(self._update, definition, renews), record)
+        self.watches.change(definition.ref, partial(self._update, definition, given), record)
         try:
             reply = cast(Edited, self.check_runner.check_now(definition.ref))
         except Refusal as refusal:
@@ -79,18 +79,21 @@ class Editor:
             revision=old.revision + 1,
         )
 
-    def _update(self, definition: Definition, renews: bool, watch: Watch, now: float) -> Update:
+    def _update(self, definition: Definition, given: set[str], watch: Watch, now: float) -> Update:
         state = watch.state
         transitions.require_live(state)
         if definition.revision != state.revision + 1:
             raise Refusal("conflict", "Another request has just edited this watch. Look at it again, and retry.")
+        renews = given & {"ttlSeconds", "ttl"}
+        retries = "webhook" in given or definition.destinations != watch.definition.destinations
         marks, baselines = self._carried_over(watch, definition)
         state = replace(
             state,
             revision=definition.revision,
             life=replace(state.life, expires_at=round(now + definition.ttl_seconds, 3)) if renews else state.life,
             progress=state.progress if definition.schedule == watch.definition.schedule else Progress(),
-            readings=ConditionMemory(marks),
+            health=replace(state.health, webhook_error=None, webhook_gone=False) if retries else state.health,
+            readings=replace(state.readings, marks=marks, reportable=False, streak=0),
             page=state.page.without_shortcuts(),
         )
         return Update(state, baselines=baselines, definition=definition)

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
-from pydantic import AfterValidator, BaseModel, Field, create_model, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_model, field_validator, model_validator
 
 from wakewhen.conditions.requests import ConditionRequest, IgnoreRequest, ReportRequest
 from wakewhen.conditions.spec import ConditionSet, ContentKind, FirePolicy, Mode
@@ -28,6 +28,11 @@ def _watch_name(name: str) -> str:
 
 
 Name = Annotated[Line, Field(max_length=80), AfterValidator(_watch_name)]
+Notify = Annotated[
+    list[Annotated[Line, Field(max_length=40)]],
+    Field(max_length=5),
+    BeforeValidator(lambda names: [names] if isinstance(names, str) else names),
+]
 
 
 class WebhookRequest(Request):
@@ -39,6 +44,7 @@ class StartRequest(Request):
     note: str | None = Field(None, max_length=1000, description="To your later self: what to do when woken")
     parent_run_id: Annotated[Line, Field(max_length=256)] | None = None
     webhook: WebhookRequest | None = None
+    notify: Notify = Field(default_factory=list, description="Names of stored chat destinations")
     idempotency_key: Annotated[Line, Field(max_length=256)] | None = None
 
 

@@ -64,6 +64,8 @@ class Health(_Part, frozen=True):
     failing_since: float | None = None
     last_error: Failure | None = None
     webhook_error: str | None = None
+    webhook_gone: bool = False
+    """Whether the receiver answered 410, after which nothing more is sent to it."""
 
 
 class State(_Part, frozen=True):

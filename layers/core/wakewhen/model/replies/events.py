@@ -4,7 +4,7 @@ from typing import Literal, NotRequired, TypeAlias
 
 from typing_extensions import TypedDict
 
-from wakewhen.model.enums import Status
+from wakewhen.model.enums import ChatService, Status
 from wakewhen.model.values import Json
 
 EventKind: TypeAlias = Literal["poll.triggered", "poll.failed", "poll.expired"]
@@ -25,6 +25,8 @@ class Event(TypedDict):
     note: str | None
     run: RunLink
     untrusted: bool
+    summary: str
+    """One line that says what happened. It is outside content, like `data`."""
     data: Json
 
 
@@ -61,3 +63,13 @@ class InboxReply(TypedDict):
     events: list[Event]
     cursor: int
     missed: NotRequired[int]
+
+
+class DestinationSummary(TypedDict):
+    name: str
+    type: ChatService
+    host: str
+
+
+class DestinationList(TypedDict):
+    destinations: list[DestinationSummary]

@@ -1,44 +1,59 @@
-"""The webhook queue, kept in the store so that retries outlive a restart."""
+"""The queue of deliveries. It runs from memory, and is kept in the store so that retries outlive a restart."""
 
+import heapq
+import math
 import threading
-from collections import Counter
+import zlib
+from collections import deque
 from collections.abc import Sequence
 from functools import partial
+from typing import TypeAlias
 
 from wakewhen.events.deliver import Deliverer
+from wakewhen.model.limits import MINUTE
 from wakewhen.model.times import Clock
 from wakewhen.platforms.local.threads import spawn, surviving
-from wakewhen.rules.masking import origin
 from wakewhen.storage import layout
 from wakewhen.storage.items import Address, Delete, Due, Put
 from wakewhen.storage.store import Store
 from wakewhen.watches.repository import Watches, WatchNotFound
 
 LANE = "deliveries"
-POLL_SECONDS = 0.5
-PER_RECEIVER = 8
-IN_ALL = 512
+POLL_SECONDS = 0.25
+LINES_PER_ENDPOINT = 8
+
+Line: TypeAlias = tuple[str, int]
+"""An endpoint, and one of its few connections. A watch's deliveries always take the same one."""
+
+
+def _parts(address: Address) -> tuple[str, int, str]:
+    """The watch's ref, the event's number and the destination."""
+    seq, _, to = address.name.partition("#")
+    return address.partition.removeprefix("d#"), int(seq), to
 
 
 class StoredWebhookQueue:
-    """A watch has one delivery under way at a time and a receiver only a few, so a dead one holds up nobody else."""
+    """Each line has its own thread while it has work, so one endpoint never delays another."""
 
     def __init__(self, store: Store, clock: Clock, watches: Watches, deliverer: Deliverer) -> None:
-        self._watches = watches
         self._store = store
         self._clock = clock
+        self._watches = watches
         self._deliverer = deliverer
-        self._under_way: dict[str, str] = {}
+        self._planned: list[tuple[float, Address]] = []
+        self._lines: dict[Line, deque[Address]] = {}
+        self._lock = threading.Lock()
         self._nudge = threading.Event()
         self._stopping = False
         self._thread: threading.Thread | None = None
 
-    def add(self, ref: str, seqs: Sequence[int]) -> None:
-        # No sync is needed: the log is written in order, and the notice that caused this is deleted after it.
-        self._store.write(*(self._planned(Address(f"d#{ref}", f"{seq:010d}"), 1, 0) for seq in seqs), sync=False)
+    def add(self, ref: str, seqs: Sequence[int], to: str = "") -> None:
+        self._plan([Address(f"d#{ref}", f"{seq:010d}#{to}" if to else f"{seq:010d}") for seq in seqs], 1, 0)
         self._nudge.set()
 
     def start(self) -> None:
+        stored = self._store.get_many(self._store.due(LANE, math.inf))
+        self._planned = [(item.due.at, item.address) for item in stored if item and item.due]
         self._thread = spawn("webhooks", self._run)
 
     def stop(self) -> None:
@@ -47,42 +62,70 @@ class StoredWebhookQueue:
         if self._thread:
             self._thread.join()
 
-    def _planned(self, address: Address, attempt: int, delay: float) -> Put:
-        return Put(layout.pack(address, attempt, due=Due(LANE, self._clock() + delay)))
+    def _plan(self, addresses: list[Address], attempt: int, delay: float) -> None:
+        due = Due(LANE, self._clock() + delay)
+        # No sync is needed: SQLite writes in order, and the outbox entry that caused this is deleted after it.
+        self._store.write(*(Put(layout.pack(address, attempt, due=due)) for address in addresses), sync=False)
+        for address in addresses:
+            self._remember(address, due.at)
+
+    def _remember(self, address: Address, time: float) -> None:
+        with self._lock:
+            heapq.heappush(self._planned, (time, address))
 
     def _run(self) -> None:
         while not self._stopping:
             self._nudge.clear()
-            with surviving("The webhook queue"):
-                self._hand_out()
+            while address := self._next_due():
+                self._hand_over(address)
             self._nudge.wait(POLL_SECONDS)
 
-    def _hand_out(self) -> None:
-        busy = dict(self._under_way)
-        load = Counter(busy.values())
-        for address in self._store.due(LANE, self._clock()):
-            ref = address.partition.removeprefix("d#")
-            if ref not in busy and len(busy) < IN_ALL and load[receiver := self._receiver(ref)] < PER_RECEIVER:
-                busy[ref] = self._under_way[ref] = receiver
-                load[receiver] += 1
-                spawn("webhook", partial(self._attempt, ref, address))
+    def _next_due(self) -> Address | None:
+        with self._lock:
+            is_due = not self._stopping and self._planned and self._planned[0][0] <= self._clock()
+            return heapq.heappop(self._planned)[1] if is_due else None
 
-    def _receiver(self, ref: str) -> str:
+    def _hand_over(self, address: Address) -> None:
+        ref, _, to = _parts(address)
+        endpoint = ""
+        with surviving("The webhook queue"):
+            endpoint = self._endpoint(ref, to)
+        line = (endpoint, zlib.crc32(ref.encode()) % LINES_PER_ENDPOINT)
+        with self._lock:
+            is_idle = line not in self._lines
+            self._lines.setdefault(line, deque()).append(address)
+        if is_idle:
+            spawn("webhook", partial(self._drain, line))
+
+    def _endpoint(self, ref: str, to: str) -> str:
         try:
-            webhook = self._watches.latest_definition(ref).destinations.webhook
+            definition = self._watches.load(ref).definition
         except WatchNotFound:
             return ""
-        return origin(webhook.url) if webhook else ""
+        webhook = definition.destinations.webhook
+        return webhook.url if webhook and not to else f"{definition.owner.org} {definition.owner.user} {to}"
 
-    def _attempt(self, ref: str, address: Address) -> None:
-        finished = False
-        with surviving(f"A webhook of {ref}"):
-            if item := self._store.get(address):
-                attempt = layout.unpack(item, int)
-                delay = self._deliverer.deliver(ref, int(address.name), attempt)
-                change = Delete(address) if delay is None else self._planned(address, attempt + 1, delay)
-                self._store.write(change, sync=False)
-            finished = True
-        del self._under_way[ref]
-        if finished:
-            self._nudge.set()
+    def _drain(self, line: Line) -> None:
+        while True:
+            with self._lock:
+                if self._stopping or not self._lines[line]:
+                    del self._lines[line]
+                    return
+                address = self._lines[line].popleft()
+            finished = False
+            with surviving(f"A delivery of {address.partition}"):
+                self._attempt(address)
+                finished = True
+            if not finished:
+                self._remember(address, self._clock() + MINUTE)
+
+    def _attempt(self, address: Address) -> None:
+        item = self._store.get(address)
+        if item is None:
+            return
+        (ref, seq, to), attempt = _parts(address), layout.unpack(item, int)
+        delay = self._deliverer.deliver(ref, seq, attempt, to)
+        if delay is None:
+            self._store.write(Delete(address), sync=False)
+        else:
+            self._plan([address], attempt + 1, delay)

@@ -1,0 +1,1 @@
+"""Where events are pushed: webhooks and chat services."""

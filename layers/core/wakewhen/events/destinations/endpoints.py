@@ -1,0 +1,82 @@
+"""Sends to a receiving address, and backs off from it as a whole while it is failing."""
+
+import random
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from wakewhen.events.destinations.chat import Message
+from wakewhen.model.errors import CheckFailed
+from wakewhen.model.limits import DAY, HOUR
+from wakewhen.model.secrets import hash_secret
+from wakewhen.model.times import Clock
+from wakewhen.net.ports import Web
+from wakewhen.storage import layout
+from wakewhen.storage.items import Address, Delete, Put
+from wakewhen.storage.store import Store
+
+GONE = 410
+_UNAVAILABLE = (0, 408, 429, 502, 503, 504)
+"""Statuses that say nothing about the message. 0 is no reply at all."""
+
+
+class Backoff(Struct, frozen=True):
+    failures: int = 0
+    until: float = 0
+    problem: str = ""
+    message_id: str = ""
+
+
+class Refused(NamedTuple):
+    """Why a message did not get through."""
+
+    problem: str
+    status: int = 0
+    wait: float = 0
+    """How long the endpoint is left alone."""
+
+
+def retry_delay(attempt: int, wait: float) -> float:
+    """Seconds until a message's next attempt. The jitter spreads out messages that failed together."""
+    delay = max(2.0 ** min(attempt, 12), wait)
+    return min(delay * random.uniform(1, 1.25), HOUR)
+
+
+@dataclass(frozen=True)
+class Endpoints:
+    store: Store
+    clock: Clock
+    web: Web
+
+    def send(self, org: str, url: str, message_id: str, message: Message) -> Refused | None:
+        """Return None if the receiver accepted it. Nothing is sent during a backoff."""
+        address = Address(f"e#{hash_secret(f'{org} {url}')}", "backoff")
+        item = self.store.get(address)
+        backoff = layout.unpack(item, Backoff) if item and layout.is_kept(item, self.clock()) else Backoff()
+        if 0 < (left := backoff.until - self.clock()) <= HOUR:
+            return Refused(backoff.problem, wait=left)
+
+        refused = self._post(url, message)
+        if refused is None:
+            if item:
+                self.store.write(Delete(address), sync=False)
+            return None
+        # One message that the receiver cannot handle must not hold up the others.
+        about_endpoint = refused.status in _UNAVAILABLE or (refused.status >= 500 and message_id != backoff.message_id)
+        if not (about_endpoint or refused.wait):
+            return refused
+        now, wait = self.clock(), min(max(2.0 ** min(backoff.failures + 1, 12), refused.wait), HOUR)
+        backoff = Backoff(backoff.failures + 1, now + wait, refused.problem, message_id)
+        self.store.write(Put(layout.pack(address, backoff, now + DAY)), sync=False)
+        return refused._replace(wait=wait)
+
+    def _post(self, url: str, message: Message) -> Refused | None:
+        try:
+            reply = self.web.send(url, message.headers, message.body)
+        except CheckFailed as failed:
+            return Refused(failed.failure.message)
+        if 200 <= reply.status < 300:
+            return None
+        advice = " Redirects are not followed: give the final URL." if 300 <= reply.status < 400 else ""
+        return Refused(f"The receiver answered HTTP {reply.status}.{advice}", reply.status, reply.retry_after or 0)

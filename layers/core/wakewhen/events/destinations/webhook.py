@@ -1,0 +1,13 @@
+"""Signs a webhook's body, as Standard Webhooks specifies."""
+
+from datetime import UTC, datetime
+
+from standardwebhooks import Webhook
+
+from wakewhen.events.destinations.chat import JSON, Message
+
+
+def signed(secret: str, message_id: str, body: bytes, now: float) -> Message:
+    signature = Webhook(secret).sign(message_id, datetime.fromtimestamp(int(now), UTC), body.decode())
+    headers = {"webhook-id": message_id, "webhook-timestamp": str(int(now)), "webhook-signature": signature}
+    return Message(JSON | headers, body)
