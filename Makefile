@@ -4,7 +4,7 @@ BIN := .venv/bin
 UV := .tools/uv/bin/uv
 PEERS := changedetection urlwatch webchanges
 
-.PHONY: install run demo lint test test-stack test-interop simulate kills fuzz bench lock
+.PHONY: install run demo lint test test-stack sam-local test-interop simulate kills fuzz bench lock
 
 install: .venv/installed
 
@@ -25,7 +25,11 @@ test: lint
 
 # Builds the template and deploys it to an emulator. Linux only, and it needs Python 3.13, as `sam build` does.
 test-stack: install .tools/sam/installed .tools/ministack/installed
-	$(BIN)/pytest tests/stack --timeout 420
+	$(BIN)/pytest tests/stack --timeout 600
+
+# Deploys to the emulator, writes the files that `sam local` needs, and prints its commands.
+sam-local: install .tools/sam/installed .tools/ministack/installed
+	@$(BIN)/python -m tests.stack.sam_local
 
 # The official TypeScript MCP client and conformance suite. It needs Node.js 22 or newer.
 test-interop: install

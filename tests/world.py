@@ -3,9 +3,9 @@
 import asyncio
 
 import httpx2
-from wakewhen.events.deliver import Deliverer
 
 from wakewhen.api.service import Service
+from wakewhen.events.deliver import Deliverer
 from wakewhen.events.dispatch import Dispatcher
 from wakewhen.events.sweep import Sweeper
 from wakewhen.model.settings import Settings

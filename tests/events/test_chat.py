@@ -35,7 +35,11 @@ def test_discord_gets_escaped_text_and_may_mention_nobody(world):
 def test_teams_gets_a_text_run(world):
     card = json.loads(told(world, "teams").body)["attachments"][0]["content"]
     (run,) = card["body"][0]["inlines"]
-    assert (run["type"], HOSTILE in run["text"], card["actions"][0]["url"]) == ("TextRun", True, world.site.url("/page"))
+    assert (run["type"], HOSTILE in run["text"], card["actions"][0]["url"]) == (
+        "TextRun",
+        True,
+        world.site.url("/page"),
+    )
 
 
 def test_ntfy_gets_the_summary_as_its_body(world):
@@ -47,7 +51,9 @@ def test_ntfy_gets_the_summary_as_its_body(world):
 def test_an_address_is_its_makers_secret(make_world, store):
     world = make_world(store)
     world.ok("PUT", "/v1/destinations/team", {"url": world.site.url("/T0/s3cret"), "type": "slack"})
-    assert world.ok("GET", "/v1/destinations") == {"destinations": [{"name": "team", "type": "slack", "host": "127.0.0.1"}]}
+    assert world.ok("GET", "/v1/destinations") == {
+        "destinations": [{"name": "team", "type": "slack", "host": "127.0.0.1"}]
+    }
     assert b"s3cret" not in world.store.query("c#acme#admin")[0].body
     other = world.key("dev")
     assert world.ok("GET", "/v1/destinations", key=other) == {"destinations": []}

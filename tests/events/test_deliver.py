@@ -6,7 +6,6 @@ import time
 from contextlib import contextmanager
 
 import pytest
-
 from standardwebhooks import Webhook
 
 from wakewhen.model.limits import DAY, HOUR
