@@ -40,12 +40,20 @@ def test_the_admin_requests_succeed(served, site, page):
 
 def test_the_first_watch_gives_the_event_that_is_shown(served, site):
     site.serve("/shop.example/lamp", LAMP)
-    (start,), (shown,) = examples("docs/watches.md"), examples("docs/events.md", "json event")
-    secret = json.loads(shell(served, start.on(site)))["monitor"]
-    lines, many = [shell(served, example.text, MONITOR=secret) for example in examples("docs/events.md", "sh")]
+    (start, edit), (shown,) = examples("docs/watches.md"), examples("docs/events.md", "json event")
+    started = json.loads(shell(served, start.on(site)))
+    lines, many, inbox = [
+        shell(served, example.text, MONITOR=started["monitor"]) for example in examples("docs/events.md", "sh")
+    ]
     (event,), expected = json.loads(many)["events"], json.loads(shown.on(site))
-    assert {**event, **{name: expected[name] for name in ("id", "jobId", "time", "name")}} == expected
-    assert lines == f"1 127.0.0.1: {json.dumps(expected['data'], separators=(',', ':'))}\nnext 1\n"
+    assert {**event, **{name: expected[name] for name in ("id", "jobId", "time", "name", "summary")}} == expected
+    assert event["summary"].removeprefix(event["name"]) == expected["summary"].removeprefix(expected["name"])
+    assert event in json.loads(inbox)["events"]
+    assert lines == f"1 {event['name']}: {json.dumps(expected['data'], separators=(',', ':'))}\nnext 1\n"
+
+    site.serve("/shop.example/lamp", LAMP.replace("89.90", "105"))
+    ref = json.loads(shell(served, start.on(site)))["ref"]
+    assert json.loads(shell(served, edit.text, REF=ref))["fired"]
 
 
 def test_the_sample_conditions_read_a_page(world):

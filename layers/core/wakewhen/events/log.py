@@ -65,5 +65,5 @@ def event_of(item: Item) -> Event:
     event: Event = msgspec.json.decode(item.body)
     if "summary" not in event:
         # Format 1 stored none.
-        event["summary"] = summary(event["name"], event["kind"], event["data"])
+        event["summary"] = summary(event["name"], event["kind"], event["data"], ())
     return event

@@ -139,6 +139,6 @@ def _event(definition: Definition, seq: int, event: PendingEvent, now: float) ->
         "note": definition.note,
         "run": {"triggerKind": "INTEGRATION", "parentRunId": definition.parent_run_id},
         "untrusted": True,
-        "summary": summary(definition.name, event.kind, event.data),
+        "summary": summary(definition.name, event.kind, event.data, definition.conditions.conditions),
         "data": event.data,
     }
