@@ -46,7 +46,7 @@ class Shop:
     def stand_in(self, set_attribute):
         set_attribute(RequestsWeb, "admit", lambda *_: None)
         set_attribute(RequestsWeb, "fetch", self.fetch)
-        set_attribute(RequestsWeb, "post", self.post)
+        set_attribute(RequestsWeb, "send", self.send)
 
     def fetch(self, request):
         self.fetches.append(request)
@@ -62,8 +62,9 @@ class Shop:
             return Page(request.url, 304)
         return Page(request.url, 200, "text/html", body.encode(), validators)
 
-    def post(self, url, secret, event_id, body, now):
-        self.posts.append((url, secret, event_id))
+    def send(self, url, headers, body):
+        self.posts.append((url, headers, body))
+        return Page(url, 204)
 
 
 def watch_body(path, conditions, **fields):

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -10,7 +9,9 @@ import pytest
 
 from tests.dynamo import TABLE, dynamo_store
 from tests.formats.sample import ORIGIN, TOKEN, Shop, body_of, page_body
+from tests.served import eventually
 from tests.world import Handle, World
+from wakewhen.events.destinations.webhook import signed
 from wakewhen.platforms.local.sqlite import SqliteStore
 from wakewhen.platforms.local.webhooks import StoredWebhookQueue
 from wakewhen.storage.items import FORMAT, NewerFormat
@@ -88,6 +89,11 @@ def test_watches_carry_on_from_their_stored_baselines(reopen, shop, store):
         "revoked": ("cancelled", ["poll.failed"]),
     }
     world.sweeper.restart()
+    world.dispatch()
+    inbox = world.ok("GET", "/v1/inbox?after=0&timeout=0", key=TOLD["member"])["events"]
+    assert sorted(event["id"] for event in inbox) == sorted(
+        f"{each.ref}:1" for each in (page, monitor, watches["failing"])
+    )
     assert [event["jobId"] for event in world.published] == [watches["revoked"].ref]
     assert set(world.schedules) == {watches[name].ref for name in ("page", "api", "failing", "sketched", "monitor")}
 
@@ -139,11 +145,14 @@ def test_keys_policies_and_unfinished_work_carry_on(reopen, shop, store):
     webhooks = StoredWebhookQueue(*world.core, world.deliverer)
     webhooks.start()
     try:
-        while world.store.query(f"d#{page.ref}"):
-            time.sleep(0.02)
+        eventually(lambda: not world.store.query(f"d#{page.ref}"))
     finally:
         webhooks.stop()
-    assert shop.posts == [(f"{ORIGIN}/hook", page.started["webhookSecret"], f"{page.ref}:1")]
+    ((url, headers, body),) = shop.posts
+    assert (url, headers) == (
+        f"{ORIGIN}/hook",
+        signed(page.started["webhookSecret"], f"{page.ref}:1", body, world.now)[0],
+    )
 
 
 def test_a_newer_sqlite_file_is_refused_and_left_as_it_is(tmp_path):

@@ -12,7 +12,7 @@ def test_expiry_is_an_event_that_explains_itself(world):
     waited = watch.peek()
     assert (waited["status"], waited["reason"]) == ("expired", "expired")
     assert waited["events"][0]["data"] == {
-        "checks": 3,
+        "checks": 4,
         "triggers": 0,
         "conditions": [{"id": "c0", "holds": False, "value": 120}],
     }

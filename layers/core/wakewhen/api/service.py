@@ -51,7 +51,7 @@ class Service(AccountService):
         )
         audit = self.audit
         self.destinations = ChatDestinations(store, vault, web, audit)
-        definer = Definer(self.keyring, self.destinations, vault, settings)
+        definer = Definer(self.keyring, self.destinations, vault, web, settings)
         self.starter = Starter(
             store,
             clock,
@@ -65,7 +65,7 @@ class Service(AccountService):
         finder = WatchFinder(watches, audit)
         overdue_after = CHECK_SECONDS + 5 if sole_server else 2 * LATENESS
         self.listings = Listings(watches, clock, audit, Pacer(store, clock), settings, overdue_after)
-        self.actions = WatchActions(watches, finder, self.listings, check_runner, audit, settings)
+        self.actions = WatchActions(watches, finder, self.listings, check_runner, audit, definer)
         self.waiting = Waiting(store, clock, watches, notifier, settings)
         self.owner_waits = OwnerWaits(self.waiting, Inboxes(store, clock), finder, audit)
         self.details = Details(finder, self.listings, audit, clock)

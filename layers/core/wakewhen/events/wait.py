@@ -121,13 +121,18 @@ class Waiting:
                 waking.slept = True
 
     async def follow(
-        self, cursors: Mapping[str, int], seconds: float, reread: float = limits.REREAD_SECONDS, refs: Refs = _NO_REFS
+        self,
+        cursors: Mapping[str, int],
+        seconds: float,
+        reread: float = limits.REREAD_SECONDS,
+        refs: Refs = _NO_REFS,
+        most: int = limits.EVENTS_PER_REPLY,
     ) -> AsyncGenerator[dict[str, Batch], None]:
         """Yield every read, empty ones too, each going on from the last, until the time is up or all have ended."""
         channels = [refs.get(name) or ref_in(name) or "" for name in cursors]
         async with aclosing(self.wakings(channels, seconds, reread)) as wakings:
             async for waking in wakings:
-                batches = self.read(cursors, refs)
+                batches = self.read(cursors, refs, most)
                 ended = all(batch.ended for batch in batches.values())
                 # An empty read waits until the waiter is registered, which can still be refused.
                 if waking.registered or seconds <= 0 or ended or any(batch.has_news for batch in batches.values()):
@@ -139,10 +144,12 @@ class Waiting:
                 has_events = any(batch.events for batch in batches.values())
                 waking.wake_at = 0 if has_events else min(expiries, default=math.inf)
 
-    def read(self, cursors: Mapping[str, int], refs: Refs = _NO_REFS) -> dict[str, Batch]:
+    def read(
+        self, cursors: Mapping[str, int], refs: Refs = _NO_REFS, most: int = limits.EVENTS_PER_REPLY
+    ) -> dict[str, Batch]:
         found = [refs.get(name) or ref_in(name) or "unknown" for name in cursors]
         states = self._watches.states(found)
-        batches, room = {}, limits.EVENTS_PER_REPLY
+        batches, room = {}, most
         for place, ((name, after), ref, state) in enumerate(zip(cursors.items(), found, states, strict=True), 1):
             if state is None or not (name in refs or hmac.compare_digest(state.secret_hash, hash_secret(name))):
                 raise unknown_secret() if len(cursors) == 1 else unknown_secret(f"secret number {place} of these")

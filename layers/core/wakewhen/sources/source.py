@@ -30,8 +30,6 @@ class CheckContext(NamedTuple):
     may_skip: bool
     """Whether content that has not changed since the last check may go unread."""
     preview: bool
-    urgent: bool
-    """Whether someone is waiting for the reply."""
     counted_demand: int
     """This watch's share of its owner's demand for tool calls."""
 

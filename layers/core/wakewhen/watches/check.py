@@ -12,18 +12,22 @@ from wakewhen.model.limits import CHECK_SECONDS, MINUTE, OFFLINE_RETRY_SECONDS, 
 from wakewhen.model.replies import CheckReport
 from wakewhen.model.times import Clock
 from wakewhen.net.ports import Web
+from wakewhen.rules.invisible import cleaned
 from wakewhen.sandbox.ports import Sandbox
 from wakewhen.schedules import progress
+from wakewhen.schedules.fairness import Requester, working_for
 from wakewhen.sources.outcomes import Failed, Outcome, failure_of
 from wakewhen.sources.reader import read_content
 from wakewhen.sources.registry import Sources
 from wakewhen.sources.source import CheckContext
+from wakewhen.storage.items import NotYetReadable
 from wakewhen.watches import transitions
 from wakewhen.watches.decide import decide, is_offline
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.ports import Metrics
 from wakewhen.watches.reports import check_report
 from wakewhen.watches.repository import Watches, WatchNotFound
+from wakewhen.watches.slow_down import share_slow_down
 from wakewhen.watches.state import State, new_state, pending_last_look
 from wakewhen.watches.update import Update, Watch, with_lease
 
@@ -100,7 +104,13 @@ class Checker:
                 return None
             slot = None
 
-        outcome = self._observe(watch.definition, watch.state, seconds, may_skip, urgent)
+        try:
+            outcome = self._observe(watch.definition, watch.state, seconds, may_skip, urgent)
+        except NotYetReadable:
+            if self.watches.load(definition.ref).state.revision == watch.state.revision:
+                raise
+            # An edit removed a baseline during this check, which would not have been committed anyway.
+            return None
         conclude = partial(_concluded, watch.state, slot, outcome, due, began)
         _, update = self.watches.try_change(definition.ref, conclude, read=watch)
         if update is None or (update.state.activity.checks == watch.state.activity.checks and not is_offline(outcome)):
@@ -108,6 +118,7 @@ class Checker:
 
         failure = failure_of(outcome)
         code = failure.code if failure else None
+        share_slow_down(self.watches, definition, failure)
         self.metrics.checked(definition.ref, perf_counter() - stopwatch, max(began - due, 0), update.triggers, code)
         return outcome, update
 
@@ -128,16 +139,17 @@ class Checker:
             seconds=seconds,
             may_skip=may_skip,
             preview=preview,
-            urgent=urgent,
             counted_demand=state.active_demand,
         )
+        owner, source = definition.owner, definition.source
         try:
-            content = self.sources[type(definition.source)].get(definition.source, context)
-            if not isinstance(content, Page):
-                return content
-            return read_content(self.sandbox, content, definition.source.watched_url, context)
+            with working_for(Requester(owner.org, owner.user, urgent, can_wait=not urgent and source.repeatable)):
+                found = self.sources[type(source)].get(source, context)
+                if isinstance(found, Page):
+                    found = read_content(self.sandbox, found, source.watched_url, context)
         except CheckFailed as failed:
-            return Failed(failed.failure)
+            found = Failed(failed.failure)
+        return cleaned(found)
 
 
 def _claimed(watch: Watch, slot: int | None, now: float) -> State | None:

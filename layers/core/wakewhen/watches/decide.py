@@ -40,7 +40,8 @@ def decide(definition: Definition, state: State, outcome: Outcome, due: float, n
 
 
 def is_offline(outcome: Outcome) -> bool:
-    return isinstance(outcome, Failed) and outcome.failure.code == "offline"
+    failure = failure_of(outcome)
+    return failure is not None and failure.code == "offline"
 
 
 def _paced(schedule: Timetable, update: Update, pace: Pace | None, due: float) -> Update:

@@ -12,6 +12,7 @@ from wakewhen.accounts.records import Owner
 from wakewhen.accounts.vault import Vault
 from wakewhen.model.errors import invalid
 from wakewhen.model.settings import Settings
+from wakewhen.net.ports import Web
 from wakewhen.schedules.timetable import plan
 from wakewhen.sources.spec import SourceSpec
 from wakewhen.watches.definition import Definition, Destinations, Webhook
@@ -23,11 +24,12 @@ class Definer:
     keyring: Keyring
     destinations: ChatDestinations
     vault: Vault
+    web: Web
     settings: Settings
 
     def define(self, ref: str, owner: Owner, request: Start, now: float) -> Definition:
         """The definition's webhook has no secret yet."""
-        floor = self.settings.min_interval_seconds
+        floor = self.shortest_interval(request.source())
         if request.interval_seconds < floor:
             field = type(request).model_fields["interval_seconds"].alias or ""
             raise invalid(field, f"must be {floor} or more.")
@@ -48,6 +50,11 @@ class Definer:
             ttl_seconds=request.ttl_seconds,
             default_name=request.name is None,
         )
+
+    def shortest_interval(self, source: SourceSpec) -> int:
+        """A host that the local operator has allowed may be checked every second."""
+        floor = self.settings.min_interval_seconds
+        return min(floor, 1) if source.watched_url and self.web.is_on_allow_list(source.watched_url) else floor
 
     def with_webhook_secret(self, definition: Definition) -> tuple[Definition, str | None]:
         """Give a new webhook its signing secret. Return that too, since it is shown once."""

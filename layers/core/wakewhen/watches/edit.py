@@ -110,6 +110,9 @@ class Editor:
                 if earlier.id == condition.id or (renamed and mark == Mark()):
                     old_mark = watch.state.readings.marks_for(before)[position]
                     mark, source = kept_mark(earlier, before, condition, after, old_mark), position
+                    if condition == earlier and not condition.is_change:
+                        # What it has already reported is not news, whatever else was edited.
+                        mark = old_mark
             if condition.is_change and new.source != old.source:
                 # Other headers or another credential can get other content, which is not a change of the page.
                 mark = Mark()

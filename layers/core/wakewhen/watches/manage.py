@@ -13,10 +13,10 @@ from wakewhen.model import limits
 from wakewhen.model.errors import Failure, Refusal, invalid
 from wakewhen.model.replies import CheckReport, History, Started, Stopped, WatchSummary
 from wakewhen.model.secrets import hash_secret, new_watch_secret
-from wakewhen.model.settings import Settings
 from wakewhen.watches import transitions
 from wakewhen.watches.access import WatchFinder, owns
 from wakewhen.watches.commit import Listing
+from wakewhen.watches.define import Definer
 from wakewhen.watches.listing import Listings
 from wakewhen.watches.ports import CheckRunner
 from wakewhen.watches.repository import Watches
@@ -31,7 +31,7 @@ class WatchActions:
     listings: Listings
     check_runner: CheckRunner
     audit: Audit
-    settings: Settings
+    definer: Definer
 
     def get(self, caller: Caller, name: str) -> WatchSummary:
         watch = self.finder.visible(caller, name)
@@ -56,8 +56,8 @@ class WatchActions:
         return {"jobId": ref, "status": watch.state.status}
 
     def check_now(self, caller: Caller, name: str) -> CheckReport:
-        ref = self.finder.owned(caller, name).definition.ref
-        floor = self.settings.min_interval_seconds
+        definition = self.finder.owned(caller, name).definition
+        ref, floor = definition.ref, self.definer.shortest_interval(definition.source)
 
         def limit_rate(watch: Watch, now: float) -> Update:
             wait = math.ceil(floor - (now - (watch.state.activity.last_forced_at or 0)))

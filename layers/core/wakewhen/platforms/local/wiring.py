@@ -21,6 +21,7 @@ from wakewhen.model.times import Clock
 from wakewhen.net.addresses import AddressRule
 from wakewhen.net.http.web import RequestsWeb
 from wakewhen.net.mcp.apps import McpApps
+from wakewhen.platforms.local.allow_list import AllowList
 from wakewhen.platforms.local.folder import DATABASE
 from wakewhen.platforms.local.notifier import LocalNotifier
 from wakewhen.platforms.local.sqlite import SqliteStore
@@ -90,7 +91,10 @@ class LocalService:
         self.notifier.notify_all()
 
     def _open(self, exits: ExitStack) -> None:
-        settings, rule = self._settings, AddressRule(self._settings.allow_hosts)
+        settings, rule = (
+            self._settings,
+            AddressRule(self._settings.allow_hosts, allow_list=AllowList(self._folder).read),
+        )
         path = database(self._folder)
         try:
             fcntl.flock(exits.enter_context((self._folder / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
