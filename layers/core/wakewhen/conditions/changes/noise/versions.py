@@ -1,0 +1,119 @@
+"""One version of a watched text as a baseline keeps it, and what is news between two versions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from wakewhen.conditions.changes import linediff, snapshots
+from wakewhen.conditions.changes.noise import varying
+from wakewhen.conditions.changes.noise.varying import Line, line_of
+from wakewhen.model.replies.checks import LeftOut, LeftOutReason
+from wakewhen.rules.truncate import window
+
+PageLine: TypeAlias = tuple[str, LeftOutReason | None]
+"""A line, and the reason why it is not content, or None if it is."""
+
+_SAMPLE_CHARS = 80
+
+
+class Version(Struct, frozen=True, array_like=True, omit_defaults=True):
+    content: list[Line]
+    aside: list[str] = []
+    """The lines that are not content."""
+    shuffled: bool = False
+    """Whether the site sends the lines in a different order each time."""
+
+    @property
+    def learning(self) -> bool:
+        """Whether it is still open if some line varies by itself."""
+        return any(line.variation and not line.variation.certain for line in self.content)
+
+    def packed(self) -> bytes | None:
+        """None if it is over the size cap."""
+        return snapshots.pack(snapshots.VERSION, msgspec.msgpack.encode(self))
+
+
+class Comparison(NamedTuple):
+    old: list[str]
+    new: list[str]
+    """These two are the versions' content, less the lines that differ only by noise."""
+    changed: bool
+    baseline: Version
+
+
+def version_of(lines: Sequence[PageLine]) -> Version:
+    return Version([line_of(text) for text, reason in lines if not reason], [text for text, reason in lines if reason])
+
+
+def unpacked(body: bytes, now: Sequence[PageLine] = ()) -> Version:
+    """Any body but a sketch. `now` helps to tell which lines were content in a body of format 1, which does not say."""
+    if body.startswith(snapshots.VERSION):
+        return msgspec.msgpack.decode(snapshots.unpack(body), type=Version)
+    text = snapshots.unpack(body).decode() if body.startswith(snapshots.TEXT) else ""
+    return version_of(_with_likely_reasons(text.split("\n") if text else [], now))
+
+
+def with_variations(first: Version, second: Version) -> Version:
+    content, shuffled = varying.learn(first.content, second.content)
+    return Version(content, second.aside, shuffled)
+
+
+def words_of(lines: Sequence[Line]) -> str:
+    """What is compared. The same words broken into other lines give the same."""
+    return " ".join(line.key for line in lines if line.text)
+
+
+def compare(old: Version, new: Version) -> Comparison:
+    shuffled = old.shuffled or new.shuffled
+    before, after, baseline = varying.match(old.content, new.content, shuffled)
+    # A line that is on both pages, but was taken for content on only one, has not changed.
+    old_aside, new_aside = Counter(old.aside), Counter(new.aside)
+    old_lines, new_lines = (Counter(line.text for line in lines) for lines in (before, after))
+    moved = ((old_aside - new_aside) & (new_lines - old_lines)) | ((new_aside - old_aside) & (old_lines - new_lines))
+    before, after = ([line for line in lines if line.text not in moved] for lines in (before, after))
+    if shuffled:
+        before, after = (sorted(lines, key=lambda line: line.key) for lines in (before, after))
+    # Giving old lines today's dates keeps those dates out of the description of a change.
+    redated = {line.undated: line.text for line in after if line.undated}
+    old_texts, new_texts = ([redated.get(line.key, line.text) for line in lines] for lines in (before, after))
+    changed = words_of(before) != words_of(after)
+    return Comparison(old_texts, new_texts, changed, replace(new, content=baseline, shuffled=shuffled))
+
+
+def left_out(lines: Sequence[PageLine], version: Version) -> list[LeftOut]:
+    """For a check report: all that is not compared."""
+    groups: defaultdict[LeftOutReason, list[str]] = defaultdict(list)
+    for text, reason in lines:
+        if reason:
+            groups[reason].append(text)
+    for line in version.content:
+        if line.text and (line.variation or line.undated):
+            groups["varying" if line.variation else "dates"].append(line.text)
+    return [
+        {"reason": reason, "lines": len(texts), "text": window(" · ".join(texts[:_SAMPLE_CHARS]), _SAMPLE_CHARS)}
+        for reason, texts in groups.items()
+    ]
+
+
+def _with_likely_reasons(old: list[str], now: Sequence[PageLine]) -> list[PageLine]:
+    """A line that is still there is what it is now. One that has gone was what now stands in its place."""
+    gone, come = map(set, linediff.unmatched(old, [text for text, _ in now]))
+    kept = [index for index in range(len(now)) if index not in come]
+    found: list[PageLine] = []
+    passed = 0
+    for have_gone, run in groupby(range(len(old)), key=gone.__contains__):
+        texts = [old[index] for index in run]
+        if not have_gone:
+            found += [(text, now[index][1]) for text, index in zip(texts, kept[passed:], strict=False)]
+            passed += len(texts)
+            continue
+        start, end = kept[passed - 1] + 1 if passed else 0, kept[passed] if passed < len(kept) else len(now)
+        replaced = end - start >= len(texts)
+        reasons = [reason for _, reason in (now[start:end] if replaced else now[max(start - 1, 0) : end + 1])]
+        found += [(text, reasons[0] if reasons and all(reasons) else None) for text in texts]
+    return found
