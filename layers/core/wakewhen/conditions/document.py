@@ -8,7 +8,7 @@ from json import JSONDecodeError
 
 from w3lib.encoding import html_encoding, html_to_unicode
 
-from wakewhen.conditions.kinds import Kind, kind_of, needs_json
+from wakewhen.conditions.kinds import Kind, file_kind, kind_of, names_markup_or_json, needs_json
 from wakewhen.conditions.spec import Condition, ConditionSet
 from wakewhen.content import regexes
 from wakewhen.content.html import Html
@@ -19,6 +19,11 @@ from wakewhen.content.text import BREAK, lines_of, normalised
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.values import Json
 from wakewhen.model.warnings import CheckWarning, WarningCode
+
+_NO_ELEMENTS = (
+    "The reply is a PDF, which has text but no elements. Use text_contains or content_changed, with no selector."
+)
+_NOT_TEXT = "The reply is a file that is not text. Only content_changed, with no selector, can watch it."
 
 
 @contextmanager
@@ -61,20 +66,32 @@ class Document:
 
     @cached_property
     def kind(self) -> Kind:
-        return kind_of(self.data, self.page.content_type, self._spec.content_kind, self._spec.conditions)
+        page = self.page
+        file = None if self.format_1 else file_kind(page.body, page.content_type)
+        if file == "binary" and names_markup_or_json(page.content_type):
+            raise CheckFailed("unreadable", "The reply should be text, but is not. It may be compressed unannounced.")
+        return file or kind_of(self.data, page.content_type, self._spec.content_kind, self._spec.conditions)
+
+    @cached_property
+    def web_page(self) -> Html | None:
+        """The parsed page, if the reply is a success and is HTML."""
+        markup = self.markup if 200 <= self.page.status < 300 and self.kind == "html" else None
+        return markup if isinstance(markup, Html) else None
 
     @cached_property
     def markup(self) -> Markup:
         markup: Markup
         if self.kind == "html":
             selectors = [condition.selector or "" for condition in self._spec.conditions]
-            markup = Html(self.data, self.page.url, read_noscript="noscript" in " ".join(selectors).lower())
+            markup = Html(self.data, self.page.url, "noscript" in " ".join(selectors).lower(), self.format_1)
         elif self.kind == "xml":
             from wakewhen.content.xml import Xml
 
             markup = Xml(self.data, self.page.url)
         elif self.blank:
             markup = Html(b"", self.page.url)
+        elif self.kind in ("pdf", "binary"):
+            raise CheckFailed("unreadable", _NO_ELEMENTS if self.kind == "pdf" else _NOT_TEXT)
         else:
             served = "JSON" if self.kind == "json" else "plain text"
             raise CheckFailed("unreadable", f"The reply is {served}, not HTML or XML. If it is, set contentKind.")
@@ -98,7 +115,7 @@ class Document:
         """Whether it shows nothing at all, and so proves no absence."""
         if self.kind == "html":
             return isinstance(self.markup, Html) and self.markup.blank
-        return not self.data.strip()
+        return self.kind not in ("pdf", "binary") and not self.data.strip()
 
     @cached_property
     def raw_text(self) -> str:
@@ -107,6 +124,10 @@ class Document:
             return BREAK.join(map(jsondata.as_text, jsondata.scalars(self.json, keys=True)))
         if self.kind == "text":
             return BREAK.join(self.data.decode(errors="replace").splitlines())
+        if self.kind == "pdf":
+            from wakewhen.content.pdf import pdf_text
+
+            return pdf_text(self.page.body)
         return self.markup.whole_text()
 
     @cached_property

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from wakewhen.conditions.readings import ConditionMemory, Mark, Reading, Readings
 from wakewhen.conditions.spec import Condition, ConditionSet
-from wakewhen.conditions.trigger import trigger_data
+from wakewhen.conditions.triggers.data import trigger_data
 from wakewhen.model.errors import Failure
 from wakewhen.model.limits import UNKNOWNS_BEFORE_NOTICE
 from wakewhen.model.values import Json
@@ -19,7 +19,7 @@ class Verdict(NamedTuple):
     final: bool
     """Whether this trigger ends the watch."""
     failure: Failure | None
-    """What to tell the owner, if conditions have just stopped finding their values."""
+    """What to tell the owner, if the page or its values have now been missing for too long."""
     memory: ConditionMemory
     baselines: dict[str, bytes]
     """New baseline bodies, by condition id."""
@@ -48,23 +48,33 @@ def judge(
         mark, body = _remember(condition, before, reading, reported=fires and bool(reading.holds))
         if body is not None and not final:
             mark, baselines[condition.id] = replace(mark, generation=check_number), body
+        if found.stand_in and reading.holds is None:
+            # The page's values are not lost: the page is away, which is counted below.
+            mark = replace(mark, unknowns=min(before.unknowns, 0))
         marks.append(mark)
         if before.unknowns < mark.unknowns == UNKNOWNS_BEFORE_NOTICE:
             lost.append(condition.id)
 
+    blinded = found.stand_in and any(reading.holds is None for reading in found.conditions)
+    stand_ins = min(memory.stand_ins + 1, UNKNOWNS_BEFORE_NOTICE) if blinded else 0
+    failure = _values_lost(lost) if lost else None
+    if memory.stand_ins < stand_ins == UNKNOWNS_BEFORE_NOTICE:
+        failure = Failure("blocked", f"{found.stand_in} It has for {stand_ins} checks. The watch goes on.")
+
     confirming = would_fire and not fires
     cooling = spec.fire_policy == "cooldown" and _satisfied(spec, [mark.holds for mark in marks])
-    counting_unknowns = any(0 < mark.unknowns < UNKNOWNS_BEFORE_NOTICE for mark in marks)
-    reportable = not found.warnings and not any(_says_more(reading, memory) for reading in found.conditions)
-    memory = ConditionMemory(tuple(marks), reportable, streak if confirming else 0)
-    matched = [(condition.id, reading) for condition, _, reading in rows if reading.holds]
+    counting = any(0 < count < UNKNOWNS_BEFORE_NOTICE for count in (stand_ins, *(mark.unknowns for mark in marks)))
+    says_more = found.warnings or found.report or any(_says_more(reading, memory) for reading in found.conditions)
+    passed_over = memory.passed_over + any(reading.passed_over for reading in found.conditions)
+    memory = ConditionMemory(tuple(marks), not says_more, streak if confirming else 0, passed_over, stand_ins)
+    final_url = found.final_url and mask_url(found.final_url)
     return Verdict(
-        trigger=mask_echoes(trigger_data(mask_url(url), matched), url) if fires else None,
+        trigger=mask_echoes(trigger_data(mask_url(url), rows, found.report, final_url), url) if fires else None,
         final=final,
-        failure=_values_lost(lost) if lost else None,
+        failure=failure and replace(failure, message=mask_echoes(failure.message, url)),
         memory=memory.with_values(mask_echoes([mark.value for mark in marks], url)),
         baselines=baselines,
-        settled=not (confirming or cooling or counting_unknowns),
+        settled=not (confirming or cooling or counting or any(reading.unsettled for reading in found.conditions)),
     )
 
 
@@ -120,4 +130,4 @@ def _remember(condition: Condition, before: Mark, reading: Reading, reported: bo
         unknowns = 0
     else:
         unknowns = before.unknowns if before.unknowns < 0 else min(before.unknowns + 1, UNKNOWNS_BEFORE_NOTICE)
-    return Mark(memo, unknowns, holds, reading.value, before.generation), body
+    return Mark(memo, unknowns, holds, before.value if reading.skipped else reading.value, before.generation), body

@@ -1,14 +1,17 @@
-"""Whether a reply is read as HTML, JSON, XML or text."""
+"""Whether a reply is read as HTML, JSON, XML, text, a PDF or some other file."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from wakewhen.conditions.spec import Condition, ContentKind
 
-Kind: TypeAlias = Literal["html", "json", "xml", "text"]
+Kind: TypeAlias = Literal["html", "json", "xml", "text", "pdf", "binary"]
 
 _OPENING_BYTES = 4096
+_CONTROLS = bytes([*range(8), *range(14, 26), *range(28, 32)])
+_ARCHIVES = (b"\x1f\x8b\x08", b"PK\x03\x04", b"\x28\xb5\x2f\xfd")
 _ROOT = re.compile(rb"<!--.*?-->|<([A-Za-z_][\w:.-]*)", re.DOTALL)
 _FEED_ROOT = re.compile(rb"<(?:[\w-]+:)?(?:rss|feed|rdf)[\s>]", re.IGNORECASE)
 
@@ -23,6 +26,23 @@ def needs_markup(condition: Condition) -> bool:
 
 def needs_feed(condition: Condition) -> bool:
     return condition.type == "new_items" and condition.selector is None and condition.path is None
+
+
+def file_kind(body: bytes, content_type: str) -> Literal["pdf", "binary"] | None:
+    """What the reply is, if it is not text in any encoding. The bytes decide, since media types are often wrong."""
+    opening = body[:_OPENING_BYTES]
+    if opening.lstrip().startswith(b"%PDF-") or ("pdf" in content_type.lower() and b"%PDF-" in opening):
+        return "pdf"
+    if opening.startswith((BOM_UTF16_BE, BOM_UTF16_LE)) or re.search("utf-?(16|32)", content_type, re.IGNORECASE):
+        return None
+    controls = len(opening) - len(opening.translate(None, _CONTROLS))
+    # One byte in ten of compressed data is a control character. Text has a stray one at most.
+    return "binary" if opening.startswith(_ARCHIVES) or controls > 2 + len(opening) // 30 else None
+
+
+def names_markup_or_json(content_type: str) -> bool:
+    """Whether the media type promises HTML, JSON or XML. Servers also send files as `text/plain`."""
+    return _named_kind(content_type) in ("html", "json", "xml")
 
 
 def kind_of(data: bytes, content_type: str, asked: ContentKind, conditions: Sequence[Condition]) -> Kind:

@@ -5,18 +5,18 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from wakewhen.conditions.changes.content import content_changed
-from wakewhen.conditions.changes.values import Past, changed, moved
-from wakewhen.conditions.comparisons import compare, selector_exists, text_contains
+from wakewhen.conditions.changes.values import Past
+from wakewhen.conditions.dispatch import reading_of
 from wakewhen.conditions.document import Document, within_limits
-from wakewhen.conditions.items.new_items import new_items
 from wakewhen.conditions.readings import FORMAT_1_MARK, Baseline, LoadBaseline, Reading, Readings
 from wakewhen.conditions.results import UNKNOWN
 from wakewhen.conditions.spec import Condition, ConditionSet
-from wakewhen.conditions.subjects import subject_of
-from wakewhen.content.html import Html
+from wakewhen.conditions.stand_ins import describe_stand_in, on_stand_in
+from wakewhen.conditions.triggers.report import read_report
 from wakewhen.content.page import Page
+from wakewhen.content.webpage.stand_ins import forwarding_address
 from wakewhen.model.warnings import CheckWarning
+from wakewhen.rules.masking import shown_url
 
 NEEDS_JAVASCRIPT = CheckWarning(
     "needs_javascript",
@@ -28,61 +28,64 @@ NEEDS_JAVASCRIPT = CheckWarning(
 def read(page: Page, spec: ConditionSet, marks: Sequence[str | None], load: LoadBaseline) -> Readings:
     """Raises CheckFailed: `unreadable`, `too_large` or `too_complex`."""
     document = Document(page, spec)
+    rows = [(condition, marks[index], partial(load, index)) for index, condition in enumerate(spec.conditions)]
     with within_limits():
-        readings = [
-            _current_reading(document, condition, marks[index], partial(load, index))
-            for index, condition in enumerate(spec.conditions)
-        ]
-        shell = _needs_javascript(document, spec)
+        # Only a site's reply can forward or stand in, and neither matters to a watch on the status alone.
+        only_status = {condition.type for condition in spec.conditions} == {"status"}
+        html = document.web_page if page.asked_url and not only_status else None
+        if html and (target := forwarding_address(html)):
+            return Readings([_format_1_reading(document, *row) for row in rows], forwards_to=target)
+        readings = [_current_reading(document, *row) for row in rows]
+        report = read_report(document, spec)
+        stand_in = describe_stand_in(html, page) if html else None
+        if stand_in:
+            readings = [on_stand_in(row[0], each, row[1]) for row, each in zip(rows, readings, strict=True)]
+            warnings = [CheckWarning("stand_in", f"{stand_in} It proves no change, and no absence.")]
+        else:
+            warnings = _page_warnings(document, spec) + document.warnings
         advice = None
         if spec.suggest:
             from wakewhen.conditions.suggestions.advise import advise
 
             advice = advise(document, spec)
-    return Readings(readings, [NEEDS_JAVASCRIPT, *document.warnings] if shell else document.warnings, advice)
+    final_url = page.url if page.asked_url not in (None, page.url) else None
+    return Readings(readings, warnings, advice, stand_in, final_url=final_url, report=report)
+
+
+def _format_1_reading(document: Document, condition: Condition, mark: str | None, load: Callable[[], bytes]) -> Reading:
+    """What the page says by format 1's rules, if the baseline is of that format."""
+    if mark is None or not mark.startswith(FORMAT_1_MARK):
+        return UNKNOWN
+    return reading_of(document.as_in_format_1, condition, Past(mark.removeprefix(FORMAT_1_MARK), load))
 
 
 def _current_reading(document: Document, condition: Condition, mark: str | None, load: Callable[[], bytes]) -> Reading:
     if mark is None or not mark.startswith(FORMAT_1_MARK):
-        return _reading(document, condition, Past(mark, load))
+        return reading_of(document, condition, Past(mark, load))
     # A baseline of format 1 shows a change only if the page has also changed by format 1's rules.
-    past = Past(mark.removeprefix(FORMAT_1_MARK), load)
-    reading = _reading(document, condition, past)
+    bare = mark.removeprefix(FORMAT_1_MARK)
+    reading = reading_of(document, condition, Past(bare, load))
     if not reading.holds:
-        kept = Baseline(mark.removeprefix(FORMAT_1_MARK)) if reading.holds is False else None
+        kept = Baseline(bare) if reading.holds is False else None
         return replace(reading, tracked=reading.tracked or kept)
-    then = _reading(document.as_in_format_1, condition, past)
+    then = _format_1_reading(document, condition, mark, load)
     if then.holds:
-        return replace(reading, details=then.details, excerpt=then.excerpt, sample=None)
-    return Reading(False, reading.value, tracked=reading.reported)
+        return replace(reading, details=then.details, excerpt=then.excerpt)
+    return Reading(False, reading.value, tracked=reading.reported, unsettled=reading.unsettled)
 
 
-def _reading(document: Document, condition: Condition, past: Past) -> Reading:
-    if condition.type != "status" and not 200 <= document.page.status < 300:
-        return UNKNOWN
-    if condition.type == "selector_exists":
-        return selector_exists(document, condition)
-    if condition.type == "text_contains":
-        return text_contains(document, condition)
-    if condition.type == "content_changed":
-        return content_changed(document, condition, past)
-    if condition.type == "new_items":
-        return new_items(document, condition, past)
-    subject = subject_of(document, condition)
-    if condition.op == "changed":
-        return changed(subject, past)
-    if condition.op in ("dropped", "rose"):
-        return moved(document, condition, subject, past)
-    return compare(document, condition, subject)
-
-
-def _needs_javascript(document: Document, spec: ConditionSet) -> bool:
-    """It is no matter to a watch that reads only the status, or that found its data inside the page."""
+def _page_warnings(document: Document, spec: ConditionSet) -> list[CheckWarning]:
+    """Warn if the content is not in the source, unless the watch reads only the status or has found its data."""
     unmet = {warning.id for warning in document.warnings if warning.code == "no_match"}
     matters = not spec.conditions or any(
         condition.id in unmet or (condition.type not in ("status", "product") and condition.path is None)
         for condition in spec.conditions
     )
-    if not matters or not 200 <= document.page.status < 300 or document.kind != "html":
-        return False
-    return isinstance(document.markup, Html) and document.markup.is_shell()
+    html = document.web_page if matters else None
+    if html is None:
+        return []
+    warnings = [NEEDS_JAVASCRIPT] if html.is_shell() else []
+    if frame := html.frame_address(only_if_sparse=not unmet):
+        message = f"The content may be in a frame, which a check does not load. If so, watch {shown_url(frame)}"
+        warnings.append(CheckWarning("in_frame", message))
+    return warnings

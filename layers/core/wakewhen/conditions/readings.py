@@ -70,6 +70,8 @@ class Readings(Struct, frozen=True, omit_defaults=True, tag="readings"):
     """Where the page's meta refresh leads. That page is the one to read."""
     final_url: str | None = None
     """Where the content came from, if the site redirected."""
+    report: dict[str, Json] = {}
+    """The values that the watch's `report` names."""
 
 
 LoadBaseline: TypeAlias = Callable[[int], bytes]

@@ -1,31 +1,28 @@
 """What conditions may conclude from a stand-in, such as a sign-in form sent in place of the page."""
 
 from wakewhen.conditions.comparisons import ORDER
-from wakewhen.conditions.document import Document
 from wakewhen.conditions.readings import Reading
 from wakewhen.conditions.results import UNKNOWN
 from wakewhen.conditions.spec import Condition
+from wakewhen.content.html import Html
+from wakewhen.content.page import Page
 from wakewhen.content.webpage.stand_ins import stand_in
-from wakewhen.model.values import shorten
-from wakewhen.rules.masking import mask_url
-
-_URL_BYTES = 300
+from wakewhen.rules.masking import shown_url
 
 
-def describe_stand_in(document: Document) -> str | None:
+def describe_stand_in(html: Html, page: Page) -> str | None:
     """A sentence that says what the site sent and from where, if that was not the page."""
-    page, html = document.page, document.web_page
-    found = stand_in(html, page.asked_url) if html and page.asked_url else None
-    return found and f"The site answers with {found} in place of the page, at {shorten(mask_url(page.url), _URL_BYTES)}."
+    found = stand_in(html, page.asked_url or page.url)
+    return found and f"The site answers with {found} (at {shown_url(page.url)}) in place of the page."
 
 
-def on_stand_in(condition: Condition, reading: Reading, has_baseline: bool) -> Reading:
+def on_stand_in(condition: Condition, reading: Reading, mark: str | None) -> Reading:
     """Keep only a match. A stand-in proves no absence and no change, and its numbers are not the page's."""
     if condition.type == "status":
         return reading
     if condition.is_change:
         # With the stand-in as its first baseline, a watch fires when the page appears.
-        starts_here = not has_baseline and condition.op not in ("dropped", "rose")
+        starts_here = mark is None and condition.op not in ("dropped", "rose")
         return Reading(None, tracked=reading.tracked if starts_here else None)
     is_search = condition.type != "product" and condition.op != "ne" and condition.op not in ORDER
     return reading if is_search and reading.holds is (not condition.negated) else UNKNOWN

@@ -5,7 +5,6 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from wakewhen.content.markup import Markup, ancestors, resolve
-from wakewhen.content.numbers.numbers import CENTS
 from wakewhen.content.text import BREAK, GAP, normalised
 from wakewhen.content.webpage.styles import DISPLAY, hidden_by_styles
 
@@ -27,11 +26,11 @@ _ROLES = {
 _STYLED_OUT = "wakewhen-hidden"
 """An attribute that marks the elements which the page's style sheets hide."""
 _MAYBE_HIDDEN = f"[hidden], [style*=none i], dialog, [{_STYLED_OUT}]"
-_MAYBE_NO_PRICE = "del, s, strike, [style*=line-through i], sup"
-_FOR_SCREEN_READERS = ".screen-reader-text, .sr-only, .visually-hidden"
 _RUNNING_SCRIPT = "script:is(:not([type]), [type=''], [type*=script i], [type=module i])"
 _MOUNT_POINTS = "main, [id]:is(#root, #app, #__next)"
-_FRAMES = ":is(frame[name*=main i], frame[name*=content i], frame:last-of-type, iframe:not([hidden], [width='0']))[src]"
+_FRAMES = ("frame:is([name*=main i], [name*=content i], :last-of-type)", "iframe[src]:not([width='0'], [width='1'])")
+_EMBED = re.compile(r"youtube|vimeo|captcha|doubleclick|googletag|facebook|twitter|/maps\b|\bads?\b")
+"""Frames that are never a page's content."""
 _SHADOW_DEPTH = 16
 _LITTLE_TEXT = 64
 _NEARBY_CHARS = 400
@@ -68,10 +67,12 @@ class Html(Markup):
     def shows_under(self, chars: int) -> bool:
         return len(_opening(self.body, chars)) < chars
 
-    def frame_address(self) -> str | None:
-        """The address of the first frame, if the page shows little besides."""
-        frame = self.first(_FRAMES)
-        return self.attribute(frame, "src") if frame is not None and self.shows_under(_NEARBY_CHARS) else None
+    def frame_address(self, only_if_sparse: bool) -> str | None:
+        """The address of the frame that is likeliest to hold content."""
+        frames = [frame for selector in _FRAMES for frame in self.root.css(selector) if not _is_hidden(frame)]
+        addresses = (self.attribute(frame, "src") or "" for frame in frames)
+        address = next((each for each in addresses if each.startswith("http") and not _EMBED.search(each)), None)
+        return address if address and (not only_if_sparse or self.shows_under(_NEARBY_CHARS)) else None
 
     def whole_text(self) -> str:
         return "" if self.body is None else self.text(self.body)
@@ -81,19 +82,6 @@ class Html(Markup):
 
     def text_with(self, node: LexborNode, instead: dict[int, str]) -> str:
         """`instead` gives text to read in place of some elements, by `mem_id`."""
-        return _text(node, instead | self._hidden_in(node))
-
-    def number_text(self, node: LexborNode) -> str:
-        instead: dict[int, str] = {}
-        for part in node.css(_MAYBE_NO_PRICE):
-            if part.tag != "sup":
-                instead[part.mem_id] = GAP
-            elif (digits := normalised(part.text())).isdecimal():
-                # Any other raised number is a footnote or a power.
-                instead[part.mem_id] = CENTS + digits if len(digits) == 2 else GAP
-        if GAP in instead.values():
-            # Shops spell the struck-out price out again for screen readers.
-            instead |= dict.fromkeys((part.mem_id for part in node.css(_FOR_SCREEN_READERS)), GAP)
         return _text(node, instead | self._hidden_in(node))
 
     def surroundings(self, node: LexborNode) -> tuple[str, str]:

@@ -63,9 +63,6 @@ class Markup(ABC):
     @abstractmethod
     def absolute(self, node: LexborNode, link: str) -> str: ...
 
-    def number_text(self, node: LexborNode) -> str:
-        return self.text(node)
-
     def surroundings(self, node: LexborNode) -> tuple[str, str]:
         """Some of the text before an element, and some of that after it."""
         return "", ""

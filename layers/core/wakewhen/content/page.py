@@ -3,6 +3,8 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+FULL_FETCH_EVERY = 20
+
 
 class Validators(Struct, frozen=True, array_like=True):
     """What a conditional GET sends. They are only good for the final URL that gave them."""
@@ -37,6 +39,23 @@ class PageMemory(Struct, frozen=True, array_like=True, omit_defaults=True):
     stuck_etag: bool = False
     """Whether the content has ever changed while its ETag did not."""
     stuck_date: bool = False
+
+    def trusted_validators(self) -> Validators | None:
+        """Those to send with the next request. Now and then there are none, so that a stuck one is found out."""
+        if self.validators is None or self.not_modified >= FULL_FETCH_EVERY - 1:
+            return None
+        etag = None if self.stuck_etag else self.validators.etag
+        date = None if self.stuck_date else self.validators.last_modified
+        return Validators(self.validators.url_digest, etag, date) if etag or date else None
+
+    def after(self, validators: Validators | None, digest: str) -> "PageMemory":
+        """The memory after a full reply. A validator that stayed while the content changed is never sent again."""
+        old, new = self.validators, validators
+        if not (old and new and old.url_digest == new.url_digest and self.digest not in (None, digest)):
+            return PageMemory(new, digest, 0, self.stuck_etag, self.stuck_date)
+        same_etag = new.etag is not None and new.etag == old.etag
+        same_date = new.last_modified is not None and new.last_modified == old.last_modified
+        return PageMemory(new, digest, 0, self.stuck_etag or same_etag, self.stuck_date or same_date)
 
     def without_shortcuts(self) -> "PageMemory":
         """Make the next check download and read the content, even if it has not changed."""

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote, urlsplit
 import msgspec
 
 from wakewhen.model.secrets import names_a_secret
-from wakewhen.model.values import Json, encode
+from wakewhen.model.values import Json, encode, shorten
 
 MASK = "***"
 DEEPEST = 3
@@ -16,6 +16,7 @@ DEEPEST = 3
 _RANDOM_VALUE = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9]{20,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-")
 _PARAMETER = re.compile(r"(?<=[?&;#])(?:([^=&;#?]*)=)?([^&;#]*)")
 _JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
+_MESSAGE_URL_BYTES = 500
 _UNMISTAKABLE_CHARS = 16
 """A shorter value could be an ordinary word, so it is masked only as the value of a parameter."""
 
@@ -34,6 +35,11 @@ def mask_url(url: str, depth: int = 0) -> str:
 
     start = len(re.split(r"[?#]", url, maxsplit=1)[0])
     return url[:start] + _PARAMETER.sub(masked, url[start:])
+
+
+def shown_url(url: str) -> str:
+    """Masked, and short enough for a message."""
+    return shorten(mask_url(url), _MESSAGE_URL_BYTES)
 
 
 def _is_secret(name: str, value: str, depth: int) -> bool:

@@ -1,6 +1,8 @@
 """Has the conditions read a source's content, unless it is the same as last time."""
 
-from wakewhen.content.page import Page, PageMemory
+from msgspec.structs import replace
+
+from wakewhen.content.page import Page
 from wakewhen.model.values import digest
 from wakewhen.sandbox.ports import Sandbox
 from wakewhen.sources.outcomes import Read, Unchanged
@@ -10,8 +12,12 @@ from wakewhen.sources.source import CheckContext
 def read_content(sandbox: Sandbox, page: Page, url: str, context: CheckContext) -> Read | Unchanged:
     """Raises CheckFailed."""
     page_digest = digest(f"{digest(page.body)} {page.status} {page.content_type} {page.url}".encode())
-    memory = PageMemory(page.validators, page_digest)
+    memory = context.page.after(page.validators, page_digest)
     if context.may_skip and page_digest == context.page.digest:
         return Unchanged(memory)
-    memos = [mark.memo for mark in context.readings.marks_for(context.conditions)]
-    return Read(sandbox.read(page, context.conditions, memos, context.load_baseline), memory, url)
+    spec = context.conditions
+    marks = context.readings.marks_for(spec)
+    # A reading that is skipped repeats the last one's value, so that has to be the baseline's.
+    repeatable = all(mark.holds is False for each, mark in zip(spec.conditions, marks, strict=True) if each.is_change)
+    page = replace(page, in_full=not (context.may_skip and repeatable))
+    return Read(sandbox.read(page, spec, [mark.memo for mark in marks], context.load_baseline), memory, url)

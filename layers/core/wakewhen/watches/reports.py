@@ -67,6 +67,8 @@ def _add_readings(report: CheckReport, spec: ConditionSet, read: Read, memory: C
     report["warnings"] = mask_echoes(report["warnings"], read.url)
     if preview or advice.suggestions:
         report["suggestions"] = mask_echoes(advice.suggestions, read.url)
+    if read.readings.report:
+        report["report"] = mask_echoes(read.readings.report, read.url)
     if advice.outline:
         report["outline"] = mask_echoes(advice.outline, read.url)
 

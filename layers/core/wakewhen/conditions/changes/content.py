@@ -41,7 +41,9 @@ def _bytes_changed(document: Document, past: Past) -> Reading:
     baseline, value = Baseline(digest(body), b""), f"A file of {len(body):,} bytes"
     if past.mark in (None, baseline.mark):
         return Reading(False, value, tracked=None if past.mark else baseline)
-    return change(value, {"value": value}, "The file has changed. It is not text, so no difference can be shown.", baseline)
+    return change(
+        value, {"value": value}, "The file has changed. It is not text, so no difference can be shown.", baseline
+    )
 
 
 def _json_changed(document: Document, condition: Condition, past: Past) -> Reading:

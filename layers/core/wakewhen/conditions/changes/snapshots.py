@@ -10,8 +10,8 @@ from xxhash import xxh3_64_intdigest
 
 from wakewhen.model.limits import BASELINE_BYTES
 
-TEXT, JSON, SKETCH = b"t", b"j", b"s"
-"""A body's first byte."""
+VERSION, TEXT, JSON, SKETCH = b"v", b"t", b"j", b"s"
+"""A body's first byte. TEXT is how format 1 stored what is now a VERSION."""
 
 _BUCKETS = 1 << 15
 _SKETCH_BYTES = 4 * _BUCKETS

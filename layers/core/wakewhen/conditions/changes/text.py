@@ -12,7 +12,6 @@ from wakewhen.conditions.document import Document
 from wakewhen.conditions.readings import Baseline, Reading
 from wakewhen.conditions.results import change
 from wakewhen.conditions.spec import Condition
-from wakewhen.content.html import Html
 from wakewhen.content.text import BREAK
 from wakewhen.content.webpage.regions import regions_of
 from wakewhen.model.values import digest, shorten
@@ -55,12 +54,12 @@ def preview_of(document: Document, raw: str) -> str:
 def text_changed(document: Document, condition: Condition, past: Past, raw: str) -> Reading:
     """Raw text seldom differs unless the text does, so a quiet check does no more than hash it."""
     page, old = document.page, _Fingerprints.of(past.mark)
-    html = document.markup if document.kind == "html" and condition.selector is None and raw else None
+    html = document.web_page if condition.selector is None else None
     if _digest(raw) == old.raw and _LEARNING not in old.flags and not (page.in_full or page.first_sample):
         _warn_of_clock(document, condition, old.flags)
         return Reading(False, skipped=True)
 
-    regions = regions_of(html) if isinstance(html, Html) else [(raw, None)]
+    regions = regions_of(html) if html else [(raw, None)]
     lines = [(line, reason) for text, reason in regions for line in document.lines(text)]
     version = versions.version_of(lines)
     if html and page.first_sample:
@@ -102,7 +101,7 @@ def _compared(past: Past, old: _Fingerprints, new: _Fingerprints, lines: list[Pa
     if past.mark is None or (not old.content and old.whole == new.whole):
         return _Found(version, True)
     same = old.content == new.content or old.whole == new.whole
-    if same and not set(old.flags) & {_VARIES, _LEARNING} and not version.learning:
+    if same and _LEARNING not in old.flags and not version.learning:
         return _Found(version, False)
     body = past.load()
     if body.startswith(snapshots.SKETCH):

@@ -56,5 +56,7 @@ class CheckReport(TypedDict):
     """In a script's preview, the data that it would emit."""
     toolResults: NotRequired[dict[str, Json]]
     """The start of each tool's first result, as the script received it."""
+    report: NotRequired[dict[str, Json]]
+    """The values that the watch's `report` names."""
     suggestions: NotRequired[list[Suggestion]]
     outline: NotRequired[Outline]
