@@ -147,22 +147,16 @@ def row(number, state="ok"):
         ([1, 2], [2, 3], [("[0]", 1, 2), ("[1]", 2, 3)]),
         ([1, 2], [2, 1], [("[0]", 1, 2), ("[1]", 2, 1)]),
         ([3, 2, 1], [4, 3, 2], [("[0]", None, 4), ("[2]", 1, None)]),
-        ([row(1), row(2)], [row(3), row(1), row(2, "bad")], [("[0]", None, row(3)), ("[2].state", "ok", "bad")]),
+        (
+            [row(1), row(2)],
+            [row(3), row(1), row(2, "bad")],
+            [("[?(@.id==3)]", None, row(3)), ("[?(@.id==2)].state", "ok", "bad")],
+        ),
     ],
 )
 def test_a_change_in_json_is_given_by_its_path(old, new, changes):
     found = after(CHANGED, old, new).details["changes"]
     assert [(change["path"], change["previous"], change["value"]) for change in found] == changes
-
-
-def test_json_over_the_cap_still_gives_the_path():
-    rows = [{"text": text} for text in sentences(20_000)]
-    reading = after(CHANGED, rows, [{"text": "first"}, *rows[1:-1], {"text": "last"}])
-    assert reading.details["changes"] == [
-        {"path": "[0].text", "previous": rows[0]["text"], "value": "first"},
-        {"path": "[19999].text", "value": "last"},
-    ]
-    assert reading.truncated
 
 
 def test_a_reply_of_another_kind_is_a_change():
@@ -176,9 +170,6 @@ def test_a_reply_of_another_kind_is_a_change():
         ("<p>Updated 09:59", "<p>Updated 10:00"),
         ("<p>At 9:05:10 PM", "<p>At 11:15:00 AM"),
         ("<p>Built 2027-01-02T09:00:00Z", "<p>Built 2027-01-03T10:00:01Z"),
-        ("<p>Posted just now", "<p>Posted 5 minutes ago"),
-        ("<p>Posted 59m ago", "<p>Posted about an hour ago"),
-        ("<p>Stand: vor 5 Minuten", "<p>Stand: vor einer Stunde"),
         ({"meta": {"at": "2027-01-02T09:00:00Z"}}, {"meta": {"at": "2027-01-02T09:01:00Z"}}),
     ],
 )

@@ -20,9 +20,7 @@ from wakewhen.model.errors import CheckFailed
 from wakewhen.model.values import Json
 from wakewhen.model.warnings import CheckWarning, WarningCode
 
-_NO_ELEMENTS = (
-    "The reply is a PDF, which has text but no elements. Use text_contains or content_changed, with no selector."
-)
+_NO_ELEMENTS = "The reply is a PDF, which has no elements. Use text_contains or content_changed, with no selector."
 _NOT_TEXT = "The reply is a file that is not text. Only content_changed, with no selector, can watch it."
 
 

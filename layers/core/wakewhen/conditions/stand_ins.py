@@ -1,6 +1,6 @@
 """What conditions may conclude from a stand-in, such as a sign-in form sent in place of the page."""
 
-from wakewhen.conditions.comparisons import ORDER
+from wakewhen.conditions.catalogue import MOVE_OPS, ORDER_OPS
 from wakewhen.conditions.readings import Reading
 from wakewhen.conditions.results import UNKNOWN
 from wakewhen.conditions.spec import Condition
@@ -22,7 +22,7 @@ def on_stand_in(condition: Condition, reading: Reading, mark: str | None) -> Rea
         return reading
     if condition.is_change:
         # With the stand-in as its first baseline, a watch fires when the page appears.
-        starts_here = mark is None and condition.op not in ("dropped", "rose")
+        starts_here = mark is None and condition.op not in MOVE_OPS
         return Reading(None, tracked=reading.tracked if starts_here else None)
-    is_search = condition.type != "product" and condition.op != "ne" and condition.op not in ORDER
+    is_search = condition.type != "product" and condition.op != "ne" and condition.op not in ORDER_OPS
     return reading if is_search and reading.holds is (not condition.negated) else UNKNOWN

@@ -1,5 +1,6 @@
 """An HTML page, and the text that a reader sees on it."""
 
+import re
 from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode

@@ -21,23 +21,22 @@ from wakewhen.sources.spec import PageSource
 def require_success(page: Page) -> None:
     if not 200 <= page.status < 300:
         advice = {
-            401: " It needs a login: store a credential and name it in credentialsNodeUrn.",
+            401: " It needs a login: store a credential and name it in the watch.",
             404: " If it is yet to appear, a status condition can wait for it.",
         }.get(page.status, "")
         raise CheckFailed("http_status", f"The site answered HTTP {page.status}.{advice}", page.retry_after)
 
 
 class Pages:
-    def __init__(self, web: Web, keyring: Keyring, sandbox: Sandbox) -> None:
+    def __init__(self, web: Web, keyring: Keyring, sandbox: Sandbox | None = None) -> None:
         self._web = web
         self._keyring = keyring
         self._sandbox = sandbox
 
     def validate(self, spec: PageSource, owner: Owner) -> None:
-        if spec.credential:
-            self._keyring.validate(owner, spec.credential, spec.url, "credentialsNodeUrn")
+        """There is nothing to add to the request's own validation."""
 
-    def get(self, spec: PageSource, context: CheckContext) -> Read | Unchanged:
+    def get(self, spec: PageSource, context: CheckContext) -> Page | Read | Unchanged:
         secret = self._keyring.open(context.owner, spec.credential, spec.url) if spec.credential else None
         validators = context.page.trusted_validators() if context.may_skip else None
         request, deadline = Fetch(spec.url, spec.headers, secret, validators), monotonic() + context.seconds
@@ -46,6 +45,8 @@ class Pages:
             if page.status == 304:
                 count = context.page.not_modified + 1
                 return Unchanged(replace(context.page, validators=page.validators, not_modified=count))
+            if self._sandbox is None:
+                return page
             outcome = read_content(self._sandbox, page, spec.url, context)
             if isinstance(outcome, Unchanged):
                 return outcome
@@ -72,7 +73,7 @@ class Pages:
     def _confirmed(self, first: Read, page: Page, request: Fetch, context: CheckContext, deadline: float) -> Read:
         """Fetch again for the readings that ask for it. If the second reply is of no use, the first readings stand."""
         sample = next((reading.sample for reading in first.readings.conditions if reading.sample), None)
-        if sample is None:
+        if sample is None or self._sandbox is None:
             return first
         try:
             again = self._fetch(replace(request, validators=None), context, deadline)

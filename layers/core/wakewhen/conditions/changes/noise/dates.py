@@ -4,7 +4,8 @@ import re
 
 _AGO = (
     r"(?:(?:about|almost|over|less than|more than) )?"
-    r"(?:(?:\d{1,3}(?:\.\d)?\+? ?|(?:an?|a few|a couple of|few|several|one|two|three|four|five|six|seven|eight|nine|ten) )"
+    r"(?:(?:\d{1,3}(?:\.\d)?\+? ?|(?:an?|a few|a couple of|few|several|one"
+    r"|two|three|four|five|six|seven|eight|nine|ten) )"
     r"(?:s|m|h|d|w|mo|y|(?:second|sec|minute|min|hour|hr|day|week|wk|month|year|yr|moment)s?)\.?,? (?:and )?){1,4}ago"
 )
 _UNITS = (
@@ -19,7 +20,8 @@ _RELATIVE_TIME = "|".join(
         rf"\b(?:vor|il y a|hace|há) (?:etwa |environ |cerca de )?{_COUNT} (?:{_UNITS})\w*",
         rf"\b{_COUNT} (?:{_UNITS})\w* (?:fa|geleden|atrás)\b",
         r"\b\d{1,3} \w{1,8}\.? (?:назад|temu|sedan|siden|önce)\b",
-        r"\d{1,3} ?(?:秒|分钟|分鐘|分|小时|小時|時間|天|日|周|週間|个月|か月|ヶ月)前|\d{1,3}(?:초|분|시간|일|주|개월) 전",
+        r"\d{1,3} ?(?:秒|分钟|分鐘|分|小时|小時|時間|天|日|周|週間|个月|か月|ヶ月)前",
+        r"\d{1,3}(?:초|분|시간|일|주|개월) 전",
     ]
 )
 # These words are content ("Closed today") unless they date something, or are all that a line says.
@@ -27,13 +29,14 @@ _DAY = r"(?:today|yesterday|last (?:week|month|year)|this (?:week|month)|heute|(
 _DATED = rf"(?P<stamp>\b{_STAMP}:? ){_DAY}\b|\byesterday\b|^(?:last (?:week|month|year)|gestern|ayer|ieri|ontem)$"
 _YEARS = r"(?:19|20)\d\d(?: ?[-–—,] ?(?:19|20)?\d\d){0,9}\b"
 _COPYRIGHT = (
-    rf"(?P<owner>(?:©|\bcopyright\b)[^\d.]{{0,40}}?|\(c\) ?){_YEARS}|\b{_YEARS}(?= ?©|[^\d]{{0,40}}all rights reserved)"
+    rf"(?P<owner>(?:©|\bcopyright\b)[^\d.]{{0,40}}?|\(c\) ?){_YEARS}"
+    rf"|\b{_YEARS}(?= ?©|[^\d]{{0,40}}all rights reserved)"
 )
 _MOVING = re.compile(f"{_RELATIVE_TIME}|{_DATED}|{_COPYRIGHT}", re.IGNORECASE)
 _HINTS = (
-    "ago", "just now", "today", "yesterday", "last ", "this ", "©", "copyright", "(c)", "reserved", "eben", "vor ", "heute",
-    "gestern", "il y a", "instant", "aujourd", "hier", "hace ", "ayer", "há ", "atrás", "ontem", " fa", "ieri", "geleden",
-    "назад", "temu", "sedan", "siden", "önce", "前", " 전",
+    "ago", "just now", "today", "yesterday", "last ", "this ", "©", "copyright", "(c)", "reserved", "eben",
+    "vor ", "heute", "gestern", "il y a", "instant", "aujourd", "hier", "hace ", "ayer", "há ", "atrás",
+    "ontem", " fa", "ieri", "geleden", "назад", "temu", "sedan", "siden", "önce", "前", " 전",
 )  # fmt: skip
 _HINT = re.compile("|".join(map(re.escape, _HINTS)))
 """Far quicker than the patterns, and found in every line that they match."""

@@ -8,7 +8,6 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import groupby, zip_longest
-from os.path import commonprefix
 from typing import NamedTuple
 from zlib import crc32
 
@@ -16,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wakewhen.conditions.changes.noise.dates import without_moving_dates
+from wakewhen.rules.truncate import shared_start
 
 _MOST_LINES = 200
 """If more lines than this differ, the two replies are different pages."""
@@ -177,9 +177,10 @@ def _pattern(one: str, other: str) -> str:
         if all(re.search(r"\d", a + b) or min(len(a), len(b)) >= _RANDOM_LETTERS for a, b in differing):
             return "".join(re.escape(a) if a == b else _ID for a, b in zip(parts, others, strict=True))
     # Two sentences can start or end alike by chance, so only a label or a separate clause is kept.
-    label = _LABEL.match(commonprefix([one, other]))
+    label = _LABEL.match(one[: shared_start(one, other)])
     start = label[0] if label else ""
-    ending = _ENDING.search(commonprefix([one[len(start) :][::-1], other[len(start) :][::-1]])[::-1])
+    shared_end = shared_start(one[len(start) :][::-1], other[len(start) :][::-1])
+    ending = _ENDING.search(one, len(one) - shared_end)
     longest = 3 * max(len(one), len(other)) + 60
     return f"{re.escape(start)}.{{0,{longest}}}{re.escape(ending[0]) if ending else ''}"
 
