@@ -30,7 +30,7 @@ def test_an_address_that_is_not_public_is_never_dialled(address, site):
         url = site.url("/", host)
         assert failure_of(web.admit, url).code == "url_forbidden"
         assert failure_of(web.fetch, Fetch(url)).code == "url_forbidden"
-        assert failure_of(web.post, url, "whsec_c2VjcmV0", "m-1:1", b"{}", 0).code == "url_forbidden"
+        assert failure_of(web.send, url, {}, b"{}").code == "url_forbidden"
     assert network.dialled == []
 
 

@@ -2,18 +2,14 @@ import gzip
 import ssl
 import subprocess
 import sys
-import time
 
 import pytest
-from standardwebhooks import Webhook
 
 from tests.net.loopback import failure_of
 from tests.site import Site
 from wakewhen.content.page import Page
 from wakewhen.net.http import web as web_module
-from wakewhen.net.ports import Fetch, WebhookRefused
-
-WEBHOOK_SECRET = "whsec_c2l4dGVlbiBieXRlIGtleQ=="
+from wakewhen.net.ports import Fetch
 
 
 def redirect(site, path, location, status=302, **headers):
@@ -116,27 +112,19 @@ def test_cookies_last_one_check_and_stay_with_their_host(web, site):
     assert [request.headers["Cookie"] for request in site.requests] == [None, "consent=sÃ¬", None] * 2
 
 
-def test_a_webhook_is_signed(web, any_site):
-    web.post(any_site.serve("/hook", status=204), WEBHOOK_SECRET, "m-1:3", '{"é":1}'.encode(), time.time())
+@pytest.mark.parametrize("status", [200, 307, 410, 429])
+def test_a_post_is_sent_once_and_any_status_comes_back(web, any_site, status):
+    url = any_site.serve("/hook", "x" * 5000, status, headers={"Location": "/elsewhere", "Retry-After": "9"})
+    reply = web.send(url, {"Content-Type": "application/json"}, b"{}")
+    assert (reply.status, reply.retry_after, reply.body) == (status, 9, b"x" * 4096)
     (request,) = any_site.requests
-    assert Webhook(WEBHOOK_SECRET).verify(request.body, dict(request.headers)) == {"é": 1}
-    assert (request.method, request.headers["webhook-id"]) == ("POST", "m-1:3")
-    assert request.headers["Content-Type"] == "application/json"
-
-
-@pytest.mark.parametrize(("status", "code"), [(307, "http_status"), (503, "http_status"), (429, "rate_limited")])
-def test_a_webhook_fails_on_anything_but_success_and_follows_no_redirect(web, site, status, code):
-    url = redirect(site, "/hook?token=private", "/elsewhere", status, **{"Retry-After": "9"})
-    failure = failure_of(web.post, url, WEBHOOK_SECRET, "m-1:1", b"{}", 0)
-    assert (failure.code, failure.retry_after, len(site.requests)) == (code, 9, 1)
-    assert str(status) in failure.message
-    assert "private" not in failure.message
+    assert (request.method, request.headers["Content-Type"], request.body) == ("POST", "application/json", b"{}")
 
 
 def test_a_receiver_that_hangs_times_out(web, site, monkeypatch):
     monkeypatch.setattr(web_module, "WEBHOOK_SECONDS", 0.1)
     url = site.handle("/hook", lambda exchange: exchange.pause())
-    assert failure_of(web.post, url, WEBHOOK_SECRET, "m-1:1", b"{}", 0).code == "timeout"
+    assert failure_of(web.send, url, {}, b"{}").code == "timeout"
 
 
 def test_a_receivers_endless_reply_is_not_read(web, site):
@@ -145,7 +133,7 @@ def test_a_receivers_endless_reply_is_not_read(web, site):
         while exchange.pause(0):
             exchange.write(b"x" * 65536)
 
-    web.post(site.handle("/hook", flood), WEBHOOK_SECRET, "m-1:1", b"{}", 0)
+    web.send(site.handle("/hook", flood), {}, b"{}")
     assert len(site.requests) == 1
 
 
@@ -201,12 +189,6 @@ def test_a_tls_failure_gives_openssls_reason(web, ca):
     with Site(ca) as site:
         site.context.sni_callback = lambda *_: ssl.ALERT_DESCRIPTION_UNRECOGNIZED_NAME
         assert "UNRECOGNIZED_NAME" in failure_of(web.fetch, Fetch(site.url("/", "localhost"))).message
-
-
-def test_a_refused_webhook_tells_its_status(web, site):
-    with pytest.raises(WebhookRefused) as refused:
-        web.post(site.serve("/hook", status=410), WEBHOOK_SECRET, "m-1:1", b"{}", 0)
-    assert refused.value.status == 410
 
 
 def test_a_meta_refresh_is_followed_as_a_redirect(web, site, other_site):

@@ -41,7 +41,7 @@ def read(page, spec, marks, load):
         return Readings([])
     if page.body == b"long mark":
         return Readings([Reading(True, tracked=Baseline("x" * 33))])
-    return Readings([Reading(True, ACTS[page.body](load))])
+    return Readings([Reading(True, ACTS[page.body.strip()](load))])
 
 
 def main():

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from wakewhen.conditions.readings import Baseline, Reading, Readings
 from wakewhen.model.errors import Failure
-from wakewhen.sandbox.messages import SIZES, Call, Ended, Failed, Garbled, Load, head, read_report
+from wakewhen.sandbox.messages import SIZES, Ended, Garbled, JobFailed, Load, ToolCall, head, read_report
 
 REPORTS = [
     Readings([Reading(True, [2**80, -(2**70), 1.5], tracked=Baseline("mark", b"\xff\0"))]),
-    Call("app", "tool"),
+    ToolCall("app", "tool"),
     Load(3),
     Ended(["1"], "{}", None),
-    Failed(Failure("unreadable", "no")),
+    JobFailed(Failure("unreadable", "no")),
 ]
 
 
@@ -50,7 +50,7 @@ def test_a_bad_frame_is_garbled(frame):
 
 
 def test_a_frame_cut_anywhere_is_the_end_of_the_worker():
-    frame = head(Call("app", "tool"), b"{}") + b"{}"
+    frame = head(ToolCall("app", "tool"), b"{}") + b"{}"
     for size in range(len(frame)):
         with pytest.raises(EOFError):
             read_report(BytesIO(frame[:size]).read)

@@ -7,7 +7,7 @@ import pytest
 from wakewhen.model import limits
 from wakewhen.sandbox.workers import Workers
 
-CALL = {"type": "Call", "app": "a", "tool": "b"}
+CALL = {"type": "ToolCall", "app": "a", "tool": "b"}
 
 
 def ended(emitted=(), state=None, stop=None):
@@ -31,7 +31,7 @@ def hear(monkeypatch):
         ([ended(state="{}" + " " * 9000)], "script_limit"),
         ([CALL] * 21, "script_limit"),
         ([{"type": "Load", "index": 0}], "script_error"),
-        ([{"type": "Failed", "failure": ["access_revoked", "forged"]}], "script_error"),
+        ([{"type": "JobFailed", "failure": ["access_revoked", "forged"]}], "script_error"),
         (["nonsense"], "script_error"),
     ],
 )

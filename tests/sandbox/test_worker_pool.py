@@ -5,14 +5,14 @@ from contextlib import ExitStack
 
 import pytest
 
-from wakewhen.sandbox import worker_pool as crews
+from wakewhen.sandbox import worker_pool
 from wakewhen.sandbox.worker import Overdue
 from wakewhen.sandbox.workers import SCRIPT_PROGRAM
 
 
 @pytest.fixture
 def pool():
-    made = crews.WorkerPool(SCRIPT_PROGRAM, size=1, most=2, patience=0.01)
+    made = worker_pool.WorkerPool(SCRIPT_PROGRAM, size=1, most=2, patience=0.01)
     yield made
     made.close()
 
@@ -40,7 +40,7 @@ def test_a_spare_that_is_no_longer_used_is_ended(pool, monkeypatch):
     with ExitStack() as stack:
         first, spare = occupy(stack, pool), occupy(stack, pool)
     assert (first.started, spare.started) == (True, True)
-    monkeypatch.setattr(crews, "SPARE_KEPT_SECONDS", 0)
+    monkeypatch.setattr(worker_pool, "SPARE_KEPT_SECONDS", 0)
     with pool.lend():
         pass
     assert (first.started, spare.started) == (True, False)

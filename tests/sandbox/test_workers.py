@@ -12,10 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from tests.served import eventually
 from wakewhen.conditions.spec import Condition, ConditionSet
 from wakewhen.content.page import Page
 from wakewhen.model.errors import CheckFailed, Refusal
 from wakewhen.sandbox.workers import SCRIPT_PROGRAM, Workers
+from wakewhen.schedules.fairness import LARGE_PAGE_BYTES, Requester, working_for
 from wakewhen.storage.items import StoreUnavailable
 
 SPEC = ConditionSet((Condition("any", "content_changed"),))
@@ -197,3 +199,28 @@ def test_the_parent_loads_no_parser_and_its_workers_die_with_it():
     with contextlib.suppress(psutil.NoSuchProcess):
         while any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in children):
             time.sleep(0.01)
+
+
+@pytest.mark.parametrize("padding", [0, LARGE_PAGE_BYTES])
+def test_one_users_slow_pages_leave_workers_for_everyone_else(workers, padding):
+    release, reading = threading.Event(), []
+
+    def read(requester, load):
+        with working_for(requester):
+            return act(workers, "load" + " " * padding, load)
+
+    def hold(index):
+        reading.append(1)
+        return release.wait() and b""
+
+    share = 1 if padding else 4
+    with ThreadPoolExecutor(20) as threads:
+        try:
+            for _ in range(12):
+                threads.submit(read, Requester("acme", "hog", urgent=False), hold)
+            eventually(lambda: len(reading) >= share)
+            for requester in (Requester("acme", "other", urgent=False), Requester("acme", "hog", urgent=True)):
+                assert threads.submit(read, requester, lambda index: b"x").result(30) == ["x", "x"]
+            assert len(reading) == share
+        finally:
+            release.set()

@@ -12,7 +12,7 @@ SECTIONS: dict[str, list[click.Command]] = {
     "Watch": [watch.watch, start.start, start.preview, wait.wait],
     "Manage": manage.COMMANDS,
     "Connect": [serve.serve, mcp.mcp, login.login, login.logout, login.console, doctor.doctor],
-    "Access": [access.whoami, credentials.credentials, apps.apps, apps.tools],
+    "Access": [access.whoami, credentials.credentials, apps.apps, apps.tools, access.grants],
     "Administer": [access.keys, access.policies, access.audit, org.org, allow.allow],
 }
 

@@ -28,7 +28,7 @@ def _may_carry(secret: Secret, target: Target, rule: AddressRule) -> bool:
 
 
 def require_carriage(secret: Secret, target: Target, rule: AddressRule) -> None:
-    """For the URL that was asked for: without its credential, a login page could be taken for a change."""
+    """Fail if the credential cannot be sent to this URL. Without it, a login page could be taken for a change."""
     if not covers(secret.url_prefix, target.url):
         problem = "The credential's urlPrefix does not cover this URL. Use a credential whose prefix does."
     elif not _may_carry(secret, target, rule):

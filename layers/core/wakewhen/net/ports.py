@@ -1,14 +1,12 @@
 """What use cases ask of the network. Importing this loads no HTTP or MCP library."""
 
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
 from typing import Protocol
 
 from msgspec import Struct
 
 from wakewhen.content.page import Page, Validators
 from wakewhen.model.errors import CheckFailed
-from wakewhen.model.values import Json
 
 
 class Secret(Struct, frozen=True):
@@ -37,26 +35,8 @@ class Fetch(Struct, frozen=True):
     """Where the page at `url` leads by a meta refresh. It is fetched as a redirect of `url` would be."""
 
 
-class WebhookRefused(CheckFailed):
-    """A webhook's receiver answered with a status other than 2xx."""
-
-    def __init__(self, status: int, retry_after: float | None = None) -> None:
-        advice = " Redirects are not followed: give the final URL." if 300 <= status < 400 else ""
-        message = f"The webhook's receiver answered HTTP {status}.{advice}"
-        super().__init__("rate_limited" if status == 429 else "http_status", message, retry_after)
-        self.status = status
-
-
 class ResolverFailed(CheckFailed):
     """The resolver gave no answer. The fault may be on our side, so this does not show that the site is down."""
-
-
-class AppTool(Struct, frozen=True):
-    name: str
-    description: str
-    input_schema: Json
-    read_only: bool
-    output_schema: Json = None
 
 
 class Web(Protocol):
@@ -80,20 +60,3 @@ class Web(Protocol):
 
         Any status is a Page, with its Retry-After and the start of its body.
         """
-
-    def post(self, url: str, secret: str, event_id: str, body: bytes, now: float) -> None:
-        """One signed webhook delivery. Raises WebhookRefused unless the answer is 2xx, or CheckFailed if none comes."""
-
-
-class AppSession(Protocol):
-    """Raises CheckFailed on any failure, an error result included; its code is `rate_limited` for a rate limit."""
-
-    def tools(self) -> list[AppTool]: ...
-
-    def call(self, tool: str, arguments: Mapping[str, Json]) -> bytes:
-        """The JSON of what the script receives, with the secret blanked."""
-
-
-class Apps(Protocol):
-    def connect(self, url: str, secret: Secret | None, seconds: float) -> AbstractContextManager[AppSession]:
-        """A session with a remote MCP server that ends within `seconds`, under the address rule."""

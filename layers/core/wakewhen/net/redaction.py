@@ -1,4 +1,4 @@
-"""Blanking a credential wherever a server echoes it, in any of the usual spellings."""
+"""Blanks a credential wherever a server repeats it, in any of the usual encodings."""
 
 from base64 import b64encode
 from collections.abc import Iterator
@@ -10,9 +10,9 @@ from wakewhen.net.ports import Secret
 
 BLANK = b"[redacted]"
 
-# Blanking a shorter text would wreck the page, and the gaps would spell it out.
+# Blanking a shorter text would wreck the page, and the gaps would give it away.
 _SHORTEST = 4
-_ECHOES = 20_000
+_MOST_MATCHES = 20_000
 # Hardly anything escapes letters and digits. Allowing for it in a long token would make the pattern huge.
 _FULLY_ESCAPED_CHARS = 128
 
@@ -20,9 +20,9 @@ _FULLY_ESCAPED_CHARS = 128
 def blank(secret: Secret | None, data: bytes) -> bytes:
     if secret is None or not data or not (pattern := _pattern(secret)):
         return data
-    blanked, count = pattern.subn(_replacement, data, _ECHOES)
-    if count == _ECHOES:
-        raise CheckFailed("too_complex", f"The reply repeats the credential {_ECHOES:,} times or more.")
+    blanked, count = pattern.subn(_replacement, data, _MOST_MATCHES)
+    if count == _MOST_MATCHES:
+        raise CheckFailed("too_complex", f"The reply repeats the credential {_MOST_MATCHES:,} times or more.")
     return bytes(blanked)
 
 
@@ -39,22 +39,22 @@ def _pattern(secret: Secret) -> Any:
     # Only checks with a credential pay for the import.
     import re2
 
-    spellings = []
+    patterns = []
     for text in {text for text in (secret.value, *secret.parts) if len(text) >= _SHORTEST}:
-        spellings.append(_spelling(text, len(text) <= _FULLY_ESCAPED_CHARS))
-        spellings.append(_exactly(text.encode("utf-16-le")))
-        spellings.extend(_spelling(form, False) for form in _base64_forms(text.encode()))
+        patterns.append(_escaped(text, len(text) <= _FULLY_ESCAPED_CHARS))
+        patterns.append(_exactly(text.encode("utf-16-le")))
+        patterns.extend(_escaped(form, False) for form in _base64_forms(text.encode()))
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.case_sensitive = False
     options.longest_match = True
     options.log_errors = False
     options.max_mem = 64 << 20
-    return re2.compile("|".join(spellings).encode(), options) if spellings else None
+    return re2.compile("|".join(patterns).encode(), options) if patterns else None
 
 
 def _base64_forms(data: bytes) -> set[str]:
-    """On its own, and at each of the three offsets that it can have inside a longer text, in both alphabets."""
+    """Return the base64 of `data` on its own, and at each of the three offsets in a longer text, in both alphabets."""
     forms = {b64encode(data).rstrip(b"=")}
     for offset, start in enumerate((0, 2, 3)):
         forms.add(b64encode(bytes(offset) + data)[start : (offset + len(data)) * 4 // 3])
@@ -62,7 +62,7 @@ def _base64_forms(data: bytes) -> set[str]:
     return texts | {text.replace("+", "-").replace("/", "_") for text in texts}
 
 
-def _spelling(text: str, fully: bool) -> str:
+def _escaped(text: str, fully: bool) -> str:
     plain = "" if fully else "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
     return "".join(char if char in plain else _character(char) for char in text)
 

@@ -1,4 +1,4 @@
-"""Life inside a worker process: its limits, its line to the parent, and its loop."""
+"""The inside of a worker process: its limits, its connection to the parent, and its loop."""
 
 import contextlib
 import gc
@@ -9,6 +9,9 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
+import msgspec
+
+from wakewhen.sandbox.confinement import SYSTEM_LIBRARIES, confine
 from wakewhen.sandbox.messages import Answer, Order, Ready, Report, head, read_order
 
 
@@ -17,10 +20,21 @@ def allow_cpu(seconds: float) -> None:
     signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
-class LimitedProcess:
-    """Limits the process that makes it. All that the parent says comes, and is answered, on standard input."""
+def _code_folders() -> list[str]:
+    """The folders that later imports read. Others on sys.path, such as the working folder, may hold private files."""
+    return [
+        os.path.dirname(os.path.dirname(__file__)),
+        os.path.dirname(msgspec.__path__[0]),
+        os.path.dirname(os.path.dirname(os.__file__)),
+        *(path for path in sys.path if path.endswith(("site-packages", "dist-packages"))),
+        *SYSTEM_LIBRARIES,
+    ]
 
-    def __init__(self, memory: int, growth: int, opens_files: bool) -> None:
+
+class LimitedProcess:
+    """Limits and confines the process that creates it. Standard input is a socket to the parent."""
+
+    def __init__(self, memory: int, growth: int, imports_later: bool) -> None:
         self._reader = os.fdopen(0, "rb")
         self._writer = os.fdopen(0, "wb", closefd=False)
         self._statm = os.open("/proc/self/statm", os.O_RDONLY) if sys.platform == "linux" else None
@@ -33,7 +47,8 @@ class LimitedProcess:
         signal.pthread_sigmask(signal.SIG_SETMASK, [])
         for limit in (resource.RLIMIT_CORE, resource.RLIMIT_FSIZE, resource.RLIMIT_NPROC):
             resource.setrlimit(limit, (0, 0))
-        if not opens_files:
+        confine(_code_folders() if imports_later else ())
+        if not imports_later:
             resource.setrlimit(resource.RLIMIT_NOFILE, (0, 0))
         # This fails where the limit is lower already, and on macOS, which has no such limit.
         with contextlib.suppress(ValueError, OSError):

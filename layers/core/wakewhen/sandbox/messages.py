@@ -28,7 +28,7 @@ class Message(Struct, frozen=True, tag=True):
 
 
 class Validate(Message, frozen=True):
-    """A string is a script."""
+    """Compile conditions, or a script if `spec` is a string."""
 
     spec: ConditionSet | str
 
@@ -54,7 +54,7 @@ class Execute(Message, frozen=True):
 
 
 class Answer(Message, frozen=True):
-    """To Load or Call, in the payload."""
+    """Answers a Load, ToolCall or UtcOffset. The result is the payload."""
 
     error: str | None = None
 
@@ -70,11 +70,18 @@ class Load(Message, frozen=True):
     index: int
 
 
-class Call(Message, frozen=True):
+class ToolCall(Message, frozen=True):
     """The arguments are the payload."""
 
     app: str
     tool: str
+
+
+class UtcOffset(Message, frozen=True):
+    """Asks for a time zone's offset in seconds, since a script worker can open no file."""
+
+    zone: str
+    time: float
 
 
 class Log(Message, frozen=True):
@@ -84,7 +91,7 @@ class Log(Message, frozen=True):
 
 
 class Done(Message, frozen=True):
-    """Vet found nothing wrong, or Extract's result is the payload."""
+    """Validate found nothing wrong, or Extract's result is the payload."""
 
 
 class Refused(Message, frozen=True):
@@ -92,7 +99,7 @@ class Refused(Message, frozen=True):
     field: str | None
 
 
-class Failed(Message, frozen=True):
+class JobFailed(Message, frozen=True):
     failure: Failure
 
 
@@ -104,14 +111,14 @@ class Ended(Message, frozen=True):
     stop: str | None
 
 
-Report: TypeAlias = Ready | Load | Call | Log | Done | Refused | Failed | Ended | Readings
+Report: TypeAlias = Ready | Load | ToolCall | UtcOffset | Log | Done | Refused | JobFailed | Ended | Readings
 
 _reports: msgspec.json.Decoder[Report] = msgspec.json.Decoder(Report)
 _orders: msgspec.json.Decoder[Order] = msgspec.json.Decoder(Order)
 
 
 class Garbled(Exception):
-    """A worker said something that no sound worker says."""
+    """A worker sent a message that breaks the protocol."""
 
 
 def head(message: Order | Report, payload: bytes = b"") -> bytes:

@@ -14,7 +14,7 @@ from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, Refusal
 from wakewhen.model.limits import MB
 from wakewhen.sandbox.limited_process import LimitedProcess, allow_cpu
-from wakewhen.sandbox.messages import Done, Extract, Failed, Load, Order, Read, Refused, Report, Validate
+from wakewhen.sandbox.messages import Done, Extract, JobFailed, Load, Order, Read, Refused, Report, Validate
 
 GROWTH_BYTES = 80 * MB
 TOO_COMPLEX = Failure(
@@ -23,7 +23,7 @@ TOO_COMPLEX = Failure(
 
 
 def main() -> None:
-    process = LimitedProcess(limits.READ_MEMORY_BYTES, GROWTH_BYTES, opens_files=True)
+    process = LimitedProcess(limits.READ_MEMORY_BYTES, GROWTH_BYTES, imports_later=True)
     process.serve(partial(_report, process))
 
 
@@ -34,13 +34,13 @@ def _report(process: LimitedProcess, job: Order, body: bytes) -> None:
     except Refusal as refusal:
         process.tell(Refused(refusal.message, refusal.field))
     except CheckFailed as failed:
-        process.tell(Failed(failed.failure))
+        process.tell(JobFailed(failed.failure))
     except (MemoryError, RecursionError, SelectolaxError):
-        # Any bytes are HTML and selectors have been vetted, so the parser fails only for lack of memory.
-        process.tell(Failed(TOO_COMPLEX))
+        # Any bytes are HTML and selectors have been validated, so the parser fails only for lack of memory.
+        process.tell(JobFailed(TOO_COMPLEX))
     except Exception as error:  # noqa: BLE001 - the process's boundary
         message = f"The page could not be read ({_fault(error)}). Please report this."
-        process.tell(Failed(Failure("unreadable", message)))
+        process.tell(JobFailed(Failure("unreadable", message)))
 
 
 def _work(process: LimitedProcess, job: Order, body: bytes) -> tuple[Report, bytes]:

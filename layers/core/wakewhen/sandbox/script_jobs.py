@@ -16,7 +16,19 @@ from wakewhen.model.limits import MB
 from wakewhen.sandbox.javascript.runtime import run
 from wakewhen.sandbox.javascript.source import compiled
 from wakewhen.sandbox.limited_process import LimitedProcess, allow_cpu
-from wakewhen.sandbox.messages import Call, Done, Ended, Execute, Failed, Log, Order, Refused, Report, Validate
+from wakewhen.sandbox.messages import (
+    Done,
+    Ended,
+    Execute,
+    JobFailed,
+    Log,
+    Order,
+    Refused,
+    Report,
+    ToolCall,
+    UtcOffset,
+    Validate,
+)
 
 MEMORY_BYTES = 256 * MB
 GROWTH_BYTES = limits.SCRIPT_MEMORY_BYTES * 3 // 4
@@ -24,12 +36,12 @@ HANDOVER_CPU_SECONDS = 2.0
 
 
 def main() -> None:
-    process = LimitedProcess(MEMORY_BYTES, GROWTH_BYTES, opens_files=False)
+    process = LimitedProcess(MEMORY_BYTES, GROWTH_BYTES, imports_later=False)
     process.serve(lambda job, state: process.tell(_report(_Host(process), job, state)))
 
 
 class _Host:
-    """One job's line to the parent, and its CPU limit."""
+    """One job's connection to the parent, and its CPU limit."""
 
     def __init__(self, process: LimitedProcess) -> None:
         self._process = process
@@ -47,7 +59,7 @@ class _Host:
             signal.raise_signal(signal.SIGPROF)
         allow_cpu(HANDOVER_CPU_SECONDS)
         try:
-            answer, result = self._process.ask(Call(app, tool), arguments)
+            answer, result = self._process.ask(ToolCall(app, tool), arguments)
             if answer.error is not None:
                 raise ToolError(answer.error)
             yield result
@@ -55,11 +67,15 @@ class _Host:
             self._cpu_until = time.thread_time() + left
             allow_cpu(left)
 
+    def utc_offset(self, zone: str, time: float) -> int | None:
+        seconds = self._process.ask(UtcOffset(zone, time))[1]
+        return int(seconds) if seconds else None
+
     def has_grown(self) -> bool:
         return self._process.has_grown()
 
     def abort(self, failure: Failure) -> NoReturn:
-        self._process.tell(Failed(failure))
+        self._process.tell(JobFailed(failure))
         os._exit(0)
 
 
@@ -69,7 +85,7 @@ def _report(host: _Host, job: Order, state: bytes) -> Report:
             try:
                 return Ended(*run(script, state, emits, host))
             except CheckFailed as failed:
-                return Failed(failed.failure)
+                return JobFailed(failed.failure)
         case Validate(str(script)):
             try:
                 compiled(script)

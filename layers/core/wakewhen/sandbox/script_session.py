@@ -1,7 +1,9 @@
-"""The parent's side of one script run. It makes the calls, and trusts the worker with no count or size."""
+"""The parent's side of one script run. It makes the tool calls, and checks every count and size itself."""
 
 import re
 import time
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
@@ -9,7 +11,7 @@ from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, ToolError
 from wakewhen.model.limits import KB, MB
 from wakewhen.model.values import Json, encode, shorten, whole_characters
-from wakewhen.sandbox.messages import Answer, Call, Ended, Execute, Failed, Garbled, Log
+from wakewhen.sandbox.messages import Answer, Ended, Execute, Garbled, JobFailed, Log, ToolCall, UtcOffset
 from wakewhen.sandbox.ports import CallTool, ScriptRun
 from wakewhen.sandbox.worker import Died, Overdue, Worker
 
@@ -42,9 +44,11 @@ class ScriptSession:
                 case Log(line):
                     self._log(line)
                     report, payload = worker.receive(self._deadline)
-                case Call(app, tool):
+                case ToolCall(app, tool):
                     report, payload = worker.ask(*self._answer(app, tool, payload), self._deadline)
-                case Failed(Failure("script_error" | "script_limit" as code, message)):
+                case UtcOffset(zone, moment):
+                    report, payload = worker.ask(Answer(), _utc_offset(zone, moment), self._deadline)
+                case JobFailed(Failure("script_error" | "script_limit" as code, message)):
                     return self._failed(Failure(code, one_line(message)))
                 case Ended(emitted) if len(emitted) <= self._emits:
                     return self._ended(report)
@@ -103,6 +107,15 @@ class ScriptSession:
             return self._failed(Failure("script_limit", problem))
         stop = None if ended.stop is None else one_line(ended.stop, limits.STOP_REASON_BYTES) or "done"
         return ScriptRun([_event_data(text) for text in ended.emitted], state, stop, self._logs)
+
+
+def _utc_offset(zone: str, moment: float) -> bytes:
+    """Return the offset in seconds, or nothing for an unknown zone or a time out of range."""
+    try:
+        offset = datetime.fromtimestamp(moment, ZoneInfo(zone)).utcoffset() or timedelta()
+    except (ZoneInfoNotFoundError, ValueError, OverflowError, OSError):
+        return b""
+    return b"%d" % offset.total_seconds()
 
 
 class _TooDeep(Exception):

@@ -1,4 +1,4 @@
-"""The parent's hold on one worker process: start it, talk to it by a deadline, end it."""
+"""Starts one worker process, talks to it under a deadline, and ends it."""
 
 import contextlib
 import os
@@ -65,9 +65,9 @@ class Worker:
             self.kill()
 
     def begin(self, job: Order, payload: bytes, seconds: float) -> tuple[Report, bytes]:
-        """Hand over a job and return the first thing said about it, within `seconds` of the process being ready.
+        """Send a job and return the first reply, within `seconds` of the process being ready.
 
-        A process may have retired or been killed while it was idle. Until it has spoken, the job has had no effect,
+        A process may have retired or been killed while it was idle. Until it has replied, the job has had no effect,
         so it goes to a new process, unless the job itself is to blame.
         """
         try:
@@ -81,7 +81,7 @@ class Worker:
         if self.ready_at is None:
             self.start()
             if not isinstance(self.receive(time.monotonic() + START_SECONDS)[0], Ready):
-                raise Garbled("it spoke before it was ready")
+                raise Garbled("it replied before it was ready")
             self.ready_at = time.monotonic()
         return self.ask(job, payload, time.monotonic() + seconds)
 

@@ -16,8 +16,8 @@ from wakewhen.sandbox.messages import (
     Done,
     Execute,
     Extract,
-    Failed,
     Garbled,
+    JobFailed,
     Load,
     Order,
     Read,
@@ -111,7 +111,7 @@ def _work(pool: WorkerPool, job: Order, payload: bytes, load: LoadBaseline | Non
         raise CheckFailed("unreadable", f"The page's reader went wrong: {cause}. Please report this.") from None
     if isinstance(report, Refused):
         raise Refusal("invalid_request", report.message, report.field)
-    if isinstance(report, Failed):
+    if isinstance(report, JobFailed):
         raise CheckFailed(report.failure.code, one_line(report.failure.message))
     return report, payload
 
@@ -126,7 +126,7 @@ def _serve_baselines(worker: Worker, report: Report, conditions: int, load: Load
 
 
 def _answers(report: Report, job: Order) -> bool:
-    if isinstance(report, Failed):
+    if isinstance(report, JobFailed):
         return True
     if not isinstance(job, Read):
         return isinstance(report, Done | Refused)

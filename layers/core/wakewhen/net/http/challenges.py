@@ -31,7 +31,7 @@ _REFUSALS = (401, 403, 405, 429, 503)
 
 
 def challenger(status: int, headers: Mapping[str, str], body: bytes) -> str | None:
-    """Whose challenge this reply is, if it is one. Header names are in lower case."""
+    """Return the vendor whose challenge this reply is, or None. Header names are in lower case."""
     for header, vendor in _HEADERS.items():
         if headers.get(header, "").lower() in ("challenge", "captcha"):
             return vendor

@@ -1,9 +1,8 @@
-"""Fetching pages and posting webhooks."""
+"""Fetching pages and sending webhooks."""
 
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
 from http.cookiejar import CookieJar
 from typing import Any, cast
 from urllib.request import Request
@@ -23,7 +22,7 @@ from wakewhen.net.http.challenges import challenger
 from wakewhen.net.http.connections import USER_AGENT, Connections, Line
 from wakewhen.net.http.freshness import conditions_of, renewed, retry_after, validators_of
 from wakewhen.net.http.turns import NoRoom, Turns
-from wakewhen.net.ports import Fetch, ResolverFailed, Secret, WebhookRefused
+from wakewhen.net.ports import Fetch, ResolverFailed, Secret
 from wakewhen.net.redaction import blank, blank_text
 from wakewhen.net.targets import Target, redirected, target_of
 
@@ -75,22 +74,6 @@ class RequestsWeb:
             start, reply = glimpse(line)[:_SEND_REPLY_BYTES], line.reply
         content_type = reply.headers.get("Content-Type", "")[:_CONTENT_TYPE_CHARS]
         return Page(target.url, reply.status, content_type, start, retry_after=retry_after(reply.headers))
-
-    def post(self, url: str, secret: str, event_id: str, body: bytes, now: float) -> None:
-        from standardwebhooks import Webhook
-
-        headers = {
-            "User-Agent": USER_AGENT,
-            "Content-Type": "application/json",
-            "webhook-id": event_id,
-            "webhook-timestamp": str(int(now)),
-            "webhook-signature": Webhook(secret).sign(event_id, datetime.fromtimestamp(int(now), UTC), body.decode()),
-        }
-        with self._connections.exchange("POST", target_of(url), headers, Deadline(WEBHOOK_SECONDS), body) as line:
-            glimpse(line)
-            status, wait = line.reply.status, retry_after(line.reply.headers)
-        if not 200 <= status < 300:
-            raise WebhookRefused(status, wait)
 
     def close(self) -> None:
         """Close the idle connections."""

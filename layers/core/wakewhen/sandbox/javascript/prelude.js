@@ -1,7 +1,7 @@
 // Gives a fresh engine the names that a script may use, takes away the rest, and sees the run through.
 // No limit rests on this file: a script that tampers with the built-ins used here spoils only its own run.
 "use strict";
-(savedState, hostLog, hostEmit, hostCall, hostStop, hostFail, hostCheckMemory) => {
+(savedState, unhandledReasons, hostLog, hostEmit, hostCall, hostStop, hostFail, hostCheckMemory) => {
   const { parse, stringify } = JSON;
   const { defineProperty, getPrototypeOf } = Object;
   const { isError } = Error;
@@ -49,7 +49,7 @@
   hide(Error, "stackTraceLimit", 32);
 
   // JSON would turn these into {}.
-  const spellOut = (key, value) => {
+  const toPlainJson = (key, value) => {
     if (typeof value !== "object") return value;
     if (value instanceof Set) return [...value];
     if (value instanceof Map) return Object.fromEntries(value);
@@ -61,7 +61,7 @@
   const show = (value) => {
     try {
       if (typeof value === "object" && !isError(value) && !(value instanceof RegExp)) {
-        return stringify(value, (key, item) => (typeof item === "bigint" ? `${item}` : spellOut(key, item))) ?? "";
+        return stringify(value, (key, item) => (typeof item === "bigint" ? `${item}` : toPlainJson(key, item))) ?? "";
       }
       return String(value);
     } catch {
@@ -89,7 +89,7 @@
   };
 
   const call = (app, tool, args) => {
-    const json = stringify(args ?? {}, spellOut);
+    const json = stringify(args ?? {}, toPlainJson);
     if (json?.[0] !== "{") throw new TypeError(`tools.${app}.${tool} takes one object of named arguments`);
     const answer = hostCall(quote(app), quote(tool), json);
     if (Object.hasOwn(answer, "error")) throw new ToolError(answer.error);
@@ -106,7 +106,7 @@
 
   Object.assign(globalThis, {
     tools: anyName((app) => anyName((tool) => (args) => call(app, tool, args))),
-    emit: (data) => hostEmit(stringify(data, spellOut) ?? "null"),
+    emit: (data) => hostEmit(stringify(data, toPlainJson) ?? "null"),
     state: parse(savedState),
     stop: (reason) => void hostStop(quote(show(reason ?? ""))),
     console: { log, info: log, warn: log, error: log, debug: log },
@@ -135,16 +135,10 @@
   };
 
   const before = stringify(state);
-  const unhandled = new Map();
   let settled = false;
 
   const parts = {
     __proto__: null,
-
-    rejected(promise, reason, handled) {
-      if (handled) unhandled.delete(promise);
-      else unhandled.set(promise, reason);
-    },
 
     async start(script) {
       source = script;
@@ -158,7 +152,8 @@
 
     // Once no job is left: the state's JSON, if it has changed. Of several failures, the first counts.
     finish() {
-      if (unhandled.size) fail(unhandled.values().next().value);
+      const reasons = unhandledReasons();
+      if (reasons.length) fail(reasons[0]);
       if (!settled) hostFail(quote("The script awaits a promise that never settles. It has no timers to settle one."));
       try {
         const after = stringify(globalThis.state, onlyJson);

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from os import path
+from pathlib import Path
 from typing import NamedTuple, NoReturn, Protocol
 
 import msgspec
@@ -12,11 +12,12 @@ from _quickjs import Context, JSException, Object
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, ToolError
 from wakewhen.model.values import encode, whole_characters_in_json
-from wakewhen.sandbox.javascript.rejections import track_rejections
 from wakewhen.sandbox.javascript.source import compiled, new_engine
 
-with open(path.join(path.dirname(__file__), "prelude.js"), encoding="utf-8") as _file:
-    PRELUDE = Context().compile(_file.read(), "prelude")
+PRELUDE, REJECTIONS, TIME_ZONES = (
+    Context().compile(Path(__file__).with_name(f"{name}.js").read_text("utf-8"), name)
+    for name in ("prelude", "rejections", "time_zones")
+)
 
 OUT_OF_MEMORY = Failure(
     "script_limit",
@@ -33,6 +34,9 @@ class Host(Protocol):
 
     def calling(self, app: str, tool: str, arguments: bytes) -> AbstractContextManager[bytes]:
         """Gives the result's JSON or raises ToolError. The script is not charged for CPU until the block ends."""
+
+    def utc_offset(self, zone: str, time: float) -> int | None:
+        """The seconds by which a time zone is ahead of UTC at this time, or None if that is not known."""
 
     def has_grown(self) -> bool:
         """Whether the process has taken on most of the memory that a script may use."""
@@ -76,9 +80,8 @@ class _Bridge:
         engine = self.engine
         functions = self._expose(self.log, self.emit, self.call, self.stop, self.fail, self.check_memory)
         try:
-            part = engine.eval_bytecode(PRELUDE)(state.decode(), *functions)
-            listener = part("rejected")
-            track_rejections(engine, listener)
+            engine.eval_bytecode(TIME_ZONES)(*self._expose(self.utc_offset))
+            part = engine.eval_bytecode(PRELUDE)(state.decode(), engine.eval_bytecode(REJECTIONS), *functions)
             part("start")(engine.eval_bytecode(bytecode))
             while self._error is None and engine.execute_pending_job():
                 pass
@@ -98,7 +101,7 @@ class _Bridge:
             yield self.engine.get("state")
 
     def log(self, line: str) -> bool:
-        """Returns whether there is any point in another."""
+        """Log a line, and return whether there is room for another."""
         self._host.log(_text(line))
         self._logged += 1
         return self._logged <= limits.LOG_LINES
@@ -122,6 +125,9 @@ class _Bridge:
             return self.engine.parse_json(data.decode(errors="replace"))
         except JSException as error:
             self._give_up(error, Failure("script_limit", "A tool's result is too large or nested too deeply to read."))
+
+    def utc_offset(self, zone: str, time: float) -> int | None:
+        return self._host.utc_offset(_text(zone), time)
 
     def stop(self, reason: str) -> None:
         if self._stop is None:

@@ -1,7 +1,8 @@
-"""From a script's text to bytecode, running none of it."""
+"""Compiles a script to bytecode, running none of it."""
 
 import re
 from bisect import bisect_left
+from contextlib import suppress
 from functools import lru_cache
 
 from _quickjs import Context, JSException
@@ -9,6 +10,7 @@ from _quickjs import Context, JSException
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.values import shorten
+from wakewhen.sandbox.javascript.async_functions import with_tracked_promises
 
 FILE = "script"
 """What the engine calls the script in a stack. The wrappers add no line before it, so its lines are the user's."""
@@ -31,9 +33,14 @@ def compiled(script: str) -> bytes:
         line = script.count("\n", 0, script.index("\0")) + 1
         raise CheckFailed("script_error", f"line {line}: SyntaxError: a NUL character; write it as \\0")
     try:
-        return _compile(script)
+        bytecode = _compile(script)
     except JSException as error:
         raise CheckFailed("script_error", _explain(str(error), script)) from None
+    tracked = with_tracked_promises(script)
+    # If the two parsers read some rare syntax differently, the script runs as it was written.
+    with suppress(JSException):
+        return bytecode if tracked == script else _compile(tracked)
+    return bytecode
 
 
 def _compile(script: str) -> bytes:
