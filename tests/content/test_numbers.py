@@ -57,6 +57,23 @@ def read_number(markup, lang="", ignore=(), **fields):
         ("89 €<sup>90</sup>", 89.9),
         ("$120<sup>1</sup>", 120),
         ("<span hidden>7</span>8", 8),
+        ("<span>$</span><span>74</span><span>25</span>", 74.25),
+        ("<span>74</span><span>25</span><span>€</span>", 74.25),
+        ("<span class=price-fraction>1.274</span> <span class=price-cents>25</span>", 1274.25),
+        ("<div>74</div><div class=priceDecimals>25</div>", 74.25),
+        ("<b>12</b><b>34</b>", 1234),
+        ("<span class='text-sm line-through'>$130</span> $89", 89),
+        ("<span class=price--old>$130</span> <span>$89</span>", 89),
+        ("<span class=regularPrice>$130</span> <span>$89</span>", 89),
+        ("<span class=regular-price>$89</span>", 89),
+        ("<span class=hover:line-through>$89</span>", 89),
+        ("<style>.a,.b{color:red;text-decoration:line-through}</style><i class=b>$130</i> $89", 89),
+        *[(text, 228) for text in ("<b>-5%</b> $228", "Save 5% $228", "5% off: 228 €", "<b>-5%</b><b>228 €</b>")],
+        ("-5%", -5),
+        *[(text, 1200) for text in ("1.2k stars", "1,2 k", "$1.2K", "1.2 thousand")],
+        *[(text, 3_400_000) for text in ("3.4M views", "£3.4m", "3,4 Mio. €", "340万")],
+        ("$2B", 2_000_000_000),
+        *[(text, 5) for text in ("5 kg", "5km", "5m", "5MB", "5B", "5 K", "5kr", "5 Monate", "v5")],
         ("١٬٢٣٤٫٥", 1234.5),
         ("9007199254740993", 9007199254740993),
     ],
@@ -75,6 +92,8 @@ def test_a_number_is_read_however_it_is_written(markup, value):
         ("35€ 12 left", 35),
         ("$19.99$19.99", 19.99),
         ("4 10", 4),
+        ("85% funded, $12,000", 85),
+        ("<span class=regular-price>$20</span> Save $5", 20),
         ("2027 100", 2027),
         ("<p>5</p><p>100</p>", 5),
         ("<table><td>5<td>100</table>", 5),
@@ -84,7 +103,7 @@ def test_of_several_numbers_the_first_is_read(markup, value):
     assert read_number(markup) == (value, ["several_numbers"])
 
 
-@pytest.mark.parametrize("markup", ["Ask us", "<del>$5</del> gone", "1.2.3", "02.01.2027", "9" * 500])
+@pytest.mark.parametrize("markup", ["Ask us", "<del>$5</del> gone", "1.2.3", "v3.9", "Version 3.9", "02.01.2027", "9" * 500])
 def test_text_that_is_no_number_is_unknown(markup):
     assert read_number(markup) == (None, ["not_a_number"])
 

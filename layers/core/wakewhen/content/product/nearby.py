@@ -37,7 +37,7 @@ class Nearby:
         """It reads whole lines up to `distance` characters, backwards if that is negative."""
         self._markup, self._struck, self.is_after, chars = markup, struck, distance > 0, abs(distance)
         self.controls: list[LexborNode] = []
-        """Its buttons and links."""
+        """Its buttons, links and images."""
         pieces = []
         for piece in self._walk(heading) if heading else ():
             pieces.append(piece)
@@ -62,6 +62,8 @@ class Nearby:
         around = [heading, *(outer for outer in ancestors(heading) if outer.tag not in ("body", "html"))]
         # Each entry is a node to go on from, and the text that ends the element which was left.
         stack = [(self._beside(outer), BREAK) for outer in reversed(around)]
+        if self.is_after and heading.css_first("[class*=price i], [itemprop=price]") is not None:
+            stack.append((heading.first_child, ""))
         node, budget = None, _MOST_ELEMENTS
         while budget and (node is not None or stack):
             if node is None:
@@ -83,7 +85,7 @@ class Nearby:
                 elif self._is_away(node):
                     yield edge, node
                 else:
-                    if tag in ("a", "button", "input") or "role" in node.attrs:
+                    if tag in ("a", "button", "input", "img") or "role" in node.attrs:
                         self.controls.append(node)
                     if edge:
                         yield edge, node

@@ -41,6 +41,8 @@ def buy_buttons(nearby: Nearby, cards: Cards) -> Iterator[LexborNode]:
         attributes = control.attrs
         if control.tag == "input" and attributes.get("type") not in ("submit", "button", "image"):
             continue
+        if control.tag == "img" and any(one.tag in ("a", "button") for one in cards.wrappers(control, 3)):
+            continue
         if caption := _caption(control):
             buys = words.BUY.match(caption)
         else:
@@ -49,6 +51,10 @@ def buy_buttons(nearby: Nearby, cards: Cards) -> Iterator[LexborNode]:
             buys = _NAMED_BUY.search(" ".join([script, *hints]))
         if buys and not cards.hold(control):
             yield control
+
+
+def offers_contact(nearby: Nearby) -> bool:
+    return any(words.CONTACT_SELLER.fullmatch(_caption(control)) for control in nearby.controls)
 
 
 def is_disabled(control: LexborNode) -> bool:

@@ -12,7 +12,7 @@ from wakewhen.content.numbers.numbers import Number
 from wakewhen.content.product.cards import Cards
 from wakewhen.content.product.nearby import Nearby
 from wakewhen.content.product.prices import Candidate, best_of, candidates_in
-from wakewhen.content.product.stock import buy_buttons, is_disabled, statement_in
+from wakewhen.content.product.stock import buy_buttons, is_disabled, offers_contact, statement_in
 
 # Distances from the heading, in characters of text. The negative ones are before it.
 _NEAR, _FAR, _JUST_BEFORE, _FAR_BEFORE = 400, 3000, -100, -2500
@@ -48,7 +48,9 @@ class Shown:
         if self._statement == "OutOfStock":
             # With a button too, a style sheet that a check does not load hides one of the two.
             return "" if self.can_buy else self._statement
-        return self._statement or ("InStock" if self.can_buy else "")
+        if self._statement or self._buttons:
+            return self._statement or ("InStock" if self.can_buy else "")
+        return "InStock" if offers_contact(self._text(_FAR)) else ""
 
     @cached_property
     def near_statement(self) -> str:

@@ -1,8 +1,8 @@
 """What shops write around a price and on their buttons, in the main languages of commerce.
 
 Each pattern is for folded text. The languages are English, German, French, Spanish, Portuguese,
-Italian, Dutch, the Nordic languages, Polish, Czech, Romanian, Hungarian, Greek, Turkish, Russian, Ukrainian, Arabic,
-Indonesian, Vietnamese, Thai, Japanese, Chinese and Korean.
+Italian, Dutch, the Nordic languages, Polish, Czech, Slovak, Croatian, Romanian, Hungarian, Greek, Turkish, Russian,
+Ukrainian, Arabic, Indonesian, Vietnamese, Thai, Japanese, Chinese and Korean.
 """
 
 import re
@@ -17,8 +17,8 @@ def _any(phrases: str) -> str:
 
 
 PRICE = re.compile(
-    _any(r"""price, \w*preis, prix, precio, preço, prezzo, prijs, pris, hinta, cena, pre[tțţ], ár, τιμή, fiyat\w?,
-    цена, ціна, السعر, harga, giá, ราคา, 価格, 税込, 價格?, 价格?, 가격, 판매가, current bid""")
+    _any(r"""price, \w*preis, prix, precio, preço, prezzo, prijs, pris, hinta, c(?:ij)?ena, pre[tțţ], ár, τιμή,
+    fiyat\w?, цена, ціна, السعر, harga, giá, ราคา, 価格, 税込, 價格?, 价格?, 가격, 판매가, current bid""")
 )
 SALE_PRICE = re.compile(
     _any("""now, sale, our price, deal, jetzt, nur, maintenant, ahora, oferta, por, ora, nu, teraz, 特価, 特價,
@@ -53,19 +53,26 @@ OTHER_AMOUNT_AFTER = re.compile(
 )
 BUY = re.compile(
     r"\W*(?:"
-    + _any(r"""add to (?:my |your )?(?:shopping )?(?:cart|bag|basket|trolley), buy (?:it )?now, order now,
-    place bid, in den (?:warenkorb|einkaufswagen), zum warenkorb hinzufügen, jetzt (?:kaufen|bestellen),
+    + _any(r"""(?:add|put it) (?:to|in) (?:my |your )?(?:shopping )?(?:cart|bag|basket|trolley), buy (?:it )?now,
+    order now, place bid, in den (?:warenkorb|einkaufswagen), zum warenkorb hinzufügen, jetzt (?:kaufen|bestellen),
     ajouter au panier, j.achète, (?:añadir|agregar) al? (?:la |mi )?(?:carrito|carro|cesta|bolsa),
     comprar (?:ahora|agora|já), adicionar (?:ao|à) (?:carrinho|cesto|sacola), aggiungi al carrello,
     (?:acquista|compra) (?:ora|subito), (?:toevoegen aan|in|in (?:de|het|mijn)) winkel(?:wagen|mand)\w*,
     l[äæe]gg? (?:till )?i \w*(?:korg|kurv|vagn)\w*, lisää ostoskoriin, (?:dodaj )?do koszyka, kup teraz,
-    (?:přidat |vložit )?do košíku, adaug[aă] [iî]n co[sșş], kosárba, προσθήκη στο καλάθι, sepete ekle,
-    (?:добавить )?в корзину, (?:додати )?(?:в|у|до) кошика?, (?:أضف|اضف|إضافة) [إا]لى (?:السلة|العربة|عربة التسوق),
-    (?:tambah ke|masukkan) keranjang, beli sekarang, thêm vào giỏ, mua ngay, (?:เพิ่ม|หยิบ)[^ ]*(?:ตะกร้า|รถเข็น),
-    (?:カート|かご)に(?:入れる|追加), 今すぐ(?:買う|購入), 購入手続きへ, [加放]入(?:購物車|购物车),
-    (?:立即|我要|直接)(?:購買|购买), 장바구니 ?담기, (?:바로 ?)?구매하기""")
-    + r"|(?:buy|kaufen|acheter|comprar|acquista|kopen|bestellen|köp|kjøp|køb|osta|koupit|satın al|купит[ьи])\W*$)"
+    (?:přidat |vložit )?do košík[ua], (?:dodaj )?[uv] košaric[uo], adaug[aă] [iî]n co[sșş], kosárba,
+    προσθήκη στο καλάθι, sepete ekle, (?:добавить )?в корзину, (?:додати )?(?:в|у|до) кошика?,
+    (?:أضف|اضف|إضافة) [إا]لى (?:السلة|العربة|عربة التسوق), (?:tambah ke|masukkan) keranjang, beli sekarang,
+    thêm vào giỏ, mua ngay, (?:เพิ่ม|หยิบ)[^ ]*(?:ตะกร้า|รถเข็น), (?:カート|かご)に(?:入れる|追加),
+    今すぐ(?:買う|購入), 購入手続きへ, [加放]入(?:購物車|购物车), (?:立即|我要|直接)(?:購買|购买), 장바구니 ?담기,
+    (?:바로 ?)?구매하기""")
+    + r"|(?:buy|kaufen|acheter|comprar|acquista|kopen|bestellen|köp|kjøp|køb|osta|koupit|kúpiť|kupi|satın al|купит[ьи])\W*$)"
 )
+CONTACT_SELLER = re.compile(
+    _any("""(?:contact|message|e-?mail|call) (?:the )?(?:seller|user|advertiser),
+    (?:anbieter |verkäufer )?kontaktieren, contacter le vendeur, contactar (?:al |o )?(?:vendedor|anunciante),
+    contatta (?:il venditore|l.inserzionista), написать продавцу""")
+)
+"""How a classified advertisement is bought."""
 PRE_ORDER = re.compile(
     r"\W*"
     + _any(r"""(?:available (?:for|to) )?pre-?order, (?:jetzt )?vorbestell\w+, précommande\w*, preventa, pré-venda,
@@ -81,17 +88,17 @@ _STATEMENT = rf"\W*(?:[^:：]{{2,20}}[:：] ?)??(?:{_LEAD_IN},? ?)*"
 _ENDS = r"(?: ?[.!,:(–—。-]|\W*$| online\W*$)"
 SOLD_OUT = re.compile(
     _STATEMENT
-    + _any(r"""sold ?out, out of stock, not in stock, no longer available, discontinued,
+    + _any(r"""sold(?: ?out)?(?!:), out of stock, not in stock, no longer available, discontinued,
     (?:notify|e-?mail) me when (?:[^ ]+ )*(?:available|in stock), ausverkauft, vergriffen,
     nicht (?:mehr )?(?:auf lager|vorrätig|lieferbar), rupture de stock, [ée]puisée?, agotad[oa],
     sin (?:stock|existencias), esgotado, fora de estoque, sem (?:estoque|stock), esaurito, uitverkocht,
     niet (?:op voorraad|leverbaar), slutsåld, slut i lager, udsolgt, utsolgt, ikke på lager, loppuunmyyty,
-    wyprzedan[ye], brak w magazynie, vyprodáno, není skladem, stoc epuizat, elfogyott, nincs készleten,
-    εξαντλήθηκε, tükendi, stokta yok, нет в наличии, распродано, немає в наявності, نفد?ت? (?:الكمية|المخزون),
-    نفدت الكمية, (?:stok )?habis, hết hàng, สินค้าหมด, (?:在庫切れ|売り切れ|品切れ|完売)(?:です|中)?, 在庫なし,
-    售完, 售罄, 缺貨中?, 缺货, 无货, 補貨中, 품절, unavailable, not available, nicht (?:mehr )?verfügbar,
-    indisponible, non disponible, no disponible, indisponível, non disponibile, niet beschikbaar, niedostępny,
-    indisponibil, недоступен, غير متوفر""")
+    wyprzedan[ye], brak w magazynie, vyprodáno, vypredané, rasprodano, není skladem, stoc epuizat, elfogyott,
+    nincs készleten, εξαντλήθηκε, tükendi, stokta yok, нет в наличии, распродано, немає в наявності,
+    نفد?ت? (?:الكمية|المخزون), نفدت الكمية, (?:stok )?habis, hết hàng, สินค้าหมด,
+    (?:在庫切れ|売り切れ|品切れ|完売)(?:です|中)?, 在庫なし, 售完, 售罄, 缺貨中?, 缺货, 无货, 補貨中, 품절,
+    unavailable, not available, nicht (?:mehr )?verfügbar, indisponible, non disponible, no disponible,
+    indisponível, non disponibile, niet beschikbaar, niedostępny, indisponibil, недоступен, غير متوفر""")
     + _ENDS
 )
 IN_STOCK = re.compile(
@@ -99,8 +106,8 @@ IN_STOCK = re.compile(
     + _any(r"""(?:only )?(?:\d+ )?(?:left )?in stock, only \d+ left, (?:nur noch \d+ )?auf lager, vorrätig,
     sofort (?:lieferbar|verfügbar), en stock, il ne reste plus que \d+, hay existencias, em (?:estoque|stock),
     disponibilità immediata, (?:subito )?disponibile(?! (?:in|dal|da|a)\b), op voorraad, [ip]å? lager, varastossa,
-    w magazynie, skladem, [iî]n stoc, készleten, raktáron, σε απόθεμα, stokta, (?:есть )?в наличии, в наявності,
-    stok tersedia, còn hàng, มีสินค้า, 在庫あり, 有現貨, 有货, 现货, 재고 있음""")
+    w magazynie, sklad[eo]m, na zalihi, [iî]n stoc, készleten, raktáron, σε απόθεμα, stokta, (?:есть )?в наличии,
+    в наявності, stok tersedia, còn hàng, มีสินค้า, 在庫あり, 有現貨, 有货, 现货, 재고 있음""")
     + r"(?! ?(?:soon|on|from|in \d|ab|le|alert|\?))"
     + r"|\W*(?:available|verfügbar|lieferbar|disponible|disponível|dostępny|متوفر)\W*$"
 )
