@@ -103,7 +103,9 @@ def test_of_several_numbers_the_first_is_read(markup, value):
     assert read_number(markup) == (value, ["several_numbers"])
 
 
-@pytest.mark.parametrize("markup", ["Ask us", "<del>$5</del> gone", "1.2.3", "v3.9", "Version 3.9", "02.01.2027", "9" * 500])
+@pytest.mark.parametrize(
+    "markup", ["Ask us", "<del>$5</del> gone", "1.2.3", "v3.9", "Version 3.9", "02.01.2027", "9" * 500]
+)
 def test_text_that_is_no_number_is_unknown(markup):
     assert read_number(markup) == (None, ["not_a_number"])
 

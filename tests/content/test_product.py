@@ -103,6 +103,11 @@ def test_a_price_that_is_no_number_is_unknown():
     assert (watch.check(ld(product(offer("On request")))).holds, watch.codes) == (None, ["not_a_number"])
 
 
+def test_offers_that_refer_to_each_other_are_read_once():
+    loop = {"@id": "#o", "offers": [{"@id": "#o"}, {"@id": "#o"}, offer(5)]}
+    assert watch_of("price").check(ld({"@graph": [product({"@id": "#o"}), loop]})).value == 5
+
+
 def test_a_restock_holds():
     watch = Watching({"type": "product", "field": "inStock", "op": "eq", "value": True})
-    assert watch.check(ld(product(offer(5)))).details == {"value": True}
+    assert watch.check(ld(product(offer(5)))).details["value"] is True

@@ -97,6 +97,7 @@ def test_shops_are_read_in_their_own_language(lang, price, value, buy, sold_out)
         ("<a href=/mail>Contact seller</a>", True),
         (f"<label>S - Sold out</label><select><option>Sold out</select>{BUY}", True),
         (f"<p>Sold by Lumen</p><p>Order before it is sold out!</p>{BUY}", True),
+        (f"<p>Store pickup: not available</p>{BUY}<p>{'Fine. ' * 99}<table><td>Dimmer<td>Not available</table>", True),
         ("<button disabled>Sold out</button>", False),
         ("<p>Out of stock</p><button disabled>Add to cart</button>", False),
         ("<button>Notify me when it's back in stock</button>", False),
@@ -119,7 +120,9 @@ def test_stock_is_read_from_words_and_buttons(body, in_stock):
         shop("<p>The firm raised $20 million, and its lamp will cost $89.00.</p>"),
         shop("<p>$89.00</p>"),
         shop(cards(BUY)),
-        shop("<div class=plan><h2>Basic</h2><p class=price>$9</div><div class=plan><h2>Pro</h2><p class=price>$19</div>"),
+        shop(
+            "<div class=plan><h2>Basic</h2><p class=price>$9</div><div class=plan><h2>Pro</h2><p class=price>$19</div>"
+        ),
         shop("<p>Total: <b class=price>$89.00</b></p>"),
         "<meta property=og:type content=article><h1>Lamp review</h1><p>Price: $89.00</p>",
         "<h1>Sorry</h1><p>Temporarily unavailable</p>",

@@ -132,7 +132,7 @@ def _element(document: Document, condition: Condition) -> Subject:
         elif document.erases:
             source = BREAK.join(document.lines(source.translate(_MARK_STAND_INS)))
             source = source.replace("\ue000", CENTS).replace("\ue001", GAP)
-        return (first_number if document.format_1 else intended_number)(source, markup.lang, condition.decimal)
+        return _text_number(document, source, markup.lang, condition)
 
     return Subject([text], around, known=bool(text or condition.attribute) or not document.blank, number=number)
 
@@ -148,11 +148,15 @@ def _path(document: Document, condition: Condition) -> Subject:
 
     def number(value: Json) -> Number:
         if condition.decimal and isinstance(value, str):
-            return first_number(value, decimal=condition.decimal)
+            return _text_number(document, value, "", condition)
         return plain_number(value)
 
     known = matches is not None or not document.blank
     return Subject(matches or [], words, paths.compiled(path).plural, known, number)
+
+
+def _text_number(document: Document, text: str, lang: str, condition: Condition) -> Number:
+    return (first_number if document.format_1 else intended_number)(text, lang, condition.decimal)
 
 
 def _product(document: Document, condition: Condition) -> Subject:

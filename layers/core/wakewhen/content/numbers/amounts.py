@@ -18,7 +18,7 @@ _POWERS = {
 }
 # Without a currency, `5m` is metres or minutes and `512B` is bytes.
 _POWERS_OF_MONEY = {6: "m", 9: "[bB]"}
-_NUMBER = r"\d++(?:[.,'’٬٫]\d++|[ \xa0\u202f]\d{3}(?!\d))*+"
+_NUMBER = r"\d++(?:[.,'’٬٫]\d++|[ \xa0\u202f]\d{3}(?!\d)){0,12}+"
 _DISCOUNT = r"(?i:save|off|discount|sale|rabatt|sparen?|remise|dto|descuento|desconto|sconto|korting|скидка)"
 _MOST_CHARS = 20_000
 

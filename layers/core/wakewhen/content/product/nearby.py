@@ -85,7 +85,7 @@ class Nearby:
                 elif self._is_away(node):
                     yield edge, node
                 else:
-                    if tag in ("a", "button", "input", "img") or "role" in node.attrs:
+                    if tag in ("a", "button", "input", "img") or node.attrs.get("role") == "button":
                         self.controls.append(node)
                     if edge:
                         yield edge, node

@@ -95,8 +95,8 @@ class _Flattener:
         if isinstance(thing, list):
             return [offer for one in thing for offer in self.offers(one, outer)]
         if isinstance(thing, dict) and thing.keys() <= {"@id", "@type"}:
-            thing = self._by_id.get(str(thing.get("@id")), dict(thing))
-        if not isinstance(thing, dict) or (len(thing) > 2 and id(thing) in self._seen):
+            thing = self._by_id.get(str(thing.get("@id")), thing)
+        if not isinstance(thing, dict) or id(thing) in self._seen:
             return []
         self._seen.add(id(thing))
         own = self._described(thing, outer)

@@ -63,8 +63,10 @@ class Shown:
 
     @cached_property
     def _statement(self) -> str:
-        further = (statement_in(self._text(far), self._cards) for far in (_FAR, _FAR_BEFORE))
-        return self.near_statement or next(filter(None, further), "")
+        """The stated availability. With a working button near the heading, words further off do not count."""
+        if self.near_statement or not all(map(is_disabled, buy_buttons(self._text(_NEAR), self._cards))):
+            return self.near_statement
+        return next(filter(None, (statement_in(self._text(far), self._cards) for far in (_FAR, _FAR_BEFORE))), "")
 
     @cached_property
     def _buttons(self) -> list[LexborNode]:

@@ -38,7 +38,7 @@ OTHER_AMOUNT = re.compile(
     doprava, ušetříte, prp, livrare, szállítás, kargo, доставка, скидка, экономия, знижка, الشحن, ongkir, 送料,
     定価, 参考価格, 原價, 原价, 建議售價, 市價, 市场价, 運費, 运费, 每期, 滿額?, 满, 배송비, 정가, 적립금?,
     \d+ ?x(?: de)?""")
-    + r"|[+−-] ?$"
+    + r"|\+$|^[−-]$"
 )
 """Before an amount, it shows that the amount is not what the product costs now."""
 OTHER_AMOUNT_AFTER = re.compile(
@@ -84,7 +84,10 @@ _LEAD_IN = _any("""sorry, this, item, product, is, currently, temporarily, now, 
     leider, derzeit, zurzeit, aktuell, momentan, ce, produit, article, est, actuellement, temporairement, en,
     producto, temporalmente, actualmente, produto, prodotto, attualmente, al momento, tijdelijk, tillfälligt,
     chwilowo, produkt, товара?, временно, 現在, ただいま, 商品, 已, 暫時, 暂时, 일시""")
-_STATEMENT = rf"\W*(?:[^:：]{{2,20}}[:：] ?)??(?:{_LEAD_IN},? ?)*"
+_STOCK_LABEL = _any(r"""availability, (?:stock )?status, stock, online, verfügbarkeit, lagerbestand,
+    disponibili\w+, estoque, voorraad, lagerstatus, dostępność, dostupnost, наличие, 在庫(?:状況)?, 庫存, 库存,
+    재고""")
+_STATEMENT = rf"\W*(?:{_STOCK_LABEL} ?[:：] ?)?(?:{_LEAD_IN},? ?)*"
 _ENDS = r"(?: ?[.!,:(–—。-]|\W*$| online\W*$)"
 SOLD_OUT = re.compile(
     _STATEMENT
