@@ -1,6 +1,5 @@
 """A product's price and stock as the page shows them to a shopper. The page is read only as far as is needed."""
 
-from collections.abc import Collection
 from decimal import Decimal
 from functools import cached_property
 
@@ -36,8 +35,10 @@ class Shown:
         sells = self._is_product or (best.is_named and not is_article) or self._statement or self._buttons
         return best.number if sells else None
 
-    def shows(self, prices: Collection[Decimal | None]) -> bool:
-        """Whether any of these is among the amounts that could be the price."""
+    def shows(self, prices: set[Decimal | None]) -> bool:
+        """Whether any of these is among the amounts that could be the price. One just before a sale price is not."""
+        if (best := self._best) and best.is_final and best in (near := self._candidates(_NEAR)):
+            prices = prices - ({one.number.value for one in near[: near.index(best)]} - {best.number.value})
         return any(one.number.value in prices for far in (_NEAR, _JUST_BEFORE, _FAR) for one in self._candidates(far))
 
     @cached_property

@@ -65,7 +65,8 @@ BUY = re.compile(
     thêm vào giỏ, mua ngay, (?:เพิ่ม|หยิบ)[^ ]*(?:ตะกร้า|รถเข็น), (?:カート|かご)に(?:入れる|追加),
     今すぐ(?:買う|購入), 購入手続きへ, [加放]入(?:購物車|购物车), (?:立即|我要|直接)(?:購買|购买), 장바구니 ?담기,
     (?:바로 ?)?구매하기""")
-    + r"|(?:buy|kaufen|acheter|comprar|acquista|kopen|bestellen|köp|kjøp|køb|osta|koupit|kúpiť|kupi|satın al|купит[ьи])\W*$)"
+    + r"|(?:buy|kaufen|acheter|comprar|acquista|kopen|bestellen|"
+    + r"köp|kjøp|køb|osta|koupit|kúpiť|kupi|satın al|купит[ьи])\W*$)"
 )
 CONTACT_SELLER = re.compile(
     _any("""(?:contact|message|e-?mail|call) (?:the )?(?:seller|user|advertiser),
