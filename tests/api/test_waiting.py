@@ -106,7 +106,7 @@ def test_a_waiter_is_woken_at_once(world, action, status):
     assert while_waiting(world, ("GET", f"/m/{watch.secret}"), happen).status_code == status
 
 
-def test_an_event_logged_as_a_waiter_registers_needs_no_ring(world, monkeypatch):
+def test_an_event_logged_as_a_waiter_registers_needs_no_notification(world, monkeypatch):
     watch, listen = world.watch(), world.notifier.listen
     world.show("<p>News</p>")
 
@@ -171,7 +171,7 @@ def test_a_ref_or_a_near_miss_opens_nothing(world):
     for name in (watch.ref, watch.secret[:12] + "0" * 32):
         for route in ("", "/stream", "/help"):
             world.refused(404, "GET", f"/m/{name}{route}")
-        world.refused(404, "POST", "/v1/wait", {"after": {name: 0}})
+        world.refused(404, "POST", "/v1/wait", {"after": {name: 0}}, key=None)
 
 
 def test_help_has_the_commands_filled_in(world):

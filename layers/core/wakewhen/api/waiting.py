@@ -100,9 +100,11 @@ class WaitingApp:
         await exchange.reply(200, wire.TEXT, help_text(f"{exchange.base_url(self.settings)}/m/{secret}").encode())
 
     async def poll_many(self, exchange: Exchange, request: WaitRequest) -> None:
-        waited = await self.waits.wait_many(
-            self._authenticator(exchange), request.after, min(request.timeout, self.longest_wait)
-        )
+        seconds = min(request.timeout, self.longest_wait)
+        if "authorization" in exchange.headers:
+            waited = await self.waits.wait_many(self._authenticator(exchange), request.after, seconds)
+        else:
+            waited = await self.waits.waiting.wait_many(request.after, seconds)
         await exchange.reply(200, wire.JSON, encode(waited))
 
     async def events(self, exchange: Exchange, name: str, query: EventsQuery) -> None:

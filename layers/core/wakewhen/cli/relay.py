@@ -1,22 +1,30 @@
 """Relaying MCP between stdio and the service's /mcp. Messages pass unchanged, so the tools are defined once."""
 
+import json
+import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
+from typing import NamedTuple
 
 import anyio
 import httpx2
 import mcp_types as types
-from mcp.server.stdio import stdio_server
 from mcp.shared import inbound
-from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
+from wakewhen.api.wire import well_formed
 from wakewhen.client.connection import CONNECT_SECONDS, Connection, is_loopback
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import TOOL_WAIT_LONGEST
 
 ATTEMPTS = 3
 TIMEOUT = httpx2.Timeout(TOOL_WAIT_LONGEST + 30, connect=CONNECT_SECONDS)
+
+
+class Malformed(NamedTuple):
+    request_id: types.RequestId | None
+    code: int
+    message: str
 
 
 class Relay:
@@ -29,9 +37,11 @@ class Relay:
         self._clients: dict[str, httpx2.AsyncClient] = {}
 
     async def run(self) -> None:
-        async with stdio_server() as (incoming, self._outgoing), self._outgoing, anyio.create_task_group() as tasks:
-            async for received in incoming:
-                match getattr(received, "message", None):
+        async with anyio.create_task_group() as tasks:
+            async for line in anyio.wrap_file(sys.stdin.buffer):
+                match _parse(line) if line.strip() else None:
+                    case Malformed(request_id, code, message):
+                        _send_error(request_id, code, message)
                     case types.JSONRPCRequest() as request:
                         self._running[request.id] = request, anyio.CancelScope()
                         tasks.start_soon(self._serve, *self._running[request.id])
@@ -50,8 +60,7 @@ class Relay:
             try:
                 await self._forward(request)
             except (Refusal, ValueError, OSError) as error:
-                failure = types.ErrorData(code=types.INTERNAL_ERROR, message=str(error))
-                await self._send(types.JSONRPCError(jsonrpc="2.0", id=request.id, error=failure))
+                _send_error(request.id, types.INTERNAL_ERROR, str(error))
         self._running.pop(request.id, None)
 
     async def _forward(self, request: types.JSONRPCRequest) -> None:
@@ -74,11 +83,11 @@ class Relay:
         async with self._clients[url].stream("POST", f"{url}/mcp", json=body, headers=headers) as response:
             if not response.headers.get("content-type", "").startswith("text/event-stream"):
                 content = await response.aread()
-                if not await self._pass_on(request, content):
+                if not self._pass_on(request, content):
                     raise connection.error_in(response.status_code, content)
                 return
             async for event in httpx2.EventSource(response, max_event_size=None):
-                if await self._pass_on(request, event.data):
+                if self._pass_on(request, event.data):
                     return
         raise httpx2.ReadError("The stream ended before the answer.")
 
@@ -98,7 +107,7 @@ class Relay:
                 headers[inbound.MCP_PROTOCOL_VERSION_HEADER] = self._handshake_version
         return headers
 
-    async def _pass_on(self, request: types.JSONRPCRequest, text: str | bytes) -> bool:
+    def _pass_on(self, request: types.JSONRPCRequest, text: str | bytes) -> bool:
         """Whether this was the answer."""
         with suppress(ValidationError):
             message = types.jsonrpc_message_adapter.validate_json(text, by_name=False)
@@ -106,13 +115,37 @@ class Relay:
                 self._handshake_version = message.result.get("protocolVersion")
             if isinstance(message, types.JSONRPCError):
                 message.id = request.id
-            await self._send(message)
+            _send(message)
             return isinstance(message, types.JSONRPCResponse | types.JSONRPCError)
         return False
 
-    async def _send(self, message: types.JSONRPCMessage) -> None:
-        await self._outgoing.send(SessionMessage(message))
+
+def _parse(line: bytes) -> types.JSONRPCMessage | Malformed:
+    try:
+        data = json.loads(line)
+    except (ValueError, RecursionError):
+        return Malformed(None, types.PARSE_ERROR, "The line is not JSON.")
+    fields = data if isinstance(data, dict) else {}
+    request_id = fields["id"] if type(fields.get("id")) in (str, int) else None
+    with suppress(ValidationError):
+        message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+        # A request with an id of the wrong type would pass for a notification, and never be answered.
+        if not (isinstance(message, types.JSONRPCNotification) and "id" in fields):
+            return message
+    shape = 'one object with "jsonrpc": "2.0", a method, a string or integer id, and params as an object'
+    return Malformed(well_formed(request_id), types.INVALID_REQUEST, f"A request must be {shape}.")
+
+
+def _send(message: types.JSONRPCMessage) -> None:
+    sys.stdout.buffer.write(message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _send_error(request_id: types.RequestId | None, code: int, message: str) -> None:
+    _send(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=types.ErrorData(code=code, message=message)))
 
 
 def _waits(request: types.JSONRPCRequest) -> bool:
-    return request.method == "subscriptions/listen" or str((request.params or {}).get("name")).endswith("_wait")
+    return request.method == "subscriptions/listen" or str((request.params or {}).get("name")).endswith(
+        ("_wait", "_inbox")
+    )

@@ -7,16 +7,17 @@ from functools import partial
 from typing import cast
 
 from wakewhen.client.accounts import AccountsClient, Layer
-from wakewhen.client.base import PAGE, Fields
+from wakewhen.client.base import PAGE, Fields, segment
 from wakewhen.client.connection import Connection, Unreachable, is_passing
-from wakewhen.client.following import Events, Watch, place_of, ref_of
+from wakewhen.client.following import Events, Inbox, Watch, name_of, place_of
 from wakewhen.model import replies
 from wakewhen.model.enums import Kind
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import HEARTBEAT_SECONDS, WAIT_DEFAULT
+from wakewhen.model.secrets import REF, ref_in
 from wakewhen.model.values import Json
 
-__all__ = ["PAGE", "Client", "Events", "Layer", "Refusal", "Unreachable", "Watch"]
+__all__ = ["PAGE", "Client", "Events", "Inbox", "Layer", "Refusal", "Unreachable", "Watch"]
 
 START_PAUSES = (0.2, 0.6, 1.5)
 GRACE_SECONDS = 20
@@ -47,20 +48,36 @@ class Client(AccountsClient):
         urls = {url or self.connection.url for url, _ in places}
         if len(urls) != 1:
             raise ValueError("Name at least one watch, and only watches of one service.")
-        cursors = {secret: after if isinstance(after, int) else after.get(ref_of(secret), 0) for _, secret in places}
+        named = {self.ref(name): name for _, name in places}
+        cursors = {
+            name if ref_in(name) else ref: after if isinstance(after, int) else after.get(ref, 0)
+            for ref, name in named.items()
+        }
         return Events(partial(_wait_many, self._connection_to(urls.pop())), cursors, timeout)
+
+    def follow_inbox(self, after: int = 0, timeout: float | None = None, run: str | None = None) -> Inbox:
+        """Every event of all your watches, those started later included."""
+        return Inbox(partial(self.inbox, run=run), after, timeout)
+
+    def inbox(
+        self, after: int | None = None, timeout: float = WAIT_DEFAULT, run: str | None = None
+    ) -> replies.InboxReply:
+        """One long-poll. Without `after`, the latest 20 events, at once."""
+        query = {"after": after, "timeout": timeout, "run": run}
+        reply = self.connection.call("GET", "/v1/inbox", query=query, seconds=timeout + GRACE_SECONDS)
+        return cast(replies.InboxReply, reply)
 
     def wait(self, watch: Watch, after: int = 0, timeout: float = WAIT_DEFAULT) -> replies.Waited:
         """One long-poll."""
-        url, secret = place_of(watch)
+        url, name = place_of(watch)
+        keyed = not ref_in(name)
+        path = f"{_path(name)}/events" if keyed else f"/m/{name}"
         query = {"after": after, "timeout": timeout, "format": "json"}
-        reply = self._connection_to(url).call(
-            "GET", f"/m/{secret}", query=query, keyed=False, seconds=timeout + GRACE_SECONDS
-        )
+        reply = self._connection_to(url).call("GET", path, query=query, keyed=keyed, seconds=timeout + GRACE_SECONDS)
         return cast(replies.Waited, reply)
 
     def wait_many(self, after: Mapping[str, int], timeout: float = WAIT_DEFAULT) -> replies.WaitedMany:
-        """One long-poll, given a cursor for each secret."""
+        """One long-poll, given a cursor for each secret, ref or name."""
         return _wait_many(self.connection, after, timeout)
 
     def stream(self, watch: Watch, after: int = 0) -> Iterator[str]:
@@ -71,31 +88,47 @@ class Client(AccountsClient):
         return "\n".join(self._lines(watch, "help", {}))
 
     def watches(
-        self, status: str = "live", kind: Kind | None = None, user: str | None = None, page: int = PAGE
+        self, status: str = "live", kind: Kind | None = None, user: str | None = None, page: int = PAGE, words: str = ""
     ) -> Iterator[replies.WatchSummary]:
-        """Newest first. `status` is live, all, or one status."""
-        return self._pages("/v1/watches", "watches", status=status, kind=kind, user=user, limit=page)
+        """Newest first. `status` is live, failing, fired, ended, all, or one status."""
+        return self._pages("/v1/watches", "watches", status=status, kind=kind, user=user, limit=page, q=words)
 
-    def get(self, watch: Watch) -> replies.WatchSummary:
-        return self._call(replies.WatchSummary, "GET", f"/v1/watches/{ref_of(watch)}")
+    def get(self, watch: Watch) -> replies.WatchDetail:
+        return self._call(replies.WatchDetail, "GET", _path(watch))
+
+    def ref(self, watch: Watch) -> str:
+        """A watch's ref. Only a name needs a request."""
+        name = name_of(watch)
+        return name if REF.fullmatch(name) else self.get(name)["ref"]
+
+    def edit(self, watch: Watch, changes: Fields) -> replies.Edited:
+        """Replace these fields of the start request. None resets a field."""
+        return self._call(replies.Edited, "PATCH", _path(watch), dict(changes))
+
+    def history(self, watch: Watch) -> replies.History:
+        return self._call(replies.History, "GET", f"{_path(watch)}/history")
 
     def stop(self, watch: Watch) -> replies.Stopped:
-        return self._call(replies.Stopped, "DELETE", f"/v1/watches/{ref_of(watch)}")
+        return self._call(replies.Stopped, "DELETE", _path(watch))
 
     def check(self, watch: Watch) -> replies.CheckReport:
-        return self._call(replies.CheckReport, "POST", f"/v1/watches/{ref_of(watch)}/check")
+        return self._call(replies.CheckReport, "POST", f"{_path(watch)}/check")
 
     def pause(self, watch: Watch) -> replies.WatchSummary:
-        return self._call(replies.WatchSummary, "POST", f"/v1/watches/{ref_of(watch)}/pause")
+        return self._call(replies.WatchSummary, "POST", f"{_path(watch)}/pause")
 
     def resume(self, watch: Watch) -> replies.WatchSummary:
-        return self._call(replies.WatchSummary, "POST", f"/v1/watches/{ref_of(watch)}/resume")
+        return self._call(replies.WatchSummary, "POST", f"{_path(watch)}/resume")
 
     def renew(self, watch: Watch, seconds: int) -> replies.WatchSummary:
-        return self._call(replies.WatchSummary, "POST", f"/v1/watches/{ref_of(watch)}/renew", {"ttlSeconds": seconds})
+        return self._call(replies.WatchSummary, "POST", f"{_path(watch)}/renew", {"ttlSeconds": seconds})
 
     def rotate(self, watch: Watch) -> replies.Started:
-        return self._call(replies.Started, "POST", f"/v1/watches/{ref_of(watch)}/rotate")
+        return self._call(replies.Started, "POST", f"{_path(watch)}/rotate")
+
+    def conditions(self) -> Json:
+        """The catalogue of condition types, with their fields and operators."""
+        return self.connection.call("GET", "/v1/conditions")
 
     def health(self) -> replies.Health:
         return cast(replies.Health, self.connection.call("GET", "/healthz", keyed=False))
@@ -105,6 +138,8 @@ class Client(AccountsClient):
 
     def _lines(self, watch: Watch, route: str, query: Mapping[str, int]) -> Iterator[str]:
         url, secret = place_of(watch)
+        if not ref_in(secret):
+            raise ValueError("The text stream and its help need the watch's secret. `events` takes a ref or a name.")
         connection, silence = self._connection_to(url), HEARTBEAT_SECONDS + GRACE_SECONDS
         with connection.open("GET", f"/m/{secret}/{route}", query=query, keyed=False, seconds=silence) as response:
             yield from (line.decode() for line in response.iter_lines(chunk_size=None))
@@ -114,7 +149,12 @@ class Client(AccountsClient):
         return self.connection if url in (None, self.connection.url) else Connection(url, key="")
 
 
+def _path(watch: Watch) -> str:
+    return f"/v1/watches/{segment(name_of(watch))}"
+
+
 def _wait_many(connection: Connection, after: Mapping[str, int], timeout: float) -> replies.WaitedMany:
     body = {"after": dict(after), "timeout": timeout}
-    reply = connection.call("POST", "/v1/wait", body, keyed=False, seconds=timeout + GRACE_SECONDS)
+    keyed = not all(map(ref_in, after))
+    reply = connection.call("POST", "/v1/wait", body, keyed=keyed, seconds=timeout + GRACE_SECONDS)
     return cast(replies.WaitedMany, reply)

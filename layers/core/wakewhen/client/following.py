@@ -4,21 +4,24 @@ import logging
 import math
 import re
 import time
+from abc import abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from wakewhen.client.connection import Unreachable, is_passing
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import EVENTS_PER_REPLY, WAIT_DEFAULT
-from wakewhen.model.replies import Ending, Event, Started, WaitedMany, WatchSummary
-from wakewhen.model.secrets import REF, ref_in
+from wakewhen.model.replies import Ending, Event, InboxReply, Started, WaitedMany, WatchSummary
+from wakewhen.model.secrets import ref_in
 
 Watch: TypeAlias = str | Started | WatchSummary
-"""A reply that describes it, its secret or its wait address. Except for waiting, its ref will do."""
+"""A reply that describes it, its secret, its wait address, its ref or its name."""
 
 Ask: TypeAlias = Callable[[Mapping[str, int], float], WaitedMany]
-"""One wait, given each secret's cursor and the seconds."""
+"""One wait, given the cursor of each secret or ref, and the seconds."""
+
+Reply = TypeVar("Reply")
 
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 8.0
@@ -27,36 +30,52 @@ log = logging.getLogger(__name__)
 
 
 def place_of(watch: Watch) -> tuple[str | None, str]:
-    """The service, if a wait address names it, and the secret."""
+    """The service, if a wait address names it, and the watch's secret, ref or name."""
     text = watch.strip() if isinstance(watch, str) else str(watch.get("monitor", watch["ref"]))
     match = re.fullmatch(r"(?:(https?://.+)/m/)?(mon_\w+)(?:/stream|/help|/)?", text)
     if match and ref_in(match[2]):
         return match[1], match[2]
-    if REF.fullmatch(text):
-        raise ValueError(
-            f"{text} is a ref, and events are given only for the secret (mon_…) that was shown at the start. "
-            f"If that is lost, `wakewhen rotate {text}` gives a new one."
-        )
-    raise ValueError("That names no watch. A ref is like m-1a2b3c4d, and a secret is mon_ and 40 hex digits.")
+    if match and (match[1] or re.fullmatch(r"mon_[0-9a-f]{12,}", text)):
+        raise ValueError("That is not a whole secret. A secret is mon_ and 40 hex digits.")
+    return None, text
 
 
-def ref_of(watch: Watch) -> str:
-    text = watch.strip() if isinstance(watch, str) else watch["ref"]
-    return text if REF.fullmatch(text) else ref_in(place_of(text)[1]) or ""
+def name_of(watch: Watch) -> str:
+    """A watch's ref, or its name if that is all that is given. Never its secret."""
+    text = place_of(watch)[1]
+    return ref_in(text) or text
 
 
-class Events(Iterator[Event]):
-    """Stops when every watch has ended, or when the time is up. After a `break` it can be iterated further."""
+class Deadline:
+    def __init__(self, timeout: float | None) -> None:
+        self._at = time.monotonic() + (math.inf if timeout is None else timeout)
 
-    def __init__(self, ask: Ask, after: Mapping[str, int], timeout: float | None = None) -> None:
-        self._ask = ask
-        self._cursors = dict(after)
-        self._deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-        self._timed_out = False
+    def left(self) -> float:
+        return max(self._at - time.monotonic(), 0)
+
+    def retry(self, request: Callable[[], Reply]) -> Reply:
+        """Repeat a request after each temporary failure, until it succeeds or the time is up."""
+        pause = 0.0
+        while True:
+            try:
+                return request()
+            except (Refusal, Unreachable) as error:
+                busy = isinstance(error, Refusal) and error.code == "limit_reached"
+                if not (busy or is_passing(error)) or not self.left():
+                    raise
+                if not pause:
+                    log.warning("%s Still trying.", error)
+            pause = min(max(2 * pause, FIRST_PAUSE), LONGEST_PAUSE)
+            time.sleep(min(pause, self.left()))
+
+
+class Follower(Iterator[Event]):
+    """Hands out events one at a time, and long-polls for more. After a `break` it can be iterated further."""
+
+    def __init__(self, timeout: float | None) -> None:
+        self._deadline = Deadline(timeout)
+        self._finished = False
         self._fetched: deque[Event] = deque()
-        self._endings: dict[str, Ending] = {}
-        self.after = {ref_of(secret): cursor for secret, cursor in after.items()}
-        """By ref, the number of the last event that was handed out."""
         self.missed = 0
         """How many events were too old to be kept."""
 
@@ -65,6 +84,62 @@ class Events(Iterator[Event]):
         """Whether another event has already arrived."""
         return bool(self._fetched)
 
+    def __next__(self) -> Event:
+        while not self._fetched:
+            if self._finished:
+                raise StopIteration
+            reply = self._deadline.retry(lambda: self._fetch(min(self._deadline.left(), WAIT_DEFAULT)))
+            self._fetched.extend(reply["events"])
+            # Events that are already logged are all read, however many replies that takes.
+            self._finished |= not self._deadline.left() and not self._may_have_more(reply)
+            if missed := reply.get("missed", 0):
+                self.missed += missed
+                log.warning("%d events were skipped, since they are no longer kept.", missed)
+            if not self._fetched and not self._finished:
+                time.sleep(min(FIRST_PAUSE / 2, self._deadline.left()))
+        return self._fetched.popleft()
+
+    def _may_have_more(self, reply: WaitedMany | InboxReply) -> bool:
+        return len(reply["events"]) >= EVENTS_PER_REPLY
+
+    @abstractmethod
+    def _fetch(self, seconds: float) -> WaitedMany | InboxReply: ...
+
+
+class Inbox(Follower):
+    """The events of all of a person's watches. It stops only when the time is up."""
+
+    def __init__(self, ask: Callable[[int, float], InboxReply], after: int, timeout: float | None = None) -> None:
+        super().__init__(timeout)
+        self._ask = ask
+        self._reply_from = self._reply_to = after
+
+    @property
+    def after(self) -> int:
+        """A cursor that skips no event still to be handed out. While `ready`, it repeats some that have been."""
+        return self._reply_from if self.ready else self._reply_to
+
+    def _may_have_more(self, reply: WaitedMany | InboxReply) -> bool:
+        # A reply can be short although more follows, if events were filtered out.
+        return self._reply_to > self._reply_from
+
+    def _fetch(self, seconds: float) -> InboxReply:
+        reply = self._ask(self._reply_to, seconds)
+        self._reply_from, self._reply_to = self._reply_to, reply["cursor"]
+        return reply
+
+
+class Events(Follower):
+    """The events of some watches. It stops when all of them have ended, or when the time is up."""
+
+    def __init__(self, ask: Ask, after: Mapping[str, int], timeout: float | None = None) -> None:
+        super().__init__(timeout)
+        self._ask = ask
+        self._cursors = dict(after)
+        self._endings: dict[str, Ending] = {}
+        self.after = {name_of(watch): cursor for watch, cursor in after.items()}
+        """By ref, the number of the last event that was handed out."""
+
     @property
     def ended(self) -> dict[str, Ending]:
         """By ref, the watches that have ended and have had all their events handed out."""
@@ -72,36 +147,14 @@ class Events(Iterator[Event]):
         return {ref: ending for ref, ending in self._endings.items() if ref not in unread}
 
     def __next__(self) -> Event:
-        pause = 0.0
-        while not self._fetched:
-            if not self._cursors or self._timed_out:
-                raise StopIteration
-            time.sleep(min(pause, self._left()))
-            try:
-                self._fetch()
-                pause = FIRST_PAUSE / 2
-            except (Refusal, Unreachable) as error:
-                busy = isinstance(error, Refusal) and error.code == "limit_reached"
-                if not (busy or is_passing(error)) or not self._left():
-                    raise
-                if pause < FIRST_PAUSE:
-                    log.warning("%s Still trying.", error)
-                pause = min(max(2 * pause, FIRST_PAUSE), LONGEST_PAUSE)
-        event = self._fetched.popleft()
+        event = super().__next__()
         self.after[event["jobId"]] = event["seq"]
         return event
 
-    def _left(self) -> float:
-        return max(self._deadline - time.monotonic(), 0)
-
-    def _fetch(self) -> None:
-        reply = self._ask(self._cursors, min(self._left(), WAIT_DEFAULT))
-        self._fetched.extend(reply["events"])
-        self._endings.update({ref_of(secret): ending for secret, ending in reply["ended"].items()})
+    def _fetch(self, seconds: float) -> WaitedMany:
+        reply = self._ask(self._cursors, seconds)
+        self._endings.update({name_of(watch): ending for watch, ending in reply["ended"].items()})
         # An ended watch is not asked about again, since it will be forgotten while the others go on.
-        self._cursors = {secret: cursor for secret, cursor in reply["after"].items() if secret not in reply["ended"]}
-        # What is already logged is all read, however many replies it takes.
-        self._timed_out = not self._left() and len(reply["events"]) < EVENTS_PER_REPLY
-        if missed := reply.get("missed", 0):
-            self.missed += missed
-            log.warning("%d events were skipped, since they are no longer kept.", missed)
+        self._cursors = {watch: cursor for watch, cursor in reply["after"].items() if watch not in reply["ended"]}
+        self._finished = not self._cursors
+        return reply

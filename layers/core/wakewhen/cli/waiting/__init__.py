@@ -1,0 +1,1 @@
+"""The commands that wait for events, and what they do with each."""
