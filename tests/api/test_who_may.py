@@ -26,6 +26,7 @@ ROWS = {
     "GET /v1/watches/{ref}": (OUR_MEMBERS, None),
     "GET /v1/watches/{ref}/events": (OWNER, None),
     "GET /v1/watches/{ref}/history": (OWNER, None),
+    "GET /v1/conditions": (ANY_KEY, None),
     "GET /v1/inbox": (ANY_KEY, None),
     "DELETE /v1/watches/{ref}": (OUR_MEMBERS, None),
     "POST /v1/watches/{ref}/check": (OWNER, None),

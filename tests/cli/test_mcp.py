@@ -9,6 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.served import COMMAND, Served, eventually
+from wakewhen.api.mcp.tools import TOOLS
 from wakewhen.cli import background
 from wakewhen.platforms.local.profile import Profile, save_profile
 
@@ -39,7 +40,7 @@ def test_the_official_client_starts_waits_and_cancels(client, site, mode):
     async def session():
         stdio = StdioServerParameters(command=COMMAND[0], args=["mcp"], env=dict(os.environ))
         async with Client(stdio, mode=mode) as agent:
-            assert len((await agent.list_tools()).tools) == 11
+            assert [tool.name for tool in (await agent.list_tools()).tools] == list(TOOLS)
             for kind, request, stop, field in kinds:
                 started = (await agent.call_tool(f"{kind}_start", request)).structured_content
                 waited = await agent.call_tool(f"{kind}_wait", {"monitor": started["monitor"]})
@@ -102,3 +103,20 @@ def test_with_no_set_up_one_service_starts_outlives_it_and_is_revived(spawn, fol
         assert service_id() != killed
     finally:
         background.stop(folder)
+
+
+def test_malformed_messages_get_an_error_and_the_relay_goes_on(client, spawn):
+    lines = [
+        "{not json",
+        "[]",
+        '{"id": 1, "method": "ping"}',
+        '{"jsonrpc": "2.0", "id": "two", "method": "ping", "params": 3}',
+        '{"jsonrpc": "2.0", "id": 1.5, "method": "ping"}',
+        "",
+        '{"jsonrpc": "2.0", "method": "notifications/initialized"}',
+        '{"jsonrpc": "2.0", "id": 3, "method": "ping"}',
+    ]
+    replies = [json.loads(line) for line in spawn("mcp").communicate("\n".join(lines))[0].splitlines()]
+    assert [(reply["id"], reply.get("error", {}).get("code")) for reply in replies] == [
+        *((None, -32700), (None, -32600), (1, -32600), ("two", -32600), (None, -32600), (3, None))
+    ]

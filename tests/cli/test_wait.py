@@ -1,9 +1,13 @@
 """Waiting from the command line: what wakes it, its exit codes, and the runs that --exec starts."""
 
 import json
+import os
 import re
+import signal
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.served import eventually
@@ -39,7 +43,6 @@ def test_exit_codes_say_why_the_wait_ended(client, monitor, run):
     assert run("wait", secret, "--after", 2, "--timeout", 0, code=3).stdout == ""
     client.stop(watch)
     assert "has ended: cancelled" in run("wait", secret, "--after", 2, code=4).stderr
-    assert f"wakewhen rotate {watch['ref']}" in run("wait", watch["ref"], code=1).stderr
     failing = monitor("throw new Error('no')")
     client.check(failing), client.check(failing)
     assert "script_error" in run("wait", failing["monitor"], code=6).stdout
@@ -69,13 +72,69 @@ def test_exec_moves_its_cursor_only_past_what_succeeded(client, monitor, run, fo
     assert not any("mon_" in f"{path}{path.read_text()}" for path in (folder / "cursors").iterdir())
 
 
-def test_two_waits_cannot_run_the_same_events(monitor, run, spawn):
+def test_two_waits_cannot_run_the_same_events(monitor, run, spawn, monkeypatch):
+    monkeypatch.setattr("wakewhen.cli.waiting.cursors.LOCK_SECONDS", 0)
     secret = monitor("emit(1)")["monitor"]
     spawn("wait", secret, "--exec", "touch ran")
     eventually(Path("ran").exists)
     assert "--cursor" in run("wait", secret, "--exec", "true", code=1).stderr
     run("wait", secret, "--exec", "touch other", "--cursor", "other", "--timeout", 0, code=3)
     assert Path("other").exists()
+
+
+SLOW = "(echo $$ >> began; sleep 60; touch finished) & wait"
+
+
+def running(group):
+    """The processes of a group that have not ended."""
+    found = []
+    for process in psutil.process_iter(["status"]):
+        with suppress(OSError):
+            if os.getpgid(process.pid) == group and process.info["status"] != psutil.STATUS_ZOMBIE:
+                found.append(process)
+    return found
+
+
+def group_that_began():
+    return int(eventually(lambda: Path("began").exists() and Path("began").read_text().strip()))
+
+
+@pytest.mark.parametrize("command", [SLOW, f"trap '' TERM; {SLOW}"])
+def test_sigterm_ends_the_command_too_and_its_event_is_run_again(monitor, run, spawn, command):
+    secret = monitor("emit(1); stop('enough')")["monitor"]
+    waiting = spawn("wait", secret, "--exec", command)
+    group = group_that_began()
+    waiting.terminate()
+    assert waiting.wait() == 130
+    eventually(lambda: not running(group), 5)
+    run("wait", secret, "--exec", "echo $WAKEWHEN_SEQ > again")
+    assert Path("again").read_text() == "1\n"
+
+
+def test_the_command_of_a_killed_wait_keeps_the_next_wait_out(monitor, run, spawn, monkeypatch):
+    monkeypatch.setattr("wakewhen.cli.waiting.cursors.LOCK_SECONDS", 0)
+    secret = monitor("emit(1); stop('enough')")["monitor"]
+    waiting = spawn("wait", secret, "--exec", SLOW)
+    group = group_that_began()
+    waiting.kill(), waiting.wait()
+    try:
+        run("wait", secret, "--exec", "true", code=1)
+    finally:
+        os.killpg(group, signal.SIGKILL)
+
+
+def test_the_timeout_ends_a_slow_command(monitor, run):
+    secret = monitor("emit(1); emit(2)")["monitor"]
+    assert "was stopped" in run("wait", secret, "--exec", SLOW, "--timeout", 2, code=3).stderr
+    eventually(lambda: not running(group_that_began()), 5)
+    assert not Path("finished").exists()
+
+
+def test_the_owner_waits_by_ref_or_name_with_one_cursor(monitor, run):
+    watch = monitor("emit(1); emit(2)", name="CI / main 100%")
+    assert [event["seq"] for event in run("wait", "CI / main 100%", "--cursor", "me", "--json").values] == [1, 2]
+    run("wait", watch["ref"], watch["monitor"], "--cursor", "me", "--timeout", 0, code=3)
+    assert "No watch" in run("wait", "no such name", code=1).stderr
 
 
 def test_a_page_that_imitates_us_stays_text(client, served, site, run):

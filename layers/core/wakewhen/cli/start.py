@@ -9,7 +9,8 @@ from wakewhen.cli.options import remote
 from wakewhen.cli.output import answer
 from wakewhen.cli.request import naming_flags, request_from, request_options, service_request_options
 from wakewhen.cli.views import report_view, started_view
-from wakewhen.cli.wait import timeout_option, until_fired
+from wakewhen.cli.wait import until_fired
+from wakewhen.cli.waiting.handling import timeout_option
 from wakewhen.client import Client
 
 

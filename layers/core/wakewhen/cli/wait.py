@@ -9,7 +9,6 @@ from wakewhen.cli.output import answer, cell, note
 from wakewhen.cli.views import event_view
 from wakewhen.cli.waiting.cursors import Cursors, Position
 from wakewhen.cli.waiting.handling import EventHandler, handling_options
-from wakewhen.cli.waiting.handling import timeout_option as timeout_option
 from wakewhen.client import Client, Events
 from wakewhen.client.following import name_of
 from wakewhen.model.limits import LAST_SEQ

@@ -1,7 +1,6 @@
 """The one-liner: a watch on a service of its own, which lives as long as the command does."""
 
 import os
-import signal
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,7 +14,8 @@ from wakewhen.cli.output import note, span
 from wakewhen.cli.request import naming_flags, request_from, request_options
 from wakewhen.cli.serve import read_settings
 from wakewhen.cli.views import report_view
-from wakewhen.cli.wait import timeout_option, until_fired
+from wakewhen.cli.wait import until_fired
+from wakewhen.cli.waiting.handling import signals_as_interrupts, timeout_option
 from wakewhen.client import Events
 from wakewhen.client.connection import is_loopback
 from wakewhen.model.limits import PAGE_TTL
@@ -58,10 +58,11 @@ def watch(timeout: int | None, **flags: Any) -> None:
         if is_loopback(request.url) and not os.environ.get("WAKEWHEN_MIN_INTERVAL_SECONDS"):
             settings = replace(settings, min_interval_seconds=0)
 
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(ending) != signal.SIG_IGN:
-            signal.signal(ending, signal.default_int_handler)
-    with tempfile.TemporaryDirectory(prefix="wakewhen-") as folder, LocalService(Path(folder), settings) as local:
+    with (
+        signals_as_interrupts(),
+        tempfile.TemporaryDirectory(prefix="wakewhen-") as folder,
+        LocalService(Path(folder), settings) as local,
+    ):
         service = local.service
         caller = service.callers.authenticate(f"Bearer {service.organisations.create('watch')['key']}")
         with naming_flags(flags):

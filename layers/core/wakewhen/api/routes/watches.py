@@ -6,9 +6,11 @@ from aws_lambda_powertools.event_handler.openapi.params import Header, Query
 
 from wakewhen.api.context import Context
 from wakewhen.api.routes.resolver import new_router
+from wakewhen.conditions import catalogue
 from wakewhen.model import replies
 from wakewhen.model.errors import invalid
 from wakewhen.model.requests import parse
+from wakewhen.model.values import Json
 from wakewhen.watches.requests import (
     ListRequest,
     MonitorRequest,
@@ -37,6 +39,11 @@ def start_monitor(context: Context, body: MonitorRequest, idempotency_key: Idemp
 @router.post("/v1/preview", summary="Check once and store nothing")
 def preview(context: Context, body: PreviewRequest | MonitorRequest) -> replies.CheckReport:
     return context.service.starter.preview(context.caller, body)
+
+
+@router.get("/v1/conditions", summary="List the condition types, with their fields and operators")
+def list_conditions(context: Context) -> dict[str, Json]:
+    return catalogue.as_json()
 
 
 @router.get("/v1/watches", summary="List watches, newest first")

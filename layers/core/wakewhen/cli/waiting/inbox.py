@@ -49,7 +49,8 @@ def inbox(
             for event in () if new else latest["events"]:
                 answer(event, event_view)
             if not (new or follow):
-                return note(f"For later events, add --after {position.after}.")
+                note(f"For later events, add --after {position.after}.")
+                leave(Exit.OK)
             cursors.save(log, position)
         start, handled = position or Position(0)
         events, woken = client.follow_inbox(start, handler.seconds_left(), run), False
