@@ -12,6 +12,7 @@ OWNER = (401, 404, 404, 200, 404)
 ADMINS = (401, 200, 403, 403, 200)
 OUR_ADMINS = (401, 404, 403, 403, 200)
 OUR_MEMBERS = (401, 404, 200, 200, 200)
+NOT_THERE = (401, 404, 404, 404, 404)
 
 TOKEN = {"type": "bearer", "token": "some-token"}
 ALLOW = {"allow": ["*"]}
@@ -57,6 +58,16 @@ ROWS = {
     "DELETE /v1/apps/{name}": (OUR_ADMINS, None),
     "PUT /v1/apps/{name}/credential": ((401, 404, 400, 200, 400), lambda _, names: {"urn": names["urn"]}),
     "DELETE /v1/apps/{name}/credential": (OUR_MEMBERS, None),
+    "PUT /v1/apps/{name}/read-only-tools": (OUR_ADMINS, {"readOnlyTools": ["read"]}),
+    "POST /v1/apps/{name}/login": ((401, 404, 400, 400, 400), {}),
+    "POST /v1/apps/{name}/login/finish": ((401, 404, 400, 400, 400), {"callbackUrl": "http://127.0.0.1/callback"}),
+    "POST /v1/sign-in-links": (CREATES, None),
+    "POST /v1/sessions": ((401,) * 5, {"code": "wkc_none"}),
+    "GET /v1/authorizations/{request}": (NOT_THERE, None),
+    "POST /v1/authorizations/{request}/approve": (NOT_THERE, None),
+    "POST /v1/authorizations/{request}/deny": (NOT_THERE, None),
+    "GET /v1/grants": (ANY_KEY, None),
+    "DELETE /v1/grants/{grant}": (NOT_THERE, None),
     "GET /v1/tools": (ANY_KEY, None),
     "POST /mcp": (ANY_KEY, {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
     "GET /m/{secret}": (OPEN, None),
@@ -90,6 +101,8 @@ def test_each_caller_gets_what_is_theirs(world, route):
             "urn": world.ok("POST", "/v1/credentials", credential, key=owner["key"])["urn"],
             "id": owner["id"],
             "name": "tracker",
+            "request": "wkq_none",
+            "grant": "k-none",
         }
         keys = (None, outsider, world.key("colleague"), owner["key"], world.admin)
         sent = body(world, names) if callable(body) else body

@@ -134,7 +134,7 @@ def test_the_owner_waits_by_ref_or_name_with_one_cursor(monitor, run):
     watch = monitor("emit(1); emit(2)", name="CI / main 100%")
     assert [event["seq"] for event in run("wait", "CI / main 100%", "--cursor", "me", "--json").values] == [1, 2]
     run("wait", watch["ref"], watch["monitor"], "--cursor", "me", "--timeout", 0, code=3)
-    assert "No watch" in run("wait", "no such name", code=1).stderr
+    assert "no such watch" in run("wait", "no such name", code=1).stderr
 
 
 def test_a_page_that_imitates_us_stays_text(client, served, site, run):

@@ -1,10 +1,12 @@
 """What a route or a tool is given: who is calling, and its input as the model that it declares."""
 
+from functools import partial
 from types import UnionType
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from wakewhen.accounts.records import Caller
 from wakewhen.api.service import Service
+from wakewhen.events.owner_waits import Authenticate
 from wakewhen.model.requests import Request, parse
 from wakewhen.model.values import Json
 from wakewhen.watches.requests import start_model
@@ -14,6 +16,13 @@ class Context(NamedTuple):
     service: Service
     caller: Caller
     base_url: str
+    authenticate: Authenticate
+    """Gives the caller's rights as they are now, for after a long wait."""
+
+    @classmethod
+    def of(cls, service: Service, authorization: str | None, base_url: str) -> Self:
+        authenticate = partial(service.callers.authenticate, authorization)
+        return cls(service, authenticate(), base_url, authenticate)
 
 
 def parse_input(declared: type[Request] | UnionType, data: Json) -> Request:

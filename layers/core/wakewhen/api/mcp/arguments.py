@@ -21,17 +21,22 @@ class TimedArguments(Request):
 
 
 class WaitArguments(TimedArguments):
-    monitor: str | None = Field(None, description="The mon_… secret")
+    monitor: str | None = Field(None, description="Its secret, jobId or name")
     after: Cursor = Field(0, description="The last reply's cursor")
     monitors: Annotated[dict[str, Cursor], Field(min_length=1, max_length=limits.WATCHES_PER_WAIT)] | None = Field(
-        None, description="Instead, for several watches: secret → cursor"
+        None, description="Instead, for several: {monitor: after}"
     )
 
     @model_validator(mode="after")
     def _names_watches(self) -> Self:
         if (self.monitor is None) == (self.monitors is None) or (self.monitors and self.after):
-            raise mistake("give either monitor (a mon_… secret) and after, or monitors", "monitor")
+            raise mistake("give either monitor (a secret, jobId or name) and after, or monitors", "monitor")
         return self
+
+
+class InboxArguments(TimedArguments):
+    after: Cursor | None = Field(None, description="The last reply's cursor")
+    run: str | None = Field(None, max_length=256, description="Only this parentRunId")
 
 
 class CancelArguments(Request):
@@ -39,7 +44,7 @@ class CancelArguments(Request):
 
 
 class StopArguments(Request):
-    monitor: str = Field(description="Its secret or ref")
+    monitor: str = Field(description="Its secret, jobId or name")
 
 
 class UpdateArguments(CancelArguments):

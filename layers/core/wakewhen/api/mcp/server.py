@@ -55,14 +55,14 @@ class McpApp:
         self._check_origin(exchange.headers.get("origin"))
         base_url = exchange.base_url(self._service.settings)
         exchange.challenge = f'Bearer resource_metadata="{base_url}/.well-known/oauth-protected-resource/mcp"'
-        caller = self._service.callers.authenticate(exchange.headers.get("authorization"))
+        context = Context.of(self._service, exchange.headers.get("authorization"), base_url)
         body = await exchange.body()
         # A stream is only needed to carry progress, and a plain reply is cheaper for both sides.
         streams = b"progressToken" in body and "text/event-stream" in exchange.headers.get("accept", "")
         manager = StreamableHTTPSessionManager(
             self._server, stateless=True, json_response=not streams, json_cancel_on_disconnect=True
         )
-        scope = {**exchange.scope, "context": Context(self._service, caller, base_url)}
+        scope = {**exchange.scope, "context": context}
         async with manager.run():
             return await manager.handle_request(scope, exchange.replaying(body), exchange.send)
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar, get_args
 import mcp_types as types
 
 from wakewhen.api.context import Context
+from wakewhen.model.limits import LAST_SEQ
 from wakewhen.model.requests import Request
 from wakewhen.model.values import Json
 
@@ -50,12 +51,17 @@ class Tool:
     def _input_schema(self) -> dict[str, Json]:
         """The models' own schema, without what a model would pay for on every turn and not need."""
         models = get_args(self.takes) or (self.takes,)
-        either = len(models) > 1
         schemas = [model.model_json_schema() for model in models]
-        lean = [_lean(schema, schema.get("$defs", {}), bare=either) for schema in schemas]
-        fields = {name: field for each in lean for name, field in each["properties"].items() if name not in self.hidden}
-        required = {} if either or "required" not in lean[0] else {"required": lean[0]["required"]}
-        return {"type": "object", "properties": fields, **required}
+        # A tool that takes other tools' arguments gives only their types, since those tools describe them.
+        bare = len(models) > 1
+        fields = {
+            name: _lean(field, schema.get("$defs", {}), bare)
+            for schema in schemas
+            for name, field in schema["properties"].items()
+            if name not in self.hidden
+        }
+        required = [] if bare else schemas[0].get("required")
+        return {"type": "object", "properties": fields, **({"required": required} if required else {})}
 
 
 def tool(
@@ -81,8 +87,11 @@ def _lean(schema: dict[str, Json], definitions: dict[str, Json], bare: bool) -> 
         if len(options) == 1:
             return _lean({**options[0], **schema}, definitions, bare)
         schema.update(type="string", enum=[value for option in options for value in option["enum"]])
-    kept = ["type", "enum", "required", *(() if bare else ("description", "default", "maximum", "maxItems"))]
-    lean = {word: schema[word] for word in kept if schema.get(word) not in (None, "")}
+    if bare:
+        items = {"items": {"type": "object"}} if schema.get("type") == "array" else {}
+        return {"type": schema["type"], **items}
+    kept = ("type", "enum", "required", "description", "default", "maximum", "maxItems")
+    lean = {word: schema[word] for word in kept if schema.get(word) not in (None, "", 0, LAST_SEQ)}
     if "properties" in schema:
         lean["properties"] = {name: _lean(field, definitions, bare) for name, field in schema["properties"].items()}
     for word in ("items", "additionalProperties"):

@@ -4,23 +4,30 @@ from dataclasses import replace
 
 from wakewhen.accounts.requests import SearchRequest
 from wakewhen.api.context import Context
-from wakewhen.api.mcp.arguments import CancelArguments, StopArguments, UpdateArguments, WaitArguments
+from wakewhen.api.mcp.arguments import CancelArguments, InboxArguments, StopArguments, UpdateArguments, WaitArguments
 from wakewhen.api.mcp.tool import tool
+from wakewhen.api.mcp.wait_commands import with_short_commands
+from wakewhen.events.owner_waits import InboxFilter
 from wakewhen.model import replies
 from wakewhen.watches.requests import ListRequest, MonitorRequest, PageWatchRequest, PreviewRequest
 
 INSTRUCTIONS = (
     "Instead of polling, start a watch and wait: checks cost no tokens. Use web_poll_start for a URL, and "
-    "monitor_start only for logic or tools. Keep the `monitor` secret from the reply: only it gives the events."
+    "monitor_start only for logic or tools. If you have lost track of your watches, list them and read watch_inbox."
 )
+NOT_FOR_PREVIEW = (
+    *("note", "parentRunId", "webhook", "idempotencyKey", "intervalSeconds", "ttlSeconds", "interval", "ttl"),
+    *("firePolicy", "cooldownSeconds", "confirmChecks"),
+)
+"""A preview accepts these, so that a start request can be tried as it is, but they do not change what it reads."""
 
 
 @tool("Watch a page", "starts")
 def web_poll_start(context: Context, arguments: PageWatchRequest) -> replies.Started:
-    """Watch a URL (HTML, JSON, feed or text; its JavaScript is not run) and be woken when conditions hold. Choose
-    the narrowest condition; a change condition takes the first reading as its baseline. Check firstCheck's
-    values and warnings, then use web_poll_wait."""
-    return context.service.starter.start(context.caller, arguments, context.base_url)
+    """Watch a URL (HTML, JSON, feed or text; its JavaScript is not run) and be woken when conditions hold. Rather
+    than guess a selector, use watch_preview. A change condition takes the first reading as its baseline. Check
+    firstCheck's values and warnings, then use web_poll_wait."""
+    return with_short_commands(context.service.starter.start(context.caller, arguments, context.base_url))
 
 
 @tool("List page watches", "reads", hidden=("kind",))
@@ -37,11 +44,12 @@ def web_poll_cancel(context: Context, arguments: CancelArguments) -> replies.Sto
 
 @tool("Wait for events", "looks")
 async def web_poll_wait(context: Context, arguments: WaitArguments) -> replies.Waited | replies.WaitedMany:
-    """Sleep until a page watch or monitor has events after the cursor, or ends. No events means not yet: call again
-    with the cursor. For long waits, run the start reply's wait.curl in the background instead."""
+    """Sleep until a watch or monitor has events after the cursor, or ends. No events means not yet: call again.
+    For long waits, run the start reply's wait.curl in the background."""
+    waits, authenticate = context.service.owner_waits, context.authenticate
     if arguments.monitors:
-        return await context.service.waiting.wait_many(arguments.monitors, arguments.timeout)
-    return await context.service.waiting.wait(arguments.monitor or "", arguments.after, arguments.timeout)
+        return await waits.wait_many(authenticate, arguments.monitors, arguments.timeout)
+    return await waits.wait(authenticate, arguments.monitor or "", arguments.after, arguments.timeout)
 
 
 @tool("Start a monitor", "starts")
@@ -51,7 +59,7 @@ def monitor_start(context: Context, arguments: MonitorRequest) -> replies.Starte
     built in; throws ToolError), emit(data) to wake you, state (JSON kept between runs, 8 KB), stop(reason),
     console.log. Compare with state and emit only news; on the first run just record. A run has 200 ms of CPU
     and 20 calls. Then use monitor_wait."""
-    return context.service.starter.start(context.caller, arguments, context.base_url)
+    return with_short_commands(context.service.starter.start(context.caller, arguments, context.base_url))
 
 
 monitor_wait = replace(web_poll_wait, name="monitor_wait")
@@ -71,14 +79,16 @@ def monitor_stop(context: Context, arguments: StopArguments) -> replies.Stopped:
 
 @tool("Find tools for a script", "looks")
 def search_tools(context: Context, arguments: SearchRequest) -> replies.ToolList:
-    """Find the tools that a monitor's script may call, with their input schemas."""
-    return context.service.apps.search(context.caller, arguments)
+    """Find the tools that a monitor's script may call, with their input schemas. notReadOnly names tools that an
+    admin must allow first; sampleResult is a result that you got before."""
+    return context.service.tool_search.search(context.caller, arguments)
 
 
-@tool("Preview a watch", "looks", hidden=("view",))
+@tool("Preview a watch", "looks", hidden=("view", *NOT_FOR_PREVIEW))
 def watch_preview(context: Context, arguments: PreviewRequest | MonitorRequest) -> replies.CheckReport:
-    """Try the arguments of web_poll_start or monitor_start once, storing nothing. Shows what each condition reads,
-    or what the script logs and would emit."""
+    """Look once, storing nothing. With only url, it suggests conditions that you can use as they are. find, a text
+    on the page such as "129.00", gives the conditions that read it. It also tries out the arguments of
+    web_poll_start or monitor_start."""
     return context.service.starter.preview(context.caller, arguments)
 
 
@@ -89,8 +99,16 @@ def watch_update(context: Context, arguments: UpdateArguments) -> object:
     if arguments.ttl_seconds is not None:
         return actions.renew(caller, ref, arguments.ttl_seconds)
     if arguments.action == "rotate":
-        return actions.rotate(caller, ref, context.base_url)
+        return with_short_commands(actions.rotate(caller, ref, context.base_url))
     return {"pause": actions.pause, "resume": actions.resume, "check": actions.check_now}[arguments.action](caller, ref)
+
+
+@tool("Read the inbox", "looks")
+async def watch_inbox(context: Context, arguments: InboxArguments) -> replies.InboxReply:
+    """The events of all your watches and monitors. With no arguments: the latest 20, at once, so use it to see what
+    you missed. With after: sleep until there are later ones."""
+    only = InboxFilter(run=arguments.run)
+    return await context.service.owner_waits.inbox(context.authenticate, arguments.after, arguments.timeout, only)
 
 
 TOOLS = {
@@ -98,6 +116,6 @@ TOOLS = {
     for each in (
         *(web_poll_start, web_poll_list, web_poll_cancel, web_poll_wait),
         *(monitor_start, monitor_wait, monitor_list, monitor_stop),
-        *(search_tools, watch_preview, watch_update),
+        *(search_tools, watch_preview, watch_update, watch_inbox),
     )
 }

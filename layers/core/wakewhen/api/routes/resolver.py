@@ -67,8 +67,7 @@ class Resolver(HttpResolverLocal):
         return wire.base_url(self._service.settings, scheme, host, prefix)
 
     def _authenticate(self) -> Context:
-        caller = self._service.callers.authenticate(self.current_event.headers.get("authorization"))
-        return Context(self._service, caller, self.base_url())
+        return Context.of(self._service, self.current_event.headers.get("authorization"), self.base_url())
 
     def _typed(self, handler: Handler, status: int, first_argument: Callable[[], object]) -> Handler:
         signature = inspect.signature(handler)

@@ -9,14 +9,12 @@ import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import uvicorn
 
-from wakewhen.api import waiting
-from wakewhen.api.asgi import Exchange, Receive, Scope, Send, encoded_path
+from wakewhen.api import oauth, waiting
+from wakewhen.api.asgi import App, Exchange, Receive, Scope, Send, encoded_path
 from wakewhen.api.routes import create_api
 from wakewhen.api.service import Service
 from wakewhen.model.errors import Refusal
@@ -24,9 +22,6 @@ from wakewhen.model.secrets import new_key
 from wakewhen.model.settings import Settings
 from wakewhen.platforms.local.profile import Profile, load_profile, save_profile
 from wakewhen.platforms.local.wiring import STOP_SECONDS, LocalService
-
-if TYPE_CHECKING:
-    from wakewhen.api.mcp import McpApp
 
 FIRST_ORGANISATION = "default"
 REQUEST_THREADS = 256
@@ -36,6 +31,18 @@ OPEN_FILES = 10_240
 log = logging.getLogger(__name__)
 
 
+def _mcp_app(service: Service) -> App:
+    from wakewhen.api.mcp import McpApp
+
+    return McpApp(service)
+
+
+def _oauth_app(service: Service) -> App:
+    from wakewhen.api.oauth.server import OAuthServer
+
+    return OAuthServer(service)
+
+
 class LocalApp:
     """Sends each request to the entry point that API Gateway would."""
 
@@ -43,23 +50,24 @@ class LocalApp:
         self._service = service
         self._api = create_api(service, threaded=True)
         self._waits = waiting.WaitingApp(service.owner_waits, service.callers, service.settings)
-
-    @cached_property
-    def _mcp(self) -> "McpApp":
-        # The SDK takes longer to import than all the rest, and many services never get an MCP request.
-        from wakewhen.api.mcp import McpApp
-
-        return McpApp(self._service)
+        self._loaded: dict[Callable[[Service], App], App] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if waiting.serves(scope):
             await self._waits(scope, receive, send)
         elif scope["path"] == "/mcp":
-            mcp = vars(self).get("_mcp") or await asyncio.to_thread(lambda: self._mcp)
-            await mcp(scope, receive, send)
+            await (await self._load(_mcp_app))(scope, receive, send)
+        elif oauth.serves(scope["path"]):
+            await (await self._load(_oauth_app))(scope, receive, send)
         else:
             exchange = Exchange(scope, receive, send)
             await exchange.answer(self._resolve(exchange))
+
+    async def _load(self, create: Callable[[Service], App]) -> App:
+        """Make an app on its first request, in a thread: the MCP SDK takes longer to import than all the rest."""
+        if create not in self._loaded:
+            self._loaded.setdefault(create, await asyncio.to_thread(create, self._service))
+        return self._loaded[create]
 
     async def _resolve(self, exchange: Exchange) -> None:
         """The resolver would read a body of any size, and takes headers and the query to be UTF-8."""
