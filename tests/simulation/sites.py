@@ -125,12 +125,16 @@ class Web(Carrier):
             return Page(request.url, 304)
         return Page(request.url, 200, media_type, body, validators)
 
-    def post(self, url, secret, event_id, body, now):
+    def send(self, url, headers, body):
         self._faults.before()
-        if now < self.sites[url].receiver_down_until or self._faults.strikes("refused webhook"):
-            raise CheckFailed("http_status", "The receiver answered HTTP 503.")
+        if self._loop.now < self.sites[url].receiver_down_until or self._faults.strikes("refused webhook"):
+            return Page(url, 503)
         self._run.ledger.pushed("webhook", json.loads(body))
         self._faults.after()
+        return Page(url, 204)
+
+    def is_on_allow_list(self, url):
+        return False
 
 
 class Sandbox(Carrier):

@@ -41,6 +41,7 @@ def test_once_fires_on_the_first_check_and_ends(world):
             "note": "go",
             "run": {"triggerKind": "INTEGRATION", "parentRunId": "r1"},
             "untrusted": True,
+            "summary": waited["events"][0]["summary"],
             "data": {
                 "pageUrl": world.site.url("/page"),
                 "excerpt": "Doors open",

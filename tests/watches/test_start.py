@@ -44,7 +44,7 @@ def only(**condition):
         (only(type="selector_exists", selector="a[[x"), "conditions[0].selector", "selector"),
         (only(type="selector_exists"), "conditions[0].selector", "needs"),
         (only(type="selector_text", selector="p", op="regex", value="(a"), "conditions[0].value", ""),
-        (only(type="selector_text", selector="p", op="eq", value="a"), "conditions[0].op", "equals"),
+        (only(type="selector_text", selector="p", op="exists"), "conditions[0].op", "contains"),
         (only(type="json_path", path="a", op="gt"), "conditions[0].value", "needs a value"),
         (only(type="json_path", path="a", op="gt", value="lots"), "conditions[0].value", "number"),
         (only(type="json_path", path="a", op="dropped", value=0), "conditions[0].value", "above 0"),
