@@ -90,7 +90,7 @@ class Run:
             **{f"wakewhen.{name}.monotonic": self.loop.clock for name in ("watches.revocation", "events.sweep")},
             **{
                 f"wakewhen.{name}.random": random.Random(self.chance.random())
-                for name in ("accounts.audit", "storage.layout", "watches.start")
+                for name in ("accounts.audit", "storage.layout", "watches.start", "events.destinations.endpoints")
             },
         }
         with ExitStack() as patches:

@@ -25,6 +25,6 @@ def build_sources(
 ) -> Sources:
     gateway = build_gateway(store, clock, settings, web=web, sandbox=sandbox, apps=apps, vault=vault)
     return {
-        PageSource: Pages(web, gateway.keyring),
+        PageSource: Pages(web, gateway.keyring, sandbox),
         ScriptSource: Scripts(sandbox, gateway, Pacer(store, clock), clock),
     }
