@@ -365,11 +365,18 @@ Resources:
       Events:
         Root: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/"}}
         Pages: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/{proxy+}"}}
-        Routes: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: any, Path: "/v1/{proxy+}"}}
+        Get: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/v1/{proxy+}"}}
+        Post: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/v1/{proxy+}"}}
+        Put: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: put, Path: "/v1/{proxy+}"}}
+        Delete: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: delete, Path: "/v1/{proxy+}"}}
         # The route of a watch's events makes resources of its parents, so these need methods of their own.
-        Watches: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: any, Path: "/v1/watches"}}
-        Watch: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: any, Path: "/v1/watches/{ref}"}}
-        WatchActions: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: any, Path: "/v1/watches/{ref}/{proxy+}"}}
+        List: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/v1/watches"}}
+        Start: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/v1/watches"}}
+        Show: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/v1/watches/{ref}"}}
+        Edit: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: patch, Path: "/v1/watches/{ref}"}}
+        Cancel: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: delete, Path: "/v1/watches/{ref}"}}
+        Read: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/v1/watches/{ref}/{proxy+}"}}
+        Act: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/v1/watches/{ref}/{proxy+}"}}
 
   WaitFunction:
     Type: AWS::Serverless::Function

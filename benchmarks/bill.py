@@ -1,52 +1,35 @@
 """The AWS bill, from the calls that the real handlers make and the bytes that they carry."""
 
 import base64
+import statistics
 import time
 from collections import defaultdict
-from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 from unittest import mock
 
 import msgspec
 
+from benchmarks import prices
 from benchmarks.ledger import size_of
+from benchmarks.prices import PER_MILLION, QuietCheck, Usage, dollars, duration
 from benchmarks.run import Run, against, show, tool, verify
 from benchmarks.served import KEY, page_watch
 from benchmarks.site import NEW, Behaviour
 from benchmarks.stack import Stack, emulated, resources
 from wakewhen.model.limits import DAY, MINUTE
 from wakewhen.model.values import Json
-from wakewhen.platforms.aws.checks.ticks import Firing
+from wakewhen.platforms.aws.checks.ticks import TICKS_PER_FIRING, Tick
 from wakewhen.platforms.aws.wiring import Wiring
 from wakewhen.storage.items import PENDING
 from wakewhen.storage.layout import LIVE_LANES
 
-Usage = Mapping[str, float]
-
-PER_MILLION = {
-    "schedules": 1.0,
-    "invocations": 0.20,
-    "reads": 0.125,
-    "writes": 0.625,
-    "queue requests": 0.40,
-    "bus events": 1.0,
-    "gateway requests": 3.50,
-    "log bytes": 0.50 / 1024**3 * 1e6,
-}
-"""Dollars in us-east-1, with no free tier."""
-GB_SECOND = 0.0000133334
-GB_MONTH = 0.25 + 0.20
-"""Storage, and point-in-time recovery."""
-MONTHLY = {"AWS::KMS::Key": 1.0, "AWS::CloudWatch::Alarm": 0.10, "AWS::CloudWatch::Dashboard": 3.0}
-METRIC_SERIES, SERIES_MONTH = 8, 0.30
+METRIC_SERIES = 7
+"""DroppedTicks and WaitersTurnedAway are left out: a series is billed only for the hours in which it is written."""
 MONTH = 30 * DAY
-GOAL = 2.25
-
-# These cannot be counted here, so they are assumed.
-CHECK_SECONDS, SWEEP_SECONDS = 0.3, 0.3
-IDLE_RECEIVES_A_MINUTE = 2 * 5 * 3
-"""Two queues, each with five pollers that wait 20 s."""
+GOAL = 2.50
+SWEEP_SECONDS = 0.3
+"""Assumed."""
 
 
 class Counted(NamedTuple):
@@ -55,7 +38,7 @@ class Counted(NamedTuple):
     start: Usage
     quiet: Usage
     quiet_on_new_instance: Usage
-    quiet_at_30_s: Usage
+    cpu_seconds: float
     fired: Usage
     empty_sweep: Usage
     sweep_for_a_watch: Usage
@@ -63,69 +46,85 @@ class Counted(NamedTuple):
     stored_bytes: float
 
 
-def dollars(usage: Usage) -> float:
-    return sum(usage.get(unit, 0) * price for unit, price in PER_MILLION.items()) / 1e6
-
-
 def measure(run: Run) -> None:
     if not (ministack := tool("ministack", "ministack")):
         return
     with emulated(run, ministack) as stack, mock.patch("time.time", _Clock()) as clock:
         counted = _Account(run, stack, clock).count()
-    quiet = (counted.quiet, counted.quiet_on_new_instance, counted.quiet_at_30_s)
+    quiet = (counted.quiet, counted.quiet_on_new_instance)
     verify(all(used["writes"] >= 1 and not used["bus events"] for used in quiet), "each tick is a quiet check")
     verify(counted.fired["bus events"] == 1, "each change reaches the bus")
+    # The dearer of the two, since which instance gets a tick is a matter of chance.
+    check = QuietCheck(counted.quiet_on_new_instance, counted.cpu_seconds)
+    _show_quiet_checks(check)
+    _show_months(counted, check)
     rows = {
-        "A quiet check, at whole minutes": counted.quiet,
+        "A quiet check, in a batch of one": counted.quiet,
         "The same, on an instance that has not seen the watch": counted.quiet_on_new_instance,
-        "A quiet check, at 30 s": counted.quiet_at_30_s,
         "A check that fires, with its dispatch": counted.fired,
         "A start, with its dispatch": counted.start,
         "A minute of waiting": counted.minute_of_waiting,
         "A sweep of an empty stack": counted.empty_sweep,
         "What a watch adds to a sweep": counted.sweep_for_a_watch,
     }
+    units = [unit for unit in PER_MILLION if unit != "schedules"]
     table = [
-        [
-            name,
-            *(f"{used[unit]:.4g}" for unit in PER_MILLION),
-            against(dollars(used) * 1e6, GOAL if used in quiet else None),
-        ]
-        for name, used in rows.items()
+        [name, *(f"{used[unit]:.4g}" for unit in units), f"{dollars(used) * 1e6:.2f}"] for name, used in rows.items()
     ]
-    title = f"Before Lambda's duration charge. The goal for a million quiet checks is ${GOAL}."
-    show(title, ["Each", *PER_MILLION, "$ a million"], table)
-    _show_months(counted)
+    show("Counted calls, without the timer and Lambda's duration charge.", ["Each", *units, "$ a million"], table)
 
 
-def _show_months(counted: Counted) -> None:
+def _each_minute(check: QuietCheck, watches: int, batch: float | None = None) -> dict[str, float]:
+    rate = watches / MINUTE
+    return check.queued(rate, batch or prices.batch_size(rate), TICKS_PER_FIRING)
+
+
+def _show_quiet_checks(check: QuietCheck) -> None:
+    cases = {
+        "1,000 watches": _each_minute(check, 1000),
+        "1,000 watches, if batches held only 5": _each_minute(check, 1000, batch=5),
+        "300 watches": _each_minute(check, 300),
+        "10 watches": _each_minute(check, 10),
+        "With no queue: a firing for each check": check.alone(),
+    }
+    rows = [
+        [name, *(f"{part * 1e6:.2f}" for part in parts.values()), against(sum(parts.values()) * 1e6, GOAL)]
+        for name, parts in cases.items()
+    ]
+    title = (
+        f"Dollars for a million quiet checks of one-minute watches, on sites that take {prices.SITE_SECONDS} s. "
+        f"A check took {check.cpu_seconds * 1000:.1f} ms of CPU. The goal is ${GOAL:.2f}, at 1,000 watches."
+    )
+    show(title, ["", *check.alone(), "Total"], rows)
+
+
+def _show_months(counted: Counted, check: QuietCheck) -> None:
     minutes, stack = MONTH / MINUTE, resources()
 
-    def running(function: str, seconds: float, megabytes: int | None = None) -> float:
-        return seconds * (megabytes or int(stack[function]["Properties"]["MemorySize"])) / 1024 * GB_SECOND
+    def running(function: str, seconds: float) -> float:
+        return duration(seconds, int(stack[function]["Properties"]["MemorySize"]))
 
-    sweeps = dollars(counted.empty_sweep) + running("SweepFunction", SWEEP_SECONDS)
-    fixed = sum(MONTHLY.get(resource["Type"], 0) for resource in stack.values()) + METRIC_SERIES * SERIES_MONTH
-    fixed += minutes * (sweeps + dollars({"queue requests": IDLE_RECEIVES_A_MINUTE}))
-    kept = counted.stored_bytes / 1024**3 * GB_MONTH + minutes * dollars(counted.sweep_for_a_watch)
+    fixed = sum(prices.MONTHLY.get(resource["Type"], 0) for resource in stack.values())
+    fixed += METRIC_SERIES * prices.SERIES_MONTH + 2 * MONTH * dollars({"queue requests": prices.IDLE_RECEIVES})
+    fixed += minutes * (dollars(counted.empty_sweep) + running("SweepFunction", SWEEP_SECONDS))
+    kept = counted.stored_bytes / 1024**3 * prices.GB_MONTH + minutes * dollars(counted.sweep_for_a_watch)
     waiter = minutes * dollars(counted.minute_of_waiting) + running("WaitFunction", MONTH)
     rows = []
     for watches in (10, 1000, 100_000):
-        for interval in (1, 15):
-            checks = minutes / interval
+        for interval, each in ((1, _each_minute(check, watches)), (15, check.alone())):
             parts = [
                 fixed,
-                watches * (checks * dollars(counted.quiet_on_new_instance) + 30 * dollars(counted.fired) + kept),
-                watches * checks * running("CheckFunction", CHECK_SECONDS, 1024),
+                watches * minutes / interval * sum(each.values()),
+                watches * (30 * dollars(counted.fired) + kept),
             ]
             figures = (*parts, sum(parts), sum(parts) + watches / 10 * waiter)
             rows.append([f"{watches:,}", f"{interval} min", *(f"{figure:,.2f}" for figure in figures)])
     title = (
-        f"Dollars a month. Each watch fires once a day, stores {counted.stored_bytes / 1000:.0f} KB, and takes "
-        f"{CHECK_SECONDS} s a check. A waiter that never leaves is ${waiter:.2f}."
+        f"Dollars a month. Each watch fires once a day and stores {counted.stored_bytes / 1000:.0f} KB. "
+        f"A waiter that never leaves is ${waiter:.2f}."
     )
     last = "With a waiter always on one watch in ten"
-    show(title, ["Watches", "Every", "Fixed", "Calls and storage", "Checks' duration", "Total", last], rows)
+    show(title, ["Watches", "Every", "Fixed", "Checks", "Events and storage", "Total", last], rows)
 
 
 class _Clock:
@@ -143,11 +142,12 @@ class _Clock:
 
 
 class _Account:
-    """Plays the parts of Scheduler, the queue and the stream."""
+    """Plays the parts of the queue and the stream."""
 
     def __init__(self, run: Run, stack: Stack, clock: _Clock) -> None:
         self._run, self._stack, self._clock = run, stack, clock
         self._wiring = Wiring()
+        self._cpu_seconds: list[float] = []
         self._wiring.service().organisations.create("bench", secret=KEY)
 
     def count(self) -> Counted:
@@ -158,17 +158,13 @@ class _Account:
         stored = sum(size_of(row) + 100 for row in self._stack.ledger.rows.values() if row) / pages
         self._stack.forget()
         on_new_instance, again = (_each(usage(partial(self._fire, quiet)), pages) for _ in range(2))
+        cpu = statistics.median(self._cpu_seconds)
         sweep = _each(usage(self._sweep_every_lane), len(LIVE_LANES))
         added = _each({unit: amount - empty_sweep[unit] for unit, amount in sweep.items()}, pages)
 
         changing = self._start(pages, "text", MINUTE)
         fired = _each(usage(partial(self._fire, changing)), pages)
-        frequent = self._start(1, "etag", 30)
-        self._fire(frequent)
-        at_30_s = _each(usage(partial(self._fire, frequent)), 10)
-        return Counted(
-            start, again, on_new_instance, at_30_s, fired, empty_sweep, added, self._waiting(quiet[0]), stored
-        )
+        return Counted(start, again, on_new_instance, cpu, fired, empty_sweep, added, self._waiting(quiet[0]), stored)
 
     def _start(self, watches: int, behaviour: Behaviour, interval: int) -> list[Json]:
         urls = self._run.site.urls(watches, behaviour, NEW)
@@ -177,19 +173,18 @@ class _Account:
         return started
 
     def _fire(self, started: list[Json]) -> None:
-        """One firing of each watch's schedule, and all that follows from it."""
+        """One tick of each watch, and all that follows from it."""
         begin = time.time() + 10 * MINUTE
         for watch in started:
             # Reading this is the benchmark's need, and not the stack's.
             used = self._stack.ledger.used.copy()
-            firing = Firing(watch["ref"], self._wiring.watches.latest_definition(watch["ref"]).schedule)
+            schedule = self._wiring.watches.latest_definition(watch["ref"]).schedule
             self._stack.ledger.used = used
-            self._clock.move_to(firing.grid.time_of(firing.grid.slot_at(begin) + 1))
-            used["schedules"] += 1
-            self._stack.invoke("check", msgspec.to_builtins(firing))
-            for tick in firing.ticks(time.time()) if firing.lead else ():
-                self._clock.move_to(tick.time)
-                self._stack.invoke("check", {"Records": [{"body": msgspec.json.encode(tick)}]})
+            tick = Tick(watch["ref"], schedule.time_of(schedule.slot_at(begin) + 1), schedule.interval)
+            self._clock.move_to(tick.time)
+            began = time.process_time()
+            self._stack.invoke("check", {"Records": [{"messageId": "1", "body": msgspec.json.encode(tick)}]})
+            self._cpu_seconds.append(time.process_time() - began)
             self._dispatch()
 
     def _dispatch(self) -> None:

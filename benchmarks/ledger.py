@@ -49,8 +49,7 @@ class Ledger:
                     ((kind, details),) = action.items()
                     self._write(kind, details, times=2)
             case "SendMessageBatch":
-                # Each message is then received and deleted on its own.
-                self.used["queue requests"] += 1 + 2 * len(request["Entries"])
+                self.used["queue requests"] += 1
             case "PutEvents":
                 self.used["bus events"] += len(request["Entries"])
 

@@ -28,7 +28,7 @@ def put(item):
         ([put(row(10, due=5)), put(row(10, due=5))], "writes", 2 + 1),
         ([put(row(10, due=5)), put(row(10, due=6))], "writes", 2 + 3),
         ([("TransactWriteItems", {"TransactItems": [{"Put": {"Item": row(1500)}}]}, {})], "writes", 4),
-        ([("SendMessageBatch", {"Entries": [{}] * 10}, {})], "queue requests", 21),
+        ([("SendMessageBatch", {"Entries": [{}] * 10}, {})], "queue requests", 1),
     ],
 )
 def test_units_follow_sizes_transactions_and_the_index(calls, unit, amount):

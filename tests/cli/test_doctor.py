@@ -18,7 +18,7 @@ def gateway(served, site, client, monkeypatch):
     monkeypatch.setenv("WAKEWHEN_URL", site.url(""))
 
     class Gateway(dict):
-        long_wait = 204
+        long_wait, stray, headers = 204, b"", None
 
         def get(self, _):
             return self.forward
@@ -28,7 +28,9 @@ def gateway(served, site, client, monkeypatch):
                 return exchange.reply("", self.long_wait)
             path = exchange.path.replace("/stream?", "?timeout=0&")
             reply = served.call(exchange.command, path, data=exchange.body, headers=dict(exchange.headers))
-            return exchange.reply(reply.content, reply.status_code, reply.headers.get("content-type"))
+            exchange.reply(reply.content, reply.status_code, reply.headers.get("content-type"), self.headers)
+            # Only the doctor's strict connection sends no User-Agent.
+            return exchange.wfile.write(b"" if exchange.headers["User-Agent"] else self.stray)
 
     site.handlers = Gateway()
     return site.handlers
@@ -54,6 +56,23 @@ def test_a_wait_that_is_cut_short_fails_with_advice(gateway, run):
     assert failed["step"] == "long wait"
     assert "504" in failed["detail"]
     assert "proxy" in failed["detail"]
+
+
+def test_a_byte_after_a_204_fails(gateway, run):
+    gateway.stray = b"\n"
+    assert [
+        name for name, outcome in outcomes(run("doctor", "--quick", "--json", code=6)).items() if outcome == "failed"
+    ] == ["keep-alive"]
+
+
+def test_on_lambda_it_shows_the_quota_and_is_not_satisfied_by_the_first_ticks(gateway, run, monkeypatch):
+    gateway.headers = {"Wakewhen-Lambda-Concurrency": "10", "Wakewhen-Waiter-Places": "5"}
+    # The watch is checked each second, but the doctor gives up before the time of its schedule's first check.
+    monkeypatch.setattr(doctor, "LATE_SECONDS", 4 - doctor.SCHEDULE_SECONDS)
+    steps = {step["step"]: step for step in run("doctor", "--quick", "--json", code=6).values}
+    assert (steps["quota"]["outcome"], steps["timer"]["outcome"]) == ("warning", "failed")
+    assert "Only 10 Lambda functions" in steps["quota"]["detail"]
+    assert "aws lambda get-account-settings" in steps["quota"]["detail"]
 
 
 def test_it_stops_at_a_wrong_key(client, run, monkeypatch):

@@ -56,7 +56,10 @@ def test_live_watches_survive_an_upgrade(aws, deploy, built, earlier, scratch, s
     hourly = api.call("POST", "/v1/monitors", {"name": "hourly", "script": COUNTING, "interval": 3600})
     inputs = [eventually(lambda watch=watch: schedule(watch)) for watch in (quiet, counting, hourly)]
 
-    assert deploy(NAME, built())["Table"] == before["Table"]
+    after = deploy(NAME, built())
+    assert after["Table"] == before["Table"]
+    # ministack replaces an API whose routes change. AWS updates it in place.
+    api.gateway = after["Gateway"]
     upgraded_at = time.time()
     assert [event["data"] for event in events(hourly)] == [1]
     site.serve("/upgrade/changing", "Nine left")

@@ -58,7 +58,7 @@ def route_of(method, path):
             re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", resource).replace("{proxy+}", "(?P<proxy>.+)"), path
         ):
             functions = {each: function for other, each, function in routes if other == resource}
-            return resource, found.groupdict(), functions.get(method.lower(), functions.get("any"))
+            return resource, found.groupdict(), functions.get(method.lower())
     raise LookupError(path)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import click
 
 from wakewhen.cli.endings import Exit, leave
+from wakewhen.cli.keep_alive import status_lines
 from wakewhen.cli.options import remote
 from wakewhen.cli.output import answer, cell, span
 from wakewhen.client import Client, Refusal, Unreachable
@@ -19,12 +20,20 @@ from wakewhen.model.values import Json
 LONG_WAIT = 35
 """Past the 29 seconds at which API Gateway ends a buffered reply."""
 SLOW_SECONDS = 5
+LATE_SECONDS = 45
+SCHEDULE_SECONDS = 2 * MINUTE
+"""On AWS, a watch's checks are queued without its schedule for 70 s. One that is this late comes from the schedule."""
+LOW_CONCURRENCY = 100
 
 BUFFERED = (
     "The service is in buffered mode, which is meant for emulators: no event is lost, but waits end at 25 s and a "
     "stream ends with each event, so waiters make more requests. Deploy with ResponseMode=streaming for long waits."
 )
 PROXY = "Have any proxy or CDN in front of the service pass replies on unbuffered, and let them last 5 minutes."
+RAISE_QUOTA = (
+    "See the quota with `aws lambda get-account-settings`, and raise it with `aws service-quotas "
+    "request-service-quota-increase --service-code lambda --quota-code L-B99A9384 --desired-value 1001`."
+)
 
 
 class Fault(Exception):
@@ -35,7 +44,7 @@ class Caveat(Exception):
     """A step works, but not as well as it can."""
 
 
-class Step(NamedTuple):
+class DoctorStep(NamedTuple):
     name: str
     run: Callable[[], str]
     advice: str
@@ -43,7 +52,7 @@ class Step(NamedTuple):
     """Whether the later steps need it."""
 
 
-class FirstCheck:
+class Examination:
     """One watch, which fires at its first check and again on the timer, while the last wait is under way."""
 
     watch: Started
@@ -54,19 +63,29 @@ class FirstCheck:
         self._quiet = long_wait + SLOW_SECONDS if long_wait else 2
         self._lines: Iterator[str] | None = None
 
-    def steps(self) -> list[Step]:
-        long = [Step("long wait", self._wait_long, f"Something cuts long replies short. {PROXY}")]
+    def steps(self) -> list[DoctorStep]:
+        long = [DoctorStep("long wait", self._wait_long, f"Something cuts long replies short. {PROXY}")]
         return [
-            Step("reach", self._reach, "Set WAKEWHEN_URL to the stack's Url output, or run `wakewhen serve`.", True),
-            Step("key", self._identify, "`wakewhen org key NAME --use` issues one (add --stack on AWS).", True),
-            Step("start", self._start, "See `wakewhen whoami`; on AWS, the logs of the api and check functions.", True),
-            Step("fire", self._read_first, "On AWS, see the logs of the wait function.", True),
-            Step("204", lambda: self._silence(0), "On AWS, deploy with ResponseMode=buffered if empty replies hang."),
+            DoctorStep(
+                "reach", self._reach, "Set WAKEWHEN_URL to the stack's Url output, or run `wakewhen serve`.", True
+            ),
+            DoctorStep("key", self._identify, "`wakewhen org key NAME --use` issues one (add --stack on AWS).", True),
+            DoctorStep("quota", self._read_quota, "On AWS, see the logs of the wait function."),
+            DoctorStep(
+                "start", self._start, "See `wakewhen whoami`; on AWS, the logs of the api and check functions.", True
+            ),
+            DoctorStep("fire", self._read_first, "On AWS, see the logs of the wait function.", True),
+            DoctorStep(
+                "204", lambda: self._silence(0), "On AWS, deploy with ResponseMode=buffered if empty replies hang."
+            ),
+            DoctorStep("keep-alive", self._poll_twice, "On AWS, deploy with ResponseMode=buffered."),
             *(long if self._long_wait else []),
-            Step("stream", self._open_stream, PROXY),
-            Step("timer", self._wait_for_timer, "On AWS, see the watch's schedule, and the dispatch and check logs."),
-            Step("cancel", self._cancel, PROXY),
-            Step("mcp", self._list_tools, "On AWS, see the logs of the mcp function."),
+            DoctorStep("stream", self._open_stream, PROXY),
+            DoctorStep(
+                "timer", self._wait_for_timer, "On AWS, see the watch's schedule, and the dispatch and check logs."
+            ),
+            DoctorStep("cancel", self._cancel, PROXY),
+            DoctorStep("mcp", self._call_tool, "On AWS, see the logs of the mcp function."),
         ]
 
     def clear_up(self) -> None:
@@ -82,6 +101,18 @@ class FirstCheck:
         self._interval = max(identity["minIntervalSeconds"], 1)
         self._monitors = any(each["tool"] == "monitor_start" and each["allowed"] for each in identity["tools"])
         return f"{identity['key']['user']} of {identity['org']['name']}"
+
+    def _read_quota(self) -> str:
+        with self._client.connection.open("GET", "/v1/inbox", query={"timeout": 0}) as response:
+            _ = response.content
+        if not (concurrency := response.headers.get("Wakewhen-Lambda-Concurrency")):
+            return "the service is not on Lambda, so no concurrency quota applies"
+        self._quiet = max(self._quiet, SCHEDULE_SECONDS)
+        places = response.headers["Wakewhen-Waiter-Places"]
+        found = f"{concurrency} Lambda functions may run at once, of which waiters may take {places}"
+        if int(concurrency) < LOW_CONCURRENCY:
+            raise Caveat(f"Only {found}. {RAISE_QUOTA}")
+        return found
 
     def _request(self) -> dict[str, Json]:
         """A monitor needs no site. A key that may not start one watches the service's own address instead."""
@@ -102,7 +133,7 @@ class FirstCheck:
 
     def _start(self) -> str:
         self.watch = self._client.start({"name": "wakewhen doctor", **self._request()})
-        report = self.watch["firstCheck"]
+        self._started_at, report = time.time(), self.watch["firstCheck"]
         if not report["fired"]:
             raise Fault(f"The first check did not fire: {report['error'] or report}.")
         if not self.watch["url"].startswith(f"{self._client.connection.url}/"):
@@ -126,6 +157,15 @@ class FirstCheck:
             raise Fault(f"A wait with nothing to tell gave HTTP {status}.")
         return "a wait with nothing to tell is empty"
 
+    def _poll_twice(self) -> str:
+        try:
+            lines = status_lines(f"{self._client.connection.url}/m/{self.watch['monitor']}?after=1000&timeout=0")
+        except OSError as error:
+            raise Caveat(f"This needs a connection with no proxy, and that failed: {error}.") from None
+        if wrong := [line for line in lines if line.split()[1:2] != [b"204"]]:
+            raise Fault(f"A quiet poll on a reused connection began with {wrong[0]!r}, which breaks curl.")
+        return "quiet polls leave no stray byte on their connection"
+
     def _wait_long(self) -> str:
         began = time.monotonic()
         self._silence(self._long_wait)
@@ -141,10 +181,15 @@ class FirstCheck:
         return "an event's line arrived"
 
     def _wait_for_timer(self) -> str:
-        began, patience = time.time(), self._quiet + 2 * self._interval + 2 * MINUTE
+        # Waiting longer would let the sweep's rescue of a lost schedule pass for the schedule itself.
+        began = time.time()
+        patience = max(self._started_at + self._quiet + self._interval + LATE_SECONDS - began, SLOW_SECONDS)
         event = next(self._client.events(self.watch, after=1, timeout=patience), None)
         if event is None or event["kind"] != "poll.triggered":
-            raise Fault(f"No scheduled check fired in {span(patience)}." + (f" {event['data']}" if event else ""))
+            raise Fault(
+                f"No scheduled check fired in {span(time.time() - self._started_at)}."
+                + (f" {event['data']}" if event else "")
+            )
         lag = time.time() - max(from_iso(event["time"]), began)
         if lag > REREAD_SECONDS / 2:
             raise Caveat(
@@ -164,16 +209,23 @@ class FirstCheck:
             raise Fault("The stream was cut off before the watch ended.")
         return "waiters were told that it ended"
 
-    def _list_tools(self) -> str:
+    def _call_tool(self) -> str:
         connection, accept = self._client.connection, {"Accept": "application/json, text/event-stream"}
         with connection.open(
             "POST", "/mcp", {"jsonrpc": "2.0", "method": "notifications/initialized"}, headers=accept, seconds=30
         ) as response:
             _ = response.content
-        reply = connection.call("POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, headers=accept)
-        if "result" not in reply:
-            raise Fault(f"Listing the tools gave {reply.get('error')}.")
-        return f"{len(reply['result']['tools'])} tools are listed"
+
+        def ask(method: str, **params: Json) -> Json:
+            request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+            reply = connection.call("POST", "/mcp", request, headers=accept)
+            if "result" not in reply or reply["result"].get("isError"):
+                raise Fault(f"{method} gave {reply.get('error') or reply['result']['content']}.")
+            return reply["result"]
+
+        tools, name = ask("tools/list")["tools"], "monitor_list" if self._monitors else "web_poll_list"
+        ask("tools/call", name=name, arguments={})
+        return f"{len(tools)} tools are listed, and {name} answered"
 
 
 @click.command()
@@ -183,11 +235,11 @@ def doctor(client: Client, quick: bool) -> None:
     """Try the service end to end, and say what to change.
 
     It starts a watch that needs no site, reads its event, waits in silence, opens the stream, lets the timer fire,
-    and cancels. That takes a minute or two.
+    cancels, and calls an MCP tool. That takes about a minute, or three on AWS.
     """
-    first_check, failed = FirstCheck(client, 0 if quick else LONG_WAIT), False
+    examination, failed = Examination(client, 0 if quick else LONG_WAIT), False
     try:
-        for step in first_check.steps():
+        for step in examination.steps():
             outcome, detail = _attempt(step)
             result = {"step": step.name, "outcome": outcome, "detail": detail}
             answer(result, lambda each: f"{each['outcome']:8}{each['step']:11}{cell(each['detail'])}")
@@ -195,11 +247,11 @@ def doctor(client: Client, quick: bool) -> None:
             if outcome == "failed" and step.vital:
                 break
     finally:
-        first_check.clear_up()
+        examination.clear_up()
     leave(Exit.CHECK_FAILED if failed else Exit.OK)
 
 
-def _attempt(step: Step) -> tuple[str, str]:
+def _attempt(step: DoctorStep) -> tuple[str, str]:
     try:
         return "ok", step.run()
     except Caveat as caveat:
