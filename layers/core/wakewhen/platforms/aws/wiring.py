@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from wakewhen.events.deliver import Deliverer
     from wakewhen.events.dispatch import Dispatcher
     from wakewhen.events.ports import WaiterNotifier
-    from wakewhen.events.wait import Waiting
+    from wakewhen.platforms.aws.gateway.waits import LambdaWaitApp
     from wakewhen.watches.check import Checker
 
 BUFFERED_SECONDS = 25
@@ -63,10 +63,21 @@ class Wiring:
             is_allowed_host=rule.exempts,
         )
 
-    def waiting(self) -> "Waiting":
+    def waiting_app(self) -> "LambdaWaitApp":
+        from wakewhen.accounts.audit import Audit
+        from wakewhen.accounts.callers import Callers
+        from wakewhen.api.waiting import WaitingApp
+        from wakewhen.events.inbox import Inboxes
+        from wakewhen.events.owner_waits import OwnerWaits
         from wakewhen.events.wait import Waiting
+        from wakewhen.platforms.aws.gateway.waits import LambdaWaitApp
+        from wakewhen.watches.access import WatchFinder
 
-        return Waiting(self.store, self.clock, self.watches, self._notifier(), self.settings)
+        audit = Audit(self.store, self.clock, self.settings)
+        waiting = Waiting(self.store, self.clock, self.watches, self._notifier(), self.settings)
+        waits = OwnerWaits(waiting, Inboxes(self.store, self.clock), WatchFinder(self.watches, audit), audit)
+        app = WaitingApp(waits, Callers(self.store), self.settings, self.longest_wait, self.longest_stream)
+        return LambdaWaitApp(app, self.capacity)
 
     def checker(self) -> "Checker":
         from wakewhen.net.addresses import AddressRule
