@@ -401,6 +401,29 @@ Resources:
           AWS_LAMBDA_EXEC_WRAPPER: !If [Streaming, /opt/bin/stream, !Ref AWS::NoValue]
           CHECK_FUNCTION_ARN: !GetAtt CheckFunction.Arn
 
+  OauthFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/oauth
+      Role: !GetAtt ApiRole.Arn
+      MemorySize: 512
+      Timeout: 29
+      Environment:
+        Variables:
+          CHECK_FUNCTION_ARN: !GetAtt CheckFunction.Arn
+      Events:
+        Metadata: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/.well-known/{proxy+}"}}
+        MetadataCors: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: options, Path: "/.well-known/{proxy+}"}}
+        Authorize: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/authorize"}}
+        AuthorizeByForm: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/authorize"}}
+        Token: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/token"}}
+        TokenCors: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: options, Path: "/token"}}
+        Register: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/register"}}
+        RegisterCors: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: options, Path: "/register"}}
+        Revoke: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/revoke"}}
+        RevokeCors: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: options, Path: "/revoke"}}
+        Callback: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/callback/{proxy+}"}}
+
   CheckFunction:
     Type: AWS::Serverless::Function
     Properties:
@@ -550,7 +573,7 @@ Resources:
   ApiRole:
     Type: AWS::IAM::Role
     Properties:
-      Description: The api and mcp functions serve the same use cases.
+      Description: The api, mcp and oauth functions serve the same use cases.
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -632,7 +655,7 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["o#*", "t#*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["l#*", "o#*", "t#*"]}}
               # A tool call is counted and audited in one transaction.
               - Effect: Allow
                 Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"]
@@ -774,7 +797,7 @@ Resources:
   RequestErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A request was answered with a 5xx by api, wait, mcp or the gateway.
+      AlarmDescription: A request was answered with a 5xx by a function or the gateway.
       Namespace: AWS/ApiGateway
       MetricName: 5XXError
       Dimensions: [{Name: ApiName, Value: !Ref AWS::StackName}]
@@ -989,6 +1012,7 @@ Resources:
               ["AWS/Lambda", "Errors", "FunctionName", "${ApiFunction}", {"label": "api"}],
               ["AWS/Lambda", "Errors", "FunctionName", "${WaitFunction}", {"label": "wait"}],
               ["AWS/Lambda", "Errors", "FunctionName", "${McpFunction}", {"label": "mcp"}],
+              ["AWS/Lambda", "Errors", "FunctionName", "${OauthFunction}", {"label": "oauth"}],
               ["AWS/Lambda", "Errors", "FunctionName", "${CheckFunction}", {"label": "check"}],
               ["AWS/Lambda", "Errors", "FunctionName", "${DispatchFunction}", {"label": "dispatch"}],
               ["AWS/Lambda", "Errors", "FunctionName", "${SweepFunction}", {"label": "sweep"}],
@@ -999,6 +1023,7 @@ Resources:
               ["AWS/Lambda", "Throttles", "FunctionName", "${ApiFunction}", {"label": "api"}],
               ["AWS/Lambda", "Throttles", "FunctionName", "${WaitFunction}", {"label": "wait"}],
               ["AWS/Lambda", "Throttles", "FunctionName", "${McpFunction}", {"label": "mcp"}],
+              ["AWS/Lambda", "Throttles", "FunctionName", "${OauthFunction}", {"label": "oauth"}],
               ["AWS/Lambda", "Throttles", "FunctionName", "${CheckFunction}", {"label": "check"}],
               ["AWS/Lambda", "Throttles", "FunctionName", "${DispatchFunction}", {"label": "dispatch"}],
               ["AWS/Lambda", "Throttles", "FunctionName", "${SweepFunction}", {"label": "sweep"}],

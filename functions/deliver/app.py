@@ -1,4 +1,4 @@
-"""Posts each queued webhook, and puts off the ones that fail."""
+"""Posts each queued webhook or chat message, and postpones the ones that fail."""
 
 import msgspec
 from aws_lambda_powertools.utilities.batch import EventType
@@ -14,7 +14,8 @@ deliverer, webhooks = wiring.deliverer(), wiring.webhooks()
 
 def deliver(record: SQSRecord) -> None:
     delivery = msgspec.json.decode(record.body, type=Delivery)
-    pause = deliverer.deliver(delivery.ref, delivery.seq, int(record.attributes.approximate_receive_count))
+    attempt = int(record.attributes.approximate_receive_count)
+    pause = deliverer.deliver(delivery.ref, delivery.seq, attempt, delivery.to)
     if pause is not None:
         webhooks.postpone(record.receipt_handle, pause)
         raise Postponed

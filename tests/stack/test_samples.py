@@ -22,6 +22,7 @@ EXPECTED = {
     "deliver": lambda reply: reply == {"batchItemFailures": []},
     "dispatch": lambda reply: reply == {"batchItemFailures": []},
     "mcp": lambda reply: "monitor_wait" in [tool["name"] for tool in json.loads(reply["body"])["result"]["tools"]],
+    "oauth": lambda reply: json.loads(reply["body"])["token_endpoint"].endswith("/token"),
     "sweep": lambda reply: reply is None,
     "wait": lambda reply: reply["body"].endswith("next 1\n"),
 }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import click
 
+from wakewhen.cli.discovery import discovery_problem
 from wakewhen.cli.endings import Exit, leave
 from wakewhen.cli.keep_alive import status_lines
 from wakewhen.cli.options import remote
@@ -86,6 +87,7 @@ class Examination:
             ),
             DoctorStep("cancel", self._cancel, PROXY),
             DoctorStep("mcp", self._call_tool, "On AWS, see the logs of the mcp function."),
+            DoctorStep("oauth", self._discover, "On AWS, see the logs of the oauth function."),
         ]
 
     def clear_up(self) -> None:
@@ -226,6 +228,11 @@ class Examination:
         tools, name = ask("tools/list")["tools"], "monitor_list" if self._monitors else "web_poll_list"
         ask("tools/call", name=name, arguments={})
         return f"{len(tools)} tools are listed, and {name} answered"
+
+    def _discover(self) -> str:
+        if problem := discovery_problem(self._client.connection.url):
+            raise Caveat(problem)
+        return "MCP clients can find where to sign in"
 
 
 @click.command()

@@ -76,7 +76,7 @@ class Wiring:
         audit = Audit(self.store, self.clock, self.settings)
         waiting = Waiting(self.store, self.clock, self.watches, self._notifier(), self.settings)
         waits = OwnerWaits(waiting, Inboxes(self.store, self.clock), WatchFinder(self.watches, audit), audit)
-        app = WaitingApp(waits, Callers(self.store), self.settings, self.longest_wait, self.longest_stream)
+        app = WaitingApp(waits, Callers(self.store, self.clock), self.settings, self.longest_wait, self.longest_stream)
         return LambdaWaitApp(app, self.capacity)
 
     def checker(self) -> "Checker":

@@ -1,0 +1,7 @@
+"""OAuth sign-in for MCP clients, and the callback for signing in to apps."""
+
+from wakewhen.api.oauth.server import OAuthServer
+from wakewhen.platforms.aws.gateway.proxy import Bridge
+from wakewhen.platforms.aws.wiring import Wiring
+
+handler = Bridge(OAuthServer(Wiring().service()))
