@@ -45,7 +45,7 @@ class Html(Markup):
         tree = LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS, scripting=not read_noscript)
         assert tree.root is not None, "the parser always makes an html element"
         super().__init__(tree.root, url)
-        self._tree = tree
+        self._tree, self._source = tree, data
         self._styles_pending = not format_1
         if not format_1 and b"shadowroot" in data:
             _attach_shadow_roots(tree.root)
@@ -109,7 +109,7 @@ class Html(Markup):
         """Not done until text is read, which some conditions never do."""
         if self._styles_pending:
             self._styles_pending = False
-            for node in hidden_by_styles(self.root):
+            for node in hidden_by_styles(self.root, self._source):
                 node.attrs[_STYLED_OUT] = ""
 
     @cached_property

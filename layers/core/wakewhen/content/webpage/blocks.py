@@ -47,6 +47,12 @@ class Block:
         """Whether the other's text is all within this block's."""
         return other is not None and self.start <= other.start and other.end <= self.end
 
+    def descendants(self) -> Iterator["Block"]:
+        stack = list(self.children)
+        while stack:
+            yield (block := stack.pop())
+            stack += block.children
+
     def with_ancestors(self) -> Iterator["Block"]:
         block: Block | None = self
         while block is not None:

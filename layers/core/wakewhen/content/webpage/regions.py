@@ -16,6 +16,7 @@ _MENU_LINK_CHARS = 30
 """Links that are longer on average are headlines or titles."""
 _SENTENCE_CHARS = 12
 """With this much text of its own, an element is a sentence, and its links are part of it."""
+_LABEL_CHARS = 60
 _NOTICE_CHARS = 600
 _INLINE = ("a", "span", "b", "strong", "em", "i", "small", "button")
 _PLACEHOLDER = "\0"
@@ -120,48 +121,57 @@ class _Layout:
         return (self._before_title(block) or self._outside_main(block)) and bool(words.HEADER.search(block.names))
 
     def _is_consent_notice(self, block: Block) -> bool:
+        """A policy about cookies is content, and so is a recipe for them: a notice asks, or is named as one."""
         if words.CONSENT_NOTICE.search(block.names):
-            return self._says(block, words.ABOUT_COOKIES) and not (
-                self._in_main(block) and self._is_most_of_content(block)
-            )
-        can_be_answered = block.button_chars or block.links
+            return self._says(block, words.ABOUT_COOKIES) and not self._is_most_of_main(block)
         if block.role in ("dialog", "alertdialog") or block.tag == "dialog" or words.CONSENT.search(block.names):
-            if block.chars < _NOTICE_CHARS and not self._in_main(block) and self._says(block, words.USES_COOKIES):
-                return True
-            asks = block.button_chars or (block.links and block.chars < _NOTICE_CHARS)
-            return bool(asks) and self._says(block, words.ABOUT_COOKIES) and self._says(block, words.ACCEPT)
-        # Without a name, only an element that says nothing else is taken for one.
-        return (
-            bool(can_be_answered)
-            and block.chars < _NOTICE_CHARS
-            and len(block.children) <= 4
-            and self._outside_main(block)
-            and words.USES_COOKIES.search(self._text, block.start, block.start + 40) is not None
-            and self._says(block, words.ACCEPT)
-        )
+            tells = self._outside_main(block) and block.chars < _NOTICE_CHARS and self._says(block, words.USES_COOKIES)
+            asks = self._says(block, words.ABOUT_COOKIES) and self._has_accept_button(block)
+            return tells or (asks and not self._is_most_of_main(block))
+        if block.chars >= _NOTICE_CHARS or self._in_main(block) or not block.button_chars + block.links:
+            return False
+        starts_so = words.USES_COOKIES.search(self._text, block.start, min(block.start + 60, block.end))
+        return bool(starts_so) and len(block.children) <= 4 and self._has_accept_button(block)
+
+    def _is_most_of_main(self, block: Block) -> bool:
+        return self._in_main(block) and block.chars > _NOTICE_CHARS and self._is_most_of_content(block)
+
+    def _has_accept_button(self, block: Block) -> bool:
+        controls = (each for each in block.descendants() if each.tag in ("a", "button") or each.role == "button")
+        return any(each.chars < _MENU_LINK_CHARS and self._says(each, words.ACCEPT) for each in controls)
 
     def _is_footer(self, block: Block) -> bool:
         if block.role == "contentinfo":
             return True
         if not (block.tag == "footer" or words.FOOTER.search(block.names)):
-            # A page without landmarks ends in its small print.
-            at_end = block.end == self._body.end and not block.in_item and not self._in_main(block)
-            return at_end and block.links >= 3 and block.link_share > 0.6 and self._is_small_print(block)
+            return self._is_small_print(block)
         if self._outside_main(block):
             return not words.ITEM.search(block.names) or self._says(block, words.SMALL_PRINT)
         if self._look_alikes[block.tag, block.names] > 1 or self._before_title(block):
-            return False
+            return self._says(block, words.COPYRIGHT)
         if self._in_main(block) or block.in_item or words.ITEM.search(block.names) or self._says(block, words.OFFER):
             return block.link_share > 0.3 and self._says(block, words.SMALL_PRINT)
         return True
 
     def _is_small_print(self, block: Block) -> bool:
-        parts = block.children if all(child.tag in ("div", "section", "table") for child in block.children) else [block]
-        return not self._is_most_of_content(block) and all(self._says(part, words.SMALL_PRINT) for part in parts)
+        """Whether it is a footer without the name of one: short links at the end, with legal words among them."""
+        if block.links < 3 or block.link_share < 0.5 or block.link_chars > _MENU_LINK_CHARS * block.links:
+            return False
+        if block.in_item or self._in_main(block) or self._body.end - block.end > _NOTICE_CHARS:
+            return False
+        if 4 * block.chars < self._body.chars - self._body.link_chars and self._says(block, words.COPYRIGHT):
+            return True
+        # On a page of links, the content and the footer can be two parts of one block.
+        parts = [child for child in block.children if child.tag not in (*_INLINE, "li")] or [block]
+        is_last = block.end == self._body.end and not self._is_most_of_content(block)
+        return is_last and all(self._says(part, words.SMALL_PRINT) for part in parts)
 
     def _is_navigation(self, block: Block, in_header: bool) -> bool:
         landmark = block.tag == "nav" or block.role in ("navigation", "menubar", "search", "doc-toc")
         in_margin = in_header or self._outside_main(block) or (self._main is None and self._before_title(block))
+        is_contents_list = block.jumps >= 3 and block.jumps == block.links and block.link_share > 0.8
+        if is_contents_list and not self._is_most_of_content(block):
+            return True
         if landmark:
             leads_page = self._title is None and not self._in_main(block)
             return in_margin or leads_page or not (self._is_most_of_content(block) or self._says(block, words.OFFER))
@@ -170,12 +180,13 @@ class _Layout:
             is_list = block.tag in ("ul", "ol") and controls > 0.5
             if is_list or (controls > 0.95 and (block.links > 1 or block.chars < _MENU_LINK_CHARS)):
                 return True
-        if not block.links or block.link_share < 0.6:
-            return False
         named = words.NAVIGATION.search(block.names) or (in_margin and words.MENU.search(block.names))
+        if not block.links or block.link_share < 0.6:
+            is_label = in_margin and (named or block.role == "tooltip") and block.chars < _LABEL_CHARS
+            return bool(is_label) and not self._says(block, words.OFFER)
         if named and in_margin:
             return True
-        if named or (block.jumps >= 3 and block.jumps == block.links and block.link_share > 0.9):
+        if named:
             found = not self._is_most_of_content(block)
         elif in_margin and (block.link_share > 0.95 or block.tag in ("ul", "ol")):
             enough = block.links >= 3 or self._outside_main(block)

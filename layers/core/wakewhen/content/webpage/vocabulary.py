@@ -9,7 +9,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 # Classes and ids.
 NAVIGATION = _words(r"\w*nav|nav(?:bar|igation|box|links?|menu)|breadcrumbs?|toc|table-of-contents|share|sharing")
-MENU = _words(r"\w*menu|menubar|dropdown|social")
+MENU = _words(r"\w*menu|menubar|dropdown|social|tooltip")
 HEADER = _words(r"header|masthead|top-?bar")
 FOOTER = _words(r"\w*footer|colophon|copyright")
 SIDEBAR = _words(r"side-?bar|widget-area|(?:left|right|side)-rail")
@@ -39,8 +39,9 @@ OFFER = re.compile(
     re.IGNORECASE,
 )
 """A price, or whether something can be had."""
+COPYRIGHT = re.compile(r"©|\bcopyright \d|all rights reserved", re.IGNORECASE)
 SMALL_PRINT = re.compile(
-    r"©|\bcopyright \d|all rights reserved|privacy|\bterms\b|imprint|impressum|datenschutz"
+    rf"{COPYRIGHT.pattern}|privacy|\bterms\b|imprint|impressum|datenschutz"
     r"|mentions légales|aviso legal",
     re.IGNORECASE,
 )
