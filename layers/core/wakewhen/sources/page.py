@@ -28,7 +28,7 @@ def require_success(page: Page) -> None:
 
 
 class Pages:
-    def __init__(self, web: Web, keyring: Keyring, sandbox: Sandbox | None = None) -> None:
+    def __init__(self, web: Web, keyring: Keyring, sandbox: Sandbox) -> None:
         self._web = web
         self._keyring = keyring
         self._sandbox = sandbox
@@ -36,7 +36,7 @@ class Pages:
     def validate(self, spec: PageSource, owner: Owner) -> None:
         """There is nothing to add to the request's own validation."""
 
-    def get(self, spec: PageSource, context: CheckContext) -> Page | Read | Unchanged:
+    def get(self, spec: PageSource, context: CheckContext) -> Read | Unchanged:
         secret = self._keyring.open(context.owner, spec.credential, spec.url) if spec.credential else None
         validators = context.page.trusted_validators() if context.may_skip else None
         request, deadline = Fetch(spec.url, spec.headers, secret, validators), monotonic() + context.seconds
@@ -45,8 +45,6 @@ class Pages:
             if page.status == 304:
                 count = context.page.not_modified + 1
                 return Unchanged(replace(context.page, validators=page.validators, not_modified=count))
-            if self._sandbox is None:
-                return page
             outcome = read_content(self._sandbox, page, spec.url, context)
             if isinstance(outcome, Unchanged):
                 return outcome
@@ -73,7 +71,7 @@ class Pages:
     def _confirmed(self, first: Read, page: Page, request: Fetch, context: CheckContext, deadline: float) -> Read:
         """Fetch again for the readings that ask for it. If the second reply is of no use, the first readings stand."""
         sample = next((reading.sample for reading in first.readings.conditions if reading.sample), None)
-        if sample is None or self._sandbox is None:
+        if sample is None:
             return first
         try:
             again = self._fetch(replace(request, validators=None), context, deadline)
