@@ -79,6 +79,13 @@ def test_a_variant_is_read_from_a_menu(variant, query, expected):
     assert price_and_stock(MENU, variant, query) == expected
 
 
+def test_variants_may_be_listed_beside_their_group():
+    sizes = [one | {"@id": f"#{one['sku']}", "isVariantOf": {"@id": "#shoe"}} for one in SIZES]
+    group = {"@type": "ProductGroup", "@id": "#shoe", "name": "Shoe", "hasVariant": [{"@id": s["@id"]} for s in sizes]}
+    for graph in ([*sizes, group], [group, *sizes]):
+        assert price_and_stock(ld({"@graph": graph}) + "<h1>Shoe</h1>", "TR-22") == (95, True)
+
+
 def test_a_missing_variant_is_reported_with_those_that_exist():
     watch = Watching({**DROPPED, "variant": "green"})
     assert watch.check(SHOES).holds is None

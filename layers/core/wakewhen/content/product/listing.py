@@ -65,14 +65,13 @@ class ProductPage:
     def listing(self, variant: str | None = None) -> Listing:
         """Of the variant that is given or that the URL names, or else of the product as a whole."""
         for source, offers in self._offers.items():
-            chosen = named(offers, variant) or None if variant else linked(offers, self._markup.url)
-            if chosen is not None and len(chosen) < len(offers):
-                return self._of_variant(chosen, source, offers)
-            if chosen:
-                return self._of_whole()
+            chosen = (named(offers, variant) or None) if variant else linked(offers, self._markup.url)
+            if chosen is not None:
+                return self._of_whole() if chosen == offers else self._of_variant(chosen, source, offers)
+        return self._of_menu_choice(variant) if variant or "=" in self._markup.url else self._of_whole()
+
+    def _of_menu_choice(self, variant: str | None) -> Listing:
         whole = self._of_whole()
-        if not variant and "=" not in self._markup.url:
-            return whole
         menu = menu_offers(self._markup, self._decimal)
         chosen = named(menu, variant) if variant else linked(menu, self._markup.url)
         if not chosen:
@@ -80,9 +79,8 @@ class ProductPage:
         # An unmarked choice is as available as the product, if the menu marks others or the URL names it.
         speaks_for_it = not variant or any(offer.availability for offer in menu)
         unmarked = whole.availability if speaks_for_it or whole.availability in SOLD_OUT else ""
-        found = self._of_variant(
-            [one._replace(availability=one.availability or unmarked) for one in chosen], VISIBLE, []
-        )
+        chosen = [offer._replace(availability=offer.availability or unmarked) for offer in chosen]
+        found = self._of_variant(chosen, VISIBLE, menu)
         return found if found.price else found._replace(price=whole.price, price_source=whole.price_source)
 
     def _of_variant(self, chosen: list[Offer], source: str, offers: list[Offer]) -> Listing:
@@ -158,7 +156,7 @@ def format_1_listing(markup: Markup, decimal: str | None) -> Listing:
 
 
 def _likeness(product: Product, heading: Heading) -> float:
-    """1 if there are no names to compare."""
+    """How like the heading or title its name is, from 0 to 1. It is 1 if there are no names to compare."""
     if not product.name or not (heading.text or heading.title):
         return 1
     in_heading = max(share_in(product.name, heading.text), share_in(heading.text, product.name) * 0.9)

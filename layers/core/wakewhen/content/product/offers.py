@@ -68,8 +68,9 @@ def products_in(roots: list[Json], lang: str, decimal: str | None) -> list[Produ
     offered.sort(key=lambda thing: "Product" not in str(thing.get("@type")))
     groups: dict[str, list[Json]] = {}
     for thing in offered:
-        group = _texts(thing, "isVariantOf", "inProductGroupWithID", "productGroupID", "name")
-        groups.setdefault(group[0] if group else "", []).append(thing)
+        own_id = _texts(thing, "@id") if _all(thing, "hasVariant") else []
+        keys = own_id + _texts(thing, "isVariantOf", "inProductGroupWithID", "productGroupID", "name")
+        groups.setdefault(keys[0] if keys else "", []).append(thing)
     if not offered and (loose := [thing for thing in things if re.search("Offer|Product", str(thing.get("@type")))]):
         groups[""] = loose
     flattener = _Flattener(by_id, lang, decimal)
