@@ -52,6 +52,11 @@ def of(kind, **fields):
         ("--path v --equals 1.10", [of("json_path", path="v", op="eq", value="1.10")]),
         ("""--path v --equals '"3"'""", [of("json_path", path="v", op="eq", value="3")]),
         ("--path v --selector script --exists", [of("json_path", path="v", selector="script", op="exists")]),
+        ("--path v --regex ^2", [of("json_path", path="v", op="regex", value="^2")]),
+        ("--path v --equals 2 --as-version", [of("json_path", path="v", op="eq", value="2", as_="version")]),
+        ("--path a[*] --above 1 --every-match", [of("json_path", path="a[*]", op="gt", value="1", every=True)]),
+        ("--path a[*].n --item-key sku", [of("json_path", path="a[*].n", op="changed", key="sku")]),
+        ("--in-stock --variant XL", [of("product", field="inStock", op="eq", value=True, variant="XL")]),
         ("--new-items", [of("new_items")]),
         ("--new-items --path a --item-key n --regex x", [of("new_items", path="a", key="n", regex="x")]),
         ("--product price --dropped 10", [of("product", field="price", op="dropped", value="10")]),
@@ -78,6 +83,10 @@ def test_flags_make_conditions(flags, conditions):
         (f"{URL} --status up", "such as 200"),
         (f"{URL} --new-items --contains a --contains b", "one --contains"),
         (f"{URL} --item-key id", "--new-items"),
+        (f"{URL} --text a --variant XL", "--product"),
+        (f"{URL} --path a[*] --changed --every-match", "--every-match needs"),
+        (f"{URL} --status 200 --as-version", "--as-version needs"),
+        (f"{URL} --report a[b=c]", "a name, ="),
         (f"{URL} --header nothing", "colon"),
         (f"{URL} --state {{}}", "--script"),
         (f"{URL} --every soon", "such as 45s"),
@@ -88,6 +97,13 @@ def test_flags_that_make_no_sense_are_refused(line, said, tmp_path):
     (tmp_path / "a.js").write_text("emit(1)")
     with pytest.raises(click.UsageError, match=said):
         request(line)
+
+
+def test_a_report_is_split_at_its_first_equals_sign():
+    assert request(f"{URL} --report link=a[rel=next] --report title=h1")["report"] == {
+        "link": "a[rel=next]",
+        "title": "h1",
+    }
 
 
 @pytest.mark.parametrize(("text", "seconds"), [("45", 45), ("5m", 300), ("1h30m", 5400), ("1d 2h", 93600)])

@@ -158,3 +158,38 @@ def test_an_error_status_is_a_reading_for_status_alone(status, holds):
     watch = Watching({"type": "status", "op": "eq", "value": 200}, at("a", "exists"))
     assert watch.check({"a": 1} if status == 200 else "", status=status).value == status
     assert ([reading.holds for reading in watch.readings], watch.codes) == (holds, [])
+
+
+@pytest.mark.parametrize("op", ["eq", "equals"])
+def test_eq_and_equals_mean_the_same(op):
+    assert reading_of({"type": "selector_text", "selector": "p", "op": op, "value": "done"}, "<p>Done").holds
+    assert reading_of({"type": "json_path", "path": "v", "op": op, "value": 1}, {"v": 1}).holds
+    assert reading_of({"type": "status", "op": op, "value": 404}, "up").holds is False
+
+
+@pytest.mark.parametrize(
+    ("test", "values", "holds"),
+    [
+        ({"op": "regex", "value": r"^v2\."}, ["v1.2.0", "v2.0"], True),
+        ({"op": "regex", "value": "5 €"}, ["5\xa0€"], True),
+        ({"op": "regex", "value": "^ok$"}, ["OK"], False),
+        ({"op": "regex", "value": "^ok$", "ignore_case": True}, ["OK"], True),
+        ({"op": "regex", "value": ".*"}, [None, {}], False),
+        ({"op": "eq", "value": "done", "every": True}, ["done", "queued"], False),
+        ({"op": "eq", "value": "done", "every": True}, ["done", "done"], True),
+        ({"op": "eq", "value": "done", "every": True, "negated": True}, ["done", "queued"], True),
+        ({"op": "eq", "value": "done", "every": True}, [], None),
+        ({"op": "lt", "value": 5, "every": True}, [1, None], None),
+        ({"op": "lt", "value": 5, "every": True}, [9, None], False),
+        ({"op": "gte", "value": "1.10", "compare_as": "version"}, ["v1.9.4", "v1.10.0-rc.1"], False),
+        ({"op": "equals", "value": "1.10", "compare_as": "version"}, ["v1.10.0"], True),
+        ({"op": "ne", "value": "1.10", "compare_as": "version"}, ["latest"], None),
+    ],
+)
+def test_regexes_versions_and_every_in_json(test, values, holds):
+    assert reading_of({"type": "json_path", "path": "[*]", **test}, values).holds is holds
+
+
+def test_an_element_is_compared_as_a_version():
+    newer = {"type": "selector_text", "selector": "p", "op": "gt", "value": "3.9", "compare_as": "version"}
+    assert reading_of(newer, "<p>Python v3.12").details == {"value": "Python v3.12"}

@@ -5,11 +5,17 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wakewhen.conditions.readings import Baseline, Reading
-from wakewhen.conditions.trigger import trigger_data
+from wakewhen.conditions.readings import Mark, Reading
+from wakewhen.conditions.spec import Condition
+from wakewhen.conditions.triggers import data as triggers
 from wakewhen.model import limits
 
 URL = "https://shop.example/lamp"
+
+
+def trigger_data(url, matched, **more):
+    rows = [(Condition(name, "json_path", path="v", op="changed"), Mark(), reading) for name, reading in matched]
+    return triggers.trigger_data(url, rows, **more)
 
 
 def holding(excerpt="", **details):
@@ -22,9 +28,20 @@ def test_small_data_is_whole():
     assert data == {"pageUrl": URL, "excerpt": "Lamp 89,90 €", "matched": matched}
 
 
-def test_the_excerpt_is_that_of_a_change_if_there_is_one():
-    change = Reading(True, excerpt="new words", reported=Baseline("m"))
-    assert trigger_data(URL, [("a", holding("old words")), ("b", change)])["excerpt"] == "new words"
+def test_the_excerpt_is_that_of_a_change_or_else_of_something_found():
+    rows = [
+        (Condition("a", "text_contains", value="x", negated=True), Mark(), holding("absent", value=False)),
+        (Condition("b", "text_contains", value="y"), Mark(), holding("found", value=True)),
+        (Condition("c", "content_changed"), Mark(), holding("changed")),
+    ]
+    assert [triggers.trigger_data(URL, rows[:end])["excerpt"] for end in (1, 2, 3)] == ["absent", "found", "changed"]
+
+
+def test_a_large_report_keeps_its_names_and_leaves_room_for_the_matches():
+    data = trigger_data(URL, [("a", holding(value=1))], report={"log": ["line"] * 5000, "link": URL}, final_url=URL)
+    assert (data["matched"], data["report"]["link"], data["truncated"]) == ([{"id": "a", "value": 1}], URL, True)
+    assert data["finalUrl"] == URL
+    assert len(json.dumps(data)) <= limits.EVENT_BYTES
 
 
 def test_a_reading_that_was_cut_marks_the_data():
@@ -75,7 +92,8 @@ entries = st.dictionaries(st.sampled_from(["value", "previous", "changes"]), val
 @given(st.sampled_from([URL, URL + "語" * 1970]), texts, st.lists(entries, min_size=1, max_size=limits.CONDITIONS))
 def test_data_always_fits_and_names_every_condition(url, excerpt, details):
     matched = [(f"{index:064}", holding(excerpt, **one)) for index, one in enumerate(details)]
-    data = trigger_data(url, matched)
+    report = {f"{index}{'語' * 63}": excerpt for index in range(len(details) - 1)}
+    data = trigger_data(url, matched, report=report, final_url=url)
     assert len(json.dumps(data)) <= limits.EVENT_BYTES
     assert len(data["excerpt"]) <= limits.EXCERPT_CHARS
     assert [list(entry) for entry in data["matched"]] == [["id", *one] for one in details]

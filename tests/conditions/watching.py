@@ -5,9 +5,9 @@ import json
 import msgspec
 
 from wakewhen.conditions.read import read
-from wakewhen.conditions.readings import Readings
+from wakewhen.conditions.readings import Mark, Readings
 from wakewhen.conditions.spec import Condition, ConditionSet, Ignore
-from wakewhen.conditions.trigger import trigger_data
+from wakewhen.conditions.triggers.data import trigger_data
 from wakewhen.conditions.validate import validate
 from wakewhen.content.page import Page
 from wakewhen.model import limits
@@ -66,7 +66,7 @@ class Watching:
     @property
     def data(self):
         pairs = zip(self.spec.conditions, self.readings, strict=True)
-        return trigger_data(URL, [(condition.id, reading) for condition, reading in pairs if reading.holds])
+        return trigger_data(URL, [(condition, Mark(), reading) for condition, reading in pairs])
 
     def _load(self, index):
         self.loads += 1
