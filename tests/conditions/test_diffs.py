@@ -26,7 +26,7 @@ def test_an_edited_line_has_the_same_index_on_both_sides(old, new, removed, adde
 
 
 @pytest.mark.parametrize(
-    "ids", [{"id": 7}, {"id": "o'ak \"é\""}, {"@id": "x"}, {"job-id": 1, "runId": 2}, {"url": "https://a.example/?b"}]
+    "ids", [{"id": 7}, {"id": 'o\'ak "é"'}, {"@id": "x"}, {"job-id": 1, "runId": 2}, {"url": "https://a.example/?b"}]
 )
 def test_a_path_names_its_record_and_finds_it(ids):
     other = dict.fromkeys(ids, "other")

@@ -32,10 +32,10 @@ def test_something_that_is_gone_still_has_an_excerpt(world, condition, excerpt):
 
 
 def test_a_report_adds_values_from_json(world):
-    world.show({"runs": []})
+    world.show('{"runs": []}')
     watch = world.watch(FINISHED, report={"results": "runs[*].result", "link": "url", "typo": "uri"})
-    assert watch.sees({"runs": [{"status": "done"}, {"status": "queued"}]}) == []
-    (data,) = watch.sees({"url": "/7", "runs": [{"status": "done", "result": "failure"}]})
+    assert watch.sees('{"runs": [{"status": "done"}, {"status": "queued"}]}') == []
+    (data,) = watch.sees('{"url": "/7", "runs": [{"status": "done", "result": "failure"}]}')
     assert data["report"] == {"results": ["failure"], "link": "/7", "typo": None}
     assert ["report.typo" in warning["message"] for warning in watch.report["warnings"]] == [True]
 

@@ -12,8 +12,8 @@ _LONGEST_TEXT = 2000
 _SUFFIX = r"(?P<suffix>(?:[-._~]?[a-z]|-\d| (?=(?:alpha|beta|rc|preview)(?![a-z])))(?:[a-z\d]|[-._][a-z\d]| \d+\b)*)?"
 _MARKED = re.compile(rf"(?:\bv|(?<!\d)(?=\d+\.\d))(?P<release>\d+(?:\.\d+)*){_SUFFIX}", re.ASCII)
 _BARE = re.compile(rf"\b(?P<release>\d+(?:-\d+)*){_SUFFIX}", re.ASCII)
-_SHORT_NAMES = {"a": "alpha", "b": "beta", "c": "rc", "cr": "rc", "m": "milestone", "dev": ""}
-"""A development release has the empty name, so that it sorts before the others."""
+_SHORT_NAMES = {"a": "alpha", "b": "beta", "c": "rc", "cr": "rc", "m": "milestone", "dev": "_dev"}
+"""The underscore sorts a development release before the others."""
 _PRE_RELEASES = {*_SHORT_NAMES, *_SHORT_NAMES.values(), "pre", "preview", "snapshot", "nightly", "canary", "next", "ea"}
 _POST_RELEASES = {"post", "patch", "p", "rev", "r", "sp", "u", "hotfix"}
 _RELEASES = {"final", "ga", "release", "stable", "lts"}

@@ -40,6 +40,8 @@ def _find(document: Document, spec: ConditionSet, expression: str) -> list[Json]
     """Return the value in a list, or an empty list."""
     if document.kind in ("json", "text"):
         return _at_path(document, Condition("", "json_path", path=expression))
+    if document.kind not in ("html", "xml"):
+        return []
     if _is_valid(validate_selector, expression) and (texts := _texts(document, expression)):
         return texts if len(texts) == 1 else [texts]
     embedding = (replace(each, path=expression) for each in spec.conditions if each.selector and each.path)
