@@ -37,7 +37,7 @@ _TEXT_BYTES = _CELL_BYTES - _CHECKSUM_BITS // 8
 _WHOLE_BYTES = 200
 """A larger object or array is split into its members."""
 _SHORT_ARRAY = 16
-_MOST_ENTRIES = 250_000
+_MOST_ENTRIES = 200_000
 _ANY_INDEX = "[*]"
 _NOT_KEPT = object()
 
@@ -133,7 +133,7 @@ def _entries(value: Json, path: str) -> Iterator[_Entry]:
     elif (fields := key_fields(value)) or len(value) <= _SHORT_ARRAY:
         for index, member in enumerate(value):
             yield from _entries(member, jsondiff.member_path(path, index, member, fields))
-    else:
+    elif len(value) < _MOST_ENTRIES:
         yield from _entries_by_content(value, path + _ANY_INDEX)
 
 
