@@ -133,11 +133,19 @@ class Api:
     def headers(self):
         return {"Host": f"{self.gateway}.execute-api.localhost:{self.aws.port}", "Authorization": f"Bearer {self.key}"}
 
-    def request(self, method, path, body=None):
-        return requests.request(method, self.url + path, json=body, headers=self.headers, timeout=120)
+    def request(self, method, path, body=None, **headers):
+        return requests.request(method, self.url + path, json=body, headers=self.headers | headers, timeout=120)
 
-    def call(self, method, path, body=None):
-        reply = self.request(method, path, body)
+    def browse(self, method, path, body=None, media_type=None):
+        """Return the Location and the body of the reply to a request without a key, as if it came over TLS."""
+        headers = {"Host": self.headers["Host"], "Content-Type": media_type, "X-Forwarded-Proto": "https"}
+        reply = requests.request(
+            method, self.url + path, data=body, headers=headers, allow_redirects=False, timeout=120
+        )
+        return reply.headers.get("Location"), reply.text
+
+    def call(self, method, path, body=None, **headers):
+        reply = self.request(method, path, body, **headers)
         assert reply.ok, f"{reply.status_code} {reply.text}"
         return reply.json()
 

@@ -12,6 +12,7 @@ from standardwebhooks import Webhook
 from tests.app_server import AppServer
 from tests.dynamo import ROOT
 from tests.platforms.aws.agent import use_every_kind_of_watch
+from tests.platforms.aws.scenarios import SCENARIOS
 from tests.stack.emulator import STACK, eventually, wakewhen
 from wakewhen.api.service import Service
 from wakewhen.model.errors import Refusal
@@ -69,7 +70,7 @@ def slow(api, site, schedule, runs):
         change[0] = eventually(lambda: schedule(watch))["StartDate"].timestamp() + 65
         return watch
 
-    watches = {"whole": restocked_once_scheduled(60), "part": restocked_once_scheduled(9)}
+    watches = {"whole": restocked_once_scheduled(60), "part": restocked_once_scheduled(20)}
     watches["expiring"] = start(api, site.serve("/never", "Sold out"), intervalSeconds=3600, ttlSeconds=45)
     eventually(lambda: schedule(watches["expiring"]))
     return watches
@@ -101,6 +102,11 @@ def test_a_monitor_reads_an_app_on_its_timer(api):
         assert (monitor["firstCheck"]["ok"], monitor["firstCheck"]["emitted"]) == (True, 0)
         app.value = {"build": "done"}
         assert [event["data"] for event in api.events(monitor)] == [{"build": "done"}]
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_a_scenario_works(api, site, scenario):
+    scenario(api, site, eventually)
 
 
 def test_a_credential_opens_a_private_page(api, site):

@@ -49,7 +49,7 @@ def test_live_watches_survive_an_upgrade(aws, deploy, built, earlier, scratch, s
     def events(watch):
         return api.call("GET", f"/m/{watch['monitor']}?format=json&timeout=0")["events"]
 
-    changing = [start("/upgrade/changing", 60), start("/upgrade/changing", 9)]
+    changing = [start("/upgrade/changing", 60), start("/upgrade/changing", 30)]
     quiet = start("/upgrade/quiet", 60)
     counting = api.call("POST", "/v1/monitors", {"name": "counting", "script": COUNTING, "interval": 60})
     # Nothing reads this one before its waiter, so the wait function's role must be able to upgrade it.

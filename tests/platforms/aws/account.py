@@ -154,6 +154,11 @@ class Account(ExitStack):
         assert reply["statusCode"] < 300, reply
         return json.loads(reply["body"])
 
+    def browse(self, method, target, body=None, media_type=""):
+        """Return the Location and the body of the reply to a request without a key."""
+        reply = self.invoke(*proxy_event(method, target, body, {"Content-Type": media_type}))
+        return reply["multiValueHeaders"].get("location", [None])[0], reply["body"]
+
     def dispatch(self):
         """Hand the stream's new outbox entries to dispatch. Returns its failures."""
         records, self.stream = self.stream, []

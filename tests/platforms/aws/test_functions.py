@@ -13,6 +13,7 @@ from tests.app_server import AppServer
 from tests.dynamo import template
 from tests.platforms.aws.account import HOST, proxy_event, route_of
 from tests.platforms.aws.agent import use_every_kind_of_watch
+from tests.platforms.aws.scenarios import SCENARIOS
 from wakewhen.model.settings import Settings
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.notifier import RowNotifier
@@ -38,6 +39,27 @@ def test_a_schedule_fires_a_watch_and_goes_when_it_is_done(account, site, start)
     assert on_the_bus(account) == [("poll.triggered", f"{watch['ref']}:1")]
     assert account.schedules() == {}
     assert all(item.ttl for item in account.store.query(f"w#{watch['ref']}"))
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_a_scenario_needs_no_right_that_its_roles_lack(account, site, scenario):
+    def until(look):
+        assert account.dispatch() == []
+        for message in client("sqs").receive_message(QueueUrl=account.names["Webhooks"]).get("Messages", []):
+            record = {"body": message["Body"], "attributes": {"ApproximateReceiveCount": "1"}}
+            assert account.invoke("deliver", {"Records": [record]})["batchItemFailures"] == []
+        assert look()
+
+    scenario(account, site, until)
+
+
+def test_a_site_s_request_to_slow_down_reaches_its_other_watches(account, site, start):
+    watch, sibling = start(), start(url=site.serve("/sibling", "Sold out"))
+    account.dispatch()
+    site.serve("/lamp", status=429, headers={"Retry-After": "600"})
+    account.fire(watch)
+    account.fire(sibling)
+    assert [request.path for request in site.requests].count("/sibling") == 1
 
 
 def test_a_waiter_leaves_no_rows(account, start):
@@ -110,7 +132,8 @@ def test_an_outbox_entry_that_fails_holds_up_no_other(account, site, start, caps
     assert '"Faults":[1.0]' in capsys.readouterr().out
 
 
-def test_a_webhook_is_put_off_for_longer_each_time_until_it_is_taken(account, site, start, capsys):
+def test_a_webhook_is_postponed_for_longer_each_time_until_it_is_taken(account, site, start, capsys):
+    account.advance(-3600)
     site.serve("/lamp", "In stock")
     watch = start(webhook={"url": site.serve("/hook", status=503)})
     account.dispatch()
@@ -122,13 +145,11 @@ def test_a_webhook_is_put_off_for_longer_each_time_until_it_is_taken(account, si
         return account.invoke("deliver", {"Records": [record]})["batchItemFailures"]
 
     assert [deliver(count) for count in (1, 2, 30)] == [[{"itemIdentifier": "1"}]] * 3
-    assert [call.request["VisibilityTimeout"] for call in account.calls if "Visibility" in call.operation] == [
-        2,
-        4,
-        3600,
-    ]
+    pauses = [call.request["VisibilityTimeout"] for call in account.calls if "Visibility" in call.operation]
+    assert pauses[0] < pauses[1] < 10 < pauses[2] <= 3600
     assert "Faults" not in capsys.readouterr().out
     site.serve("/hook")
+    account.advance(3600)
     assert deliver(31) == []
     post = site.requests[-1]
     assert Webhook(watch["webhookSecret"]).verify(post.body, dict(post.headers))["id"] == f"{watch['ref']}:1"

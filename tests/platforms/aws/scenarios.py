@@ -1,0 +1,61 @@
+"""Uses of the API that cross several functions and roles. They run on moto, and again on the deployed stack.
+
+`api` has `call` for JSON and `browse` for a request without a key. `until` lets the stack work until a look succeeds.
+"""
+
+import base64
+import hashlib
+import json
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+
+PRICE = {"id": "price", "type": "selector_text", "selector": "p"}
+
+
+def watch_price(api, url, condition, **more):
+    body = {"url": url, "conditions": [PRICE | condition], "intervalSeconds": 3600, "ttlSeconds": 7200}
+    return api.call("POST", "/v1/watches", body | more)
+
+
+def read_events_by_key(api, site, until):
+    watch = watch_price(api, site.serve("/by-key", "<p>89</p>"), {"op": "lt", "value": 100}, name="lamp 1/2")
+    event_id = f"{watch['ref']}:1"
+    until(lambda: event_id in [event["id"] for event in api.call("GET", "/v1/inbox?timeout=1")["events"]])
+    for name in (watch["ref"], quote("lamp 1/2", safe="")):
+        assert [event["id"] for event in api.call("GET", f"/v1/watches/{name}/events")["events"]] == [event_id]
+    assert [event["id"] for event in api.call("POST", "/v1/wait", {"after": {watch["ref"]: 0}})["events"]] == [event_id]
+
+
+def edit_a_watch_and_read_its_history(api, site, until):
+    watch = watch_price(api, site.serve("/edited", "<p>129</p>"), {"op": "lt", "value": 50})
+    path = f"/v1/watches/{watch['ref']}"
+    site.serve("/edited", "<p>99</p>")
+    assert not api.call("POST", f"{path}/check")["fired"]
+    assert [row["values"] for row in api.call("GET", f"{path}/history")["readings"]] == [{"price": 129}, {"price": 99}]
+    api.call("PATCH", path, {"conditions": [PRICE | {"op": "lt", "value": 100}]})
+    until(lambda: api.call("GET", f"{path}/events?timeout=1")["events"])
+
+
+def tell_a_chat(api, site, until):
+    api.call("PUT", "/v1/destinations/team", {"url": site.serve("/chat"), "type": "ntfy"})
+    watch_price(api, site.serve("/told", "<p>89</p>"), {"op": "lt", "value": 100}, name="Lamp", notify=["team"])
+    until(lambda: any(request.path == "/chat" and request.body.startswith(b"Lamp: ") for request in site.requests))
+
+
+def sign_in_by_oauth(api, site, until):
+    redirect, verifier = "http://127.0.0.1:1/callback", "v" * 50
+    metadata = json.loads(api.browse("GET", "/.well-known/oauth-authorization-server")[1])
+    assert metadata["token_endpoint"].endswith("/token")
+    client = {"client_name": "agent", "redirect_uris": [redirect], "token_endpoint_auth_method": "none"}
+    client_id = json.loads(api.browse("POST", "/register", json.dumps(client), "application/json")[1])["client_id"]
+    asked = {"client_id": client_id, "redirect_uri": redirect}
+    challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).decode().rstrip("=")
+    query = asked | {"response_type": "code", "code_challenge": challenge, "code_challenge_method": "S256"}
+    consent_page = api.browse("GET", f"/authorize?{urlencode(query)}")[0]
+    answer = api.call("POST", f"/v1/authorizations/{consent_page.rpartition('/')[2]}/approve")
+    code = dict(parse_qsl(urlsplit(answer["redirectUrl"]).query))["code"]
+    form = urlencode(asked | {"grant_type": "authorization_code", "code": code, "code_verifier": verifier})
+    token = json.loads(api.browse("POST", "/token", form, "application/x-www-form-urlencoded")[1])["access_token"]
+    assert "cursor" in api.call("GET", "/v1/inbox?timeout=0", Authorization=f"Bearer {token}")
+
+
+SCENARIOS = [read_events_by_key, edit_a_watch_and_read_its_history, tell_a_chat, sign_in_by_oauth]
