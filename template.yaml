@@ -128,7 +128,7 @@ Globals:
         WAKEWHEN_PUBLIC_URL: !Ref PublicUrl
 
 Resources:
-  # Data. Both outlive the stack, since neither is any use without the other.
+  # Data. Both outlive the stack, since neither is any use without the other. A failed first deploy leaves neither.
 
   Table:
     Type: AWS::DynamoDB::Table
@@ -519,8 +519,8 @@ Resources:
 
   # Rights. A partition's first letter says what it holds: w watches, l lists of them, q counters, b waiters,
   # n inboxes, a the audit log, i kept replies, k keys' hashes, t people's tokens for apps, c chat destinations,
-  # e endpoints' backoff, and o organisations with their keys, policies and credentials. One statement must allow all the
-  # partitions that a transaction writes.
+  # e endpoints' backoff, and o organisations with their keys, policies and credentials. One statement must allow all
+  # the partitions that a transaction writes.
 
   WatchPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -985,7 +985,10 @@ Resources:
             "title": "Requests", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
               ["AWS/ApiGateway", "Count", "ApiName", "${AWS::StackName}"],
               ["AWS/ApiGateway", "4XXError", "ApiName", "${AWS::StackName}"],
-              ["AWS/ApiGateway", "5XXError", "ApiName", "${AWS::StackName}"]]}},
+              ["AWS/ApiGateway", "5XXError", "ApiName", "${AWS::StackName}"],
+              ["AWS/Lambda", "Invocations", "FunctionName", "${WaitFunction}", {"label": "waits and inbox reads"}],
+              ["AWS/Lambda", "Invocations", "FunctionName", "${McpFunction}", {"label": "MCP"}],
+              ["AWS/Lambda", "Invocations", "FunctionName", "${OauthFunction}", {"label": "OAuth"}]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Waiters and checks at once", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
               ["AWS/Lambda", "ConcurrentExecutions", {"label": "the whole account"}],
@@ -1005,7 +1008,7 @@ Resources:
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Queues", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
               ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Ticks.QueueName}", {"label": "ticks past due"}],
-              ["AWS/SQS", "ApproximateNumberOfMessagesNotVisible", "QueueName", "${Webhooks.QueueName}", {"label": "webhooks to retry"}],
+              ["AWS/SQS", "ApproximateNumberOfMessagesNotVisible", "QueueName", "${Webhooks.QueueName}", {"label": "deliveries to retry"}],
               ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${DeadLetters.QueueName}", {"label": "dead letters"}]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "What is failing? Errors", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
@@ -1033,6 +1036,12 @@ Resources:
               ["AWS/Scheduler", "TargetErrorCount", "ScheduleGroup", "${Schedules}"],
               ["AWS/Scheduler", "InvocationThrottleCount", "ScheduleGroup", "${Schedules}"],
               ["AWS/Scheduler", "InvocationDroppedCount", "ScheduleGroup", "${Schedules}"]]}},
+          {"type": "metric", "width": 24, "height": 6, "properties": {
+            "title": "Inboxes, webhooks and chat", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
+              ["wakewhen", "DeliveryLag", "service", "${AWS::StackName}", {"stat": "SampleCount", "label": "commits whose events were dispatched"}],
+              ["AWS/SQS", "NumberOfMessagesSent", "QueueName", "${Webhooks.QueueName}", {"label": "deliveries queued"}],
+              ["AWS/SQS", "NumberOfMessagesReceived", "QueueName", "${Webhooks.QueueName}", {"label": "attempts"}],
+              ["AWS/SQS", "NumberOfMessagesDeleted", "QueueName", "${Webhooks.QueueName}", {"label": "deliveries finished"}]]}},
           {"type": "log", "width": 12, "height": 6, "properties": {
             "title": "Failing watches", "region": "${AWS::Region}", "view": "table",
             "query": "SOURCE '${Logs}' | filter ispresent(failure) | stats count() as checks by ref, failure | sort checks desc"}},

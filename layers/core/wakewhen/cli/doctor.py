@@ -53,8 +53,8 @@ class DoctorStep(NamedTuple):
     """Whether the later steps need it."""
 
 
-class Examination:
-    """One watch, which fires at its first check and again on the timer, while the last wait is under way."""
+class Doctor:
+    """The steps. They share one watch, which fires at its first check and again on the timer."""
 
     watch: Started
 
@@ -117,7 +117,7 @@ class Examination:
         return found
 
     def _request(self) -> dict[str, Json]:
-        """A monitor needs no site. A key that may not start one watches the service's own address instead."""
+        """Describe a monitor, which needs no site, or else a watch on the service's own address."""
         ttl = 2 * self._interval + 10 * MINUTE
         if self._monitors:
             script = (
@@ -244,9 +244,9 @@ def doctor(client: Client, quick: bool) -> None:
     It starts a watch that needs no site, reads its event, waits in silence, opens the stream, lets the timer fire,
     cancels, and calls an MCP tool. That takes about a minute, or three on AWS.
     """
-    examination, failed = Examination(client, 0 if quick else LONG_WAIT), False
+    trial, failed = Doctor(client, 0 if quick else LONG_WAIT), False
     try:
-        for step in examination.steps():
+        for step in trial.steps():
             outcome, detail = _attempt(step)
             result = {"step": step.name, "outcome": outcome, "detail": detail}
             answer(result, lambda each: f"{each['outcome']:8}{each['step']:11}{cell(each['detail'])}")
@@ -254,7 +254,7 @@ def doctor(client: Client, quick: bool) -> None:
             if outcome == "failed" and step.vital:
                 break
     finally:
-        examination.clear_up()
+        trial.clear_up()
     leave(Exit.CHECK_FAILED if failed else Exit.OK)
 
 

@@ -13,7 +13,7 @@ DEEPEST = 100
 
 
 def _acceptable(value: Json, depth: int = 0) -> Json:
-    """PutEvents has limits on integers and nesting, and an event past them could never be pushed."""
+    """Replace integers and nesting that PutEvents would refuse with their JSON text."""
     if isinstance(value, dict) and depth < DEEPEST:
         return {key: _acceptable(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list) and depth < DEEPEST:

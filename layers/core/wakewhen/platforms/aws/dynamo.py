@@ -23,12 +23,12 @@ END_OF_TIME = 1e100
 ATTEMPTS = 12
 FIRST_PAUSE = 0.02
 LONGEST_PAUSE = 1.0
-PASSING_REASONS = ("TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded")
+TEMPORARY_REASONS = ("TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded")
 """Why a transaction may be cancelled and yet go through later. botocore retries none of these."""
 
 
 @contextmanager
-def _reaching() -> Iterator[None]:
+def _as_unavailable() -> Iterator[None]:
     try:
         yield
     except (BotoCoreError, ClientError) as error:
@@ -82,13 +82,13 @@ class DynamoStore:
 
     def write(self, *changes: Change, sync: bool = True) -> None:
         check_size(changes)
-        with _reaching():
+        with _as_unavailable():
             for _ in self._attempts("other writes kept these items busy"):
                 if self._tried(changes):
                     return
 
     def retire(self, partition: str, ttl: int) -> None:
-        """Goes on from where it stopped if it is interrupted and called again."""
+        """Shorten the TTL of every item in a partition. It is safe to interrupt and repeat."""
         outlives = "(attribute_not_exists(t) OR t > :ttl)"
         values = {":ttl": rows.number(ttl)}
         request: Row = {**self._within(partition), "FilterExpression": outlives, "ProjectionExpression": "p, n"}
@@ -104,7 +104,7 @@ class DynamoStore:
                     ExpressionAttributeValues=values,
                 )
 
-        with _reaching(), ThreadPoolExecutor(8) as pool:
+        with _as_unavailable(), ThreadPoolExecutor(8) as pool:
             list(pool.map(shorten, self._paged(request)))
 
     def _attempts(self, trouble: str) -> Iterator[None]:
@@ -115,13 +115,13 @@ class DynamoStore:
         raise StoreUnavailable(f"DynamoDB: {trouble}")
 
     def _row(self, key: Row) -> Row | None:
-        with _reaching():
+        with _as_unavailable():
             return self._client.get_item(TableName=self._table, Key=key, ConsistentRead=True).get("Item")
 
     def _batch(self, keys: Sequence[Any]) -> Iterator[Row]:
-        """A reply stops at 16 MB or at the table's capacity, and names the keys that it left."""
+        """Read up to 100 keys, asking again for those that a reply left out."""
         for _ in self._attempts("the table is too busy to be read"):
-            with _reaching():
+            with _as_unavailable():
                 reply = self._client.batch_get_item(RequestItems={self._table: {"Keys": keys, "ConsistentRead": True}})
             yield from reply["Responses"].get(self._table, ())
             if not (left := reply.get("UnprocessedKeys", {}).get(self._table)):
@@ -141,7 +141,7 @@ class DynamoStore:
         while True:
             if limit:
                 request["Limit"] = limit - taken
-            with _reaching():
+            with _as_unavailable():
                 page = self._client.query(TableName=self._table, **request)
             yield from page["Items"]
             taken += len(page["Items"])
@@ -150,7 +150,7 @@ class DynamoStore:
             request["ExclusiveStartKey"] = page["LastEvaluatedKey"]
 
     def _tried(self, changes: Sequence[Change]) -> bool:
-        """False if nothing was changed, for a reason that will pass."""
+        """Try the write once. Return False if it failed for a temporary reason."""
         errors = self._client.exceptions
         try:
             self._send(changes)
@@ -162,15 +162,15 @@ class DynamoStore:
             for change, reason in zip(changes, error.response.get("CancellationReasons", ()), strict=False):
                 if reason["Code"] == "ConditionalCheckFailed":
                     raise Conflict(change) from None
-                if reason["Code"] in PASSING_REASONS:
+                if reason["Code"] in TEMPORARY_REASONS:
                     return False
             raise
         return True
 
     def _send(self, changes: Sequence[Change]) -> None:
-        """A transaction costs double, but its token stops botocore's retries from applying it twice.
+        """Send the changes as a transaction, unless there is just one and it is safe to repeat.
 
-        So only a lone change that is safe to repeat goes without one.
+        A transaction costs double, but its token stops botocore's retries from applying it twice.
         """
         actions: list[Any] = [{kind: {"TableName": self._table, **body}} for kind, body in map(rows.action_of, changes)]
         match changes:

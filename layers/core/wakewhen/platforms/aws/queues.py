@@ -1,4 +1,4 @@
-"""The two SQS queues: ticks that wait for their second, and webhooks that wait for their next try."""
+"""The two SQS queues: ticks that wait for their second, and deliveries that wait for their next try."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Batches of records from the stream or a queue. One that fails is tried again, and the others are not held up."""
+"""Handles a batch of records from the stream or a queue. One that fails is retried, and holds up no other."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""How items and changes are spelled in DynamoDB.
+"""How items and changes are written as DynamoDB rows and requests.
 
 Attribute names are one letter because they are billed with every write: p(artition), n(ame), b(ody), s(tamp),
 f(ormat), t(tl), l(ane), d(ue) and c(ount). template.yaml names some of them too.
@@ -24,12 +24,12 @@ def key(address: Address) -> Row:
 
 
 def counter_key(address: Address) -> Row:
-    """Counters have partitions of their own, so that no query of items meets one."""
+    """Return a counter's key. Counters have their own partitions, so that no query of items returns one."""
     return key(Address(f"{address.partition}#count", address.name))
 
 
 def can_be_key(*texts: str) -> bool:
-    """DynamoDB rejects a lookup of any other text, where a caller expects to find nothing."""
+    """Whether these texts are valid keys. DynamoDB rejects a lookup of others, where a caller expects a miss."""
     return all(0 < len(text.encode()) <= KEY_BYTES for text in texts)
 
 
@@ -63,7 +63,7 @@ def row_of(item: Item) -> Row:
 
 
 def action_of(change: Change) -> tuple[str, Row]:
-    """The change as an action of TransactWriteItems, less the table's name."""
+    """Return the change as an action of TransactWriteItems, without the table's name."""
     if isinstance(change, Put):
         return "Put", {"Item": row_of(change.item), **_expecting(change.expect, change.item.stamp)}
     if isinstance(change, Delete):

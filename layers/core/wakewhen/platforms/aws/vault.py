@@ -23,8 +23,8 @@ class Envelope(msgspec.Struct, frozen=True, array_like=True):
 class KmsVault:
     def __init__(self, key_arn: str) -> None:
         self._key_arn = key_arn
-        # A call to KMS costs more than the rest of a check. Every sealing has a key of its own, so a replaced
-        # credential never meets a remembered one.
+        # A call to KMS costs more than the rest of a check. Every secret has its own data key, so the cache
+        # cannot go stale when a credential is replaced.
         self._unwrapped = lru_cache(maxsize=1024)(self._unwrap)
 
     def seal(self, plain: bytes, context: Mapping[str, str]) -> bytes:

@@ -39,7 +39,7 @@ class ValidateDefinition(msgspec.Struct, frozen=True, tag="validate"):
 CheckRequest: TypeAlias = FirstCheck | CheckNow | ValidateDefinition
 
 
-class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
+class CheckAnswer(msgspec.Struct, frozen=True, omit_defaults=True):
     """At most one field is set."""
 
     outcome: Outcome | None = None
@@ -50,14 +50,14 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
 def answer(checker: "Checker", request: CheckRequest) -> Any:
     try:
         if isinstance(request, FirstCheck):
-            found = Answer(outcome=checker.first_check(request.definition, request.preview))
+            found = CheckAnswer(outcome=checker.first_check(request.definition, request.preview))
         elif isinstance(request, CheckNow):
-            found = Answer(report=checker.check_now(request.ref))
+            found = CheckAnswer(report=checker.check_now(request.ref))
         else:
             checker.validate(request.definition)
-            found = Answer()
+            found = CheckAnswer()
     except Refusal as refusal:
-        found = Answer(refusal=(refusal.code, refusal.message, refusal.field))
+        found = CheckAnswer(refusal=(refusal.code, refusal.message, refusal.field))
     return msgspec.to_builtins(found)
 
 
@@ -74,7 +74,7 @@ class LambdaCheckRunner:
     def validate(self, definition: Definition) -> None:
         self._ask(ValidateDefinition(definition))
 
-    def _ask(self, request: CheckRequest) -> Answer:
+    def _ask(self, request: CheckRequest) -> CheckAnswer:
         try:
             # Close the connection after each use. If a kept one broke, nobody could say whether the check had run.
             with closing(client("lambda", INVOKING)) as lambdas:
@@ -86,7 +86,7 @@ class LambdaCheckRunner:
         # A function that fails is still a 200, and has logged its own error.
         if "FunctionError" in reply:
             raise Refusal("unavailable", UNAVAILABLE)
-        found = msgspec.json.decode(payload, type=Answer)
+        found = msgspec.json.decode(payload, type=CheckAnswer)
         if found.refusal:
             raise Refusal(*found.refusal)
         return found

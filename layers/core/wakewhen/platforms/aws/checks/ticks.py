@@ -66,7 +66,7 @@ class Firing(Struct, frozen=True, tag="firing"):
         return Timetable(self.start or math.floor(self.timetable.anchor), min(minutes * MINUTE, LONGEST_PERIOD))
 
     def first(self, due: float, now: float) -> tuple[float, list[Tick]]:
-        """When a schedule made now starts, and the ticks from `due` on that it starts too late for."""
+        """Return when a schedule made now starts, and the ticks from `due` on that it starts too late for."""
         start = self.start or self.grid.time_of(self.grid.slot_at(now + START_MARGIN) + 1)
         covered = start + self.lead
         if due >= covered:

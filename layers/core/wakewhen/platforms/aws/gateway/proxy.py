@@ -46,7 +46,7 @@ def scope_of(event: Event) -> dict[str, Any]:
 
 
 def _headers_of(pairs: Iterable[tuple[bytes, bytes]]) -> Headers:
-    """Without those that frame the body, which is the gateway's job."""
+    """Return the reply's headers, without those that frame the body, which is the gateway's job."""
     headers: Headers = {}
     for name, value in pairs:
         if name.lower() not in (b"content-length", b"transfer-encoding", b"connection"):
