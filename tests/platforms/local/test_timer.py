@@ -1,5 +1,6 @@
 """The heap timer, on a clock that jumps."""
 
+import threading
 import time
 from collections import Counter
 
@@ -74,3 +75,14 @@ def test_a_tick_that_asks_to_be_repeated_is_repeated_for_the_same_slot():
     eventually(lambda: len(slots) == 3)
     timer.stop(1)
     assert slots == [at] * 3
+
+
+def test_checks_that_hang_hold_up_neither_other_checks_nor_stopping():
+    release, begun, at = threading.Event(), [], time.time()
+    timer = HeapTimer(lambda ref, slot_time: begun.append(ref) or (release.wait() and None), time.time)
+    for n in range(50):
+        timer.set(f"w{n}", Timetable(at + 0.1, HOUR), at + 0.1)
+    timer.start()
+    eventually(lambda: len(begun) == 50)
+    timer.stop(0.05)
+    release.set()

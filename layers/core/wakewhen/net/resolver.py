@@ -4,7 +4,7 @@ import socket
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from queue import SimpleQueue
+from functools import partial
 from time import monotonic
 from typing import TypeAlias
 
@@ -12,6 +12,7 @@ from wakewhen.model.errors import CheckFailed, FailureCode
 from wakewhen.net import routes
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.ports import ResolverFailed
+from wakewhen.schedules.daemon_executor import DaemonExecutor
 
 Resolve: TypeAlias = Callable[[str], Sequence[str]]
 """From a name to its addresses, best first. Raises OSError if it has none."""
@@ -31,8 +32,7 @@ class Resolver:
         self._resolve = resolve
         self._lock = threading.Lock()
         self._lookups: dict[str, tuple[float, Future[Sequence[str]]]] = {}
-        self._queue: SimpleQueue[tuple[str, Future[Sequence[str]]]] = SimpleQueue()
-        self._spare = threading.Semaphore(0)
+        self._threads = DaemonExecutor("resolver", _KEPT_NAMES)
 
     def addresses(self, host: str, deadline: Deadline) -> Sequence[str]:
         lookup = self._lookup(host)
@@ -50,24 +50,11 @@ class Resolver:
         with self._lock:
             until, lookup = self._lookups.pop(host, (now, None))
             if lookup is None or until <= now or (lookup.done() and lookup.exception()):
-                until, lookup = now + _KEPT_SECONDS, Future()
-                if not self._spare.acquire(blocking=False):
-                    # Not an executor's thread: the process would wait for a hung lookup before it could exit.
-                    threading.Thread(target=self._work, name="resolver", daemon=True).start()
-                self._queue.put((host, lookup))
+                until, lookup = now + _KEPT_SECONDS, self._threads.submit(partial(self._resolve, host))
             self._lookups[host] = until, lookup
             if len(self._lookups) > _KEPT_NAMES:
                 del self._lookups[next(iter(self._lookups))]
         return lookup
-
-    def _work(self) -> None:
-        while True:
-            host, lookup = self._queue.get()
-            try:
-                lookup.set_result(self._resolve(host))
-            except OSError as error:
-                lookup.set_exception(error)
-            self._spare.release()
 
 
 def _no_answer(code: FailureCode, host: str) -> CheckFailed:

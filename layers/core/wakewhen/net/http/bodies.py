@@ -9,7 +9,7 @@ from urllib3.exceptions import HTTPError
 
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import KB, MB
-from wakewhen.net.http.connections import Line
+from wakewhen.net.http.connections import OriginConnection
 from wakewhen.schedules.fairness import LARGE_PAGE_BYTES
 
 ACCEPT_ENCODING = "gzip, deflate, br"
@@ -70,11 +70,11 @@ def read_lines(reply: HTTPResponse, limit: int) -> bytes:
     return bytes(lines)
 
 
-def glimpse(line: Line, seconds: float = 1.0) -> bytes:
+def glimpse(connection: OriginConnection, seconds: float = 1.0) -> bytes:
     """Read a body that is not needed, if it is small and prompt, so that the connection can be used again."""
-    line.allowance.deadline = line.allowance.deadline.within(seconds)
+    connection.allowance.deadline = connection.allowance.deadline.within(seconds)
     try:
-        return read_body(line.reply, _GLIMPSE_BYTES)
+        return read_body(connection.reply, _GLIMPSE_BYTES)
     except CheckFailed:
         return b""
 

@@ -36,26 +36,26 @@ _WIRE_BYTES = 2 * PAGE_BYTES
 logging.getLogger("urllib3.connection").setLevel(logging.ERROR)
 
 
-class _Connection(HTTPConnection):
+class _PoolConnection(HTTPConnection):
     response_class = LenientResponse
 
-    def __init__(self, *, line: "Line", **options: Any) -> None:
+    def __init__(self, *, owner: "OriginConnection", **options: Any) -> None:
         super().__init__(**options)
-        self._line = line
+        self._owner = owner
 
     def connect(self) -> None:
-        self.sock = self._line.open_socket()
+        self.sock = self._owner.open_socket()
 
     def putrequest(self, method: str, url: str, *arguments: Any, **options: Any) -> None:
         """Send the path as it was given. urllib3 has re-encoded `url`, which makes some sites redirect for ever."""
-        super().putrequest(method, self._line.path, *arguments, **options)
+        super().putrequest(method, self._owner.path, *arguments, **options)
 
 
 class _Pool(HTTPConnectionPool):
-    ConnectionCls = _Connection
+    ConnectionCls = _PoolConnection
 
 
-class Line(HTTPAdapter):
+class OriginConnection(HTTPAdapter):
     """An adapter for one connection to one origin, held by one caller at a time.
 
     It is called without a Session, which would read .netrc and proxy variables and buffer a redirect's body.
@@ -72,7 +72,7 @@ class Line(HTTPAdapter):
         self._rule = rule
         self._ca_file = ca_file
         self._address: str | None = None
-        self._pool = _Pool(origin.host, origin.port, line=weakref.proxy(self))
+        self._pool = _Pool(origin.host, origin.port, owner=weakref.proxy(self))
 
     def open_socket(self) -> socket.socket:
         dialled = self._rule.dial(self.origin.host, self.origin.port, self.allowance.deadline)
@@ -96,7 +96,9 @@ class Line(HTTPAdapter):
                 raise routes.offline() from None
             raise
 
-    def ask(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None, deadline: Deadline) -> None:
+    def request(
+        self, method: str, path: str, headers: Mapping[str, str], body: bytes | None, deadline: Deadline
+    ) -> None:
         """Send a request, and read the head of its `reply`."""
         self.path = path
         request = requests.PreparedRequest()
@@ -144,6 +146,9 @@ class Line(HTTPAdapter):
         return resp
 
 
+Line = OriginConnection
+
+
 def _field(value: str) -> str | bytes:
     """http.client sends Latin-1, which returns a site's own bytes to it unchanged. Any other text goes as UTF-8."""
     return value if value.isascii() or max(value) <= "\xff" else value.encode(errors="replace")
@@ -156,7 +161,7 @@ class Connections:
         self._rule = rule
         self._ca_file = ca_file
         self._lock = threading.Lock()
-        self._idle: list[Line] = []
+        self._idle: list[OriginConnection] = []
 
     @contextmanager
     def exchange(
@@ -167,56 +172,56 @@ class Connections:
         deadline: Deadline,
         body: bytes | None = None,
         repeatable: bool = True,
-    ) -> Iterator[Line]:
+    ) -> Iterator[OriginConnection]:
         """Send a request, and yield its connection. That is kept for reuse only if the reply is read to its end."""
-        line = self._take(target.origin)
-        if line and not line.is_still_permitted():
-            line.close()
-            line = None
-        if line:
+        connection = self._take(target.origin)
+        if connection and not connection.is_still_permitted():
+            connection.close()
+            connection = None
+        if connection:
             try:
-                with line.noticing_offline():
-                    line.ask(method, target.path, headers, body, deadline)
+                with connection.noticing_offline():
+                    connection.request(method, target.path, headers, body, deadline)
             except CheckFailed as error:
                 # The server may close an idle connection just as it is used again, or have left stray bytes on it.
                 if not repeatable or error.failure.code != "unreachable":
                     raise
-                line = None
-        if not line:
-            line = Line(self._rule, target.origin, self._ca_file)
-            with line.noticing_offline():
-                line.ask(method, target.path, headers, body, deadline)
-        connection = line.reply.connection
+                connection = None
+        if not connection:
+            connection = OriginConnection(self._rule, target.origin, self._ca_file)
+            with connection.noticing_offline():
+                connection.request(method, target.path, headers, body, deadline)
+        underlying = connection.reply.connection
         try:
-            with line.noticing_offline():
-                yield line
+            with connection.noticing_offline():
+                yield connection
         finally:
-            if line.reply.connection is None and connection and not connection.is_closed:
-                self._keep(line)
+            if connection.reply.connection is None and underlying and not underlying.is_closed:
+                self._keep(connection)
             else:
-                line.reply.close()
-                line.close()
+                connection.reply.close()
+                connection.close()
 
     def close(self) -> None:
         with self._lock:
             while self._idle:
                 self._idle.pop().close()
 
-    def _take(self, origin: Origin) -> Line | None:
+    def _take(self, origin: Origin) -> OriginConnection | None:
         # By the wall clock, which goes on while a laptop sleeps.
         now = time()
         with self._lock:
             while self._idle and abs(now - self._idle[0].idle_since) > _IDLE_SECONDS:
                 self._idle.pop(0).close()
-            for line in reversed(self._idle):
-                if line.origin == origin:
-                    self._idle.remove(line)
-                    return line
+            for connection in reversed(self._idle):
+                if connection.origin == origin:
+                    self._idle.remove(connection)
+                    return connection
         return None
 
-    def _keep(self, line: Line) -> None:
-        line.idle_since = time()
+    def _keep(self, connection: OriginConnection) -> None:
+        connection.idle_since = time()
         with self._lock:
-            self._idle.append(line)
+            self._idle.append(connection)
             if len(self._idle) > IDLE_CONNECTIONS:
                 self._idle.pop(0).close()

@@ -19,7 +19,7 @@ from wakewhen.net.credentials import require_carriage, with_credential
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.http.bodies import ACCEPT_ENCODING, glimpse, read_body
 from wakewhen.net.http.challenges import challenger
-from wakewhen.net.http.connections import USER_AGENT, Connections, Line
+from wakewhen.net.http.connections import USER_AGENT, Connections, OriginConnection
 from wakewhen.net.http.freshness import conditions_of, renewed, retry_after, validators_of
 from wakewhen.net.http.turns import NoRoom, Turns
 from wakewhen.net.ports import Fetch, ResolverFailed, Secret
@@ -70,8 +70,8 @@ class RequestsWeb:
 
     def send(self, url: str, headers: Mapping[str, str], body: bytes) -> Page:
         target, headers = target_of(url), {"User-Agent": USER_AGENT, **headers}
-        with self._connections.exchange("POST", target, headers, Deadline(WEBHOOK_SECONDS), body) as line:
-            start, reply = glimpse(line)[:_SEND_REPLY_BYTES], line.reply
+        with self._connections.exchange("POST", target, headers, Deadline(WEBHOOK_SECONDS), body) as connection:
+            start, reply = glimpse(connection)[:_SEND_REPLY_BYTES], connection.reply
         content_type = reply.headers.get("Content-Type", "")[:_CONTENT_TYPE_CHARS]
         return Page(target.url, reply.status, content_type, start, retry_after=retry_after(reply.headers))
 
@@ -92,16 +92,16 @@ class RequestsWeb:
             headers = self._headers(request, target, cookies)
             with (
                 self._turns.at_host(target.origin, deadline),
-                self._connections.exchange(request.method, target, headers, deadline, request.body) as line,
+                self._connections.exchange(request.method, target, headers, deadline, request.body) as connection,
             ):
-                if not line.reply.get_redirect_location():
-                    return replace(_page(request, target, line, self._turns), asked_url=asked_url)
-                if "Set-Cookie" in line.reply.headers:
+                if not connection.reply.get_redirect_location():
+                    return replace(_page(request, target, connection, self._turns), asked_url=asked_url)
+                if "Set-Cookie" in connection.reply.headers:
                     cookies = cookies or CookieJar()
-                    cookies.extract_cookies(cast(Any, line.reply), Request(target.url))
-                glimpse(line)
-            target = redirected(target, line.reply.headers.getlist("Location")[0])
-            if request.method not in ("GET", "HEAD") and line.reply.status not in (307, 308):
+                    cookies.extract_cookies(cast(Any, connection.reply), Request(target.url))
+                glimpse(connection)
+            target = redirected(target, connection.reply.headers.getlist("Location")[0])
+            if request.method not in ("GET", "HEAD") and connection.reply.status not in (307, 308):
                 kept = {name: value for name, value in request.headers.items() if name.lower() != "content-type"}
                 request = replace(request, method="GET", body=None, headers=kept)
         raise CheckFailed("too_many_redirects", f"The site redirected more than {REDIRECTS} times. Use the final URL.")
@@ -121,15 +121,15 @@ class RequestsWeb:
         return with_credential(headers, request.secret, target, self._rule)
 
 
-def _page(request: Fetch, target: Target, line: Line, turns: Turns) -> Page:
-    secret, status = request.secret, line.reply.status
+def _page(request: Fetch, target: Target, connection: OriginConnection, turns: Turns) -> Page:
+    secret, status = request.secret, connection.reply.status
     url = blank_text(secret, target.url)
-    headers = {name.lower(): value for name, value in line.reply.headers.iteritems()}
+    headers = {name.lower(): value for name, value in connection.reply.headers.iteritems()}
     for name in ("etag", "last-modified") if secret else ():
         if name in headers and blank_text(secret, headers[name]) != headers[name]:
             del headers[name]
     if status == 304:
-        read_body(line.reply, 0)
+        read_body(connection.reply, 0)
         if sent := _validators_for(request, target):
             return Page(url, status, validators=renewed(sent, headers))
         raise CheckFailed("unreadable", "The site answered 304 Not Modified to a request that was not conditional.")
@@ -139,7 +139,7 @@ def _page(request: Fetch, target: Target, line: Line, turns: Turns) -> Page:
     if wait or status == 429:
         turns.slow_down(target.origin, wait)
     succeeded = 200 <= status < 300
-    body = read_body(line.reply, PAGE_BYTES, turns.claim_room) if succeeded else glimpse(line)
+    body = read_body(connection.reply, PAGE_BYTES, turns.claim_room) if succeeded else glimpse(connection)
     if vendor := challenger(status, headers, body):
         message = f"The site answered with a bot challenge ({vendor}). Watch its feed or API, if it has one."
         raise CheckFailed("blocked", message, retry_after(headers))

@@ -4,18 +4,20 @@ import heapq
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from functools import partial
 
 from wakewhen.model.times import Clock
-from wakewhen.platforms.local.crew import GLANCE_SECONDS, Crew
 from wakewhen.platforms.local.threads import spawn, surviving
+from wakewhen.schedules.daemon_executor import DaemonExecutor
 from wakewhen.schedules.timetable import Timetable
 
 BATCH_SECONDS = 0.25
 CATCH_UP_GAP = 0.05
 """Between the ticks that are overdue after a restart or a sleep, so that no site gets them all at once."""
 JUMP_SECONDS = 2
+CHECK_THREADS = 1000
 
 
 @dataclass(slots=True)
@@ -33,11 +35,11 @@ class HeapTimer:
         self._heap: list[tuple[float, str]] = []
         self._extra: dict[tuple[str, float], float] = {}
         """When to run each single or repeated tick, by its ref and slot time. These are few and soon due."""
-        self._running: set[str] = set()
+        self._running: dict[str, Future[None]] = {}
         self._caught_up_at = 0.0
         self._lock = threading.Lock()
         self._stopping = threading.Event()
-        self._crew = Crew()
+        self._checks = DaemonExecutor("check", CHECK_THREADS)
         self._thread: threading.Thread | None = None
 
     def set(self, ref: str, timetable: Timetable, due: float) -> None:
@@ -59,10 +61,13 @@ class HeapTimer:
         self._thread = spawn("timer", self._run)
 
     def stop(self, seconds: float) -> None:
+        """Drop the checks that have not begun, and give those under way `seconds` to commit."""
         self._stopping.set()
         if self._thread:
             self._thread.join()
-        self._crew.stop(seconds)
+        with self._lock:
+            under_way = [check for check in self._running.values() if not check.cancel()]
+        wait(under_way, seconds)
 
     def _plan(self, ref: str, entry: _Entry, now: float) -> None:
         upcoming = entry.timetable.time_of(entry.timetable.slot_at(now) + 1)
@@ -76,21 +81,15 @@ class HeapTimer:
     def _run(self) -> None:
         """Batches keep step with the clock, so that the many slots on a whole second do not wait for theirs."""
         batched_at, then = self._clock(), time.monotonic()
-        while not self._stopping.wait(self._pause()):
+        while not self._stopping.wait(BATCH_SECONDS - self._clock() % BATCH_SECONDS):
             with surviving("The timer"):
-                self._crew.glance()
                 now, passed = self._clock(), time.monotonic() - then
                 if now // BATCH_SECONDS != batched_at // BATCH_SECONDS or passed >= BATCH_SECONDS:
                     jumped = abs(now - batched_at - passed) > JUMP_SECONDS or passed > JUMP_SECONDS
                     batched_at, then = now, then + passed
-                    self._crew.take(self._batch(now, jumped))
+                    self._start_due(now, jumped)
 
-    def _pause(self) -> float:
-        until_batch = BATCH_SECONDS - self._clock() % BATCH_SECONDS
-        return min(until_batch, GLANCE_SECONDS) if self._crew.behind else until_batch
-
-    def _batch(self, now: float, jumped: bool) -> list[Callable[[], None]]:
-        jobs: list[Callable[[], None]] = []
+    def _start_due(self, now: float, jumped: bool) -> None:
         with self._lock:
             if jumped:
                 self._heap, self._caught_up_at = [], 0
@@ -105,18 +104,20 @@ class HeapTimer:
                 entry.run_at = entry.due = entry.timetable.time_of(slot + 1)
                 heapq.heappush(self._heap, (entry.run_at, ref))
                 if ref not in self._running:
-                    self._running.add(ref)
-                    jobs.append(partial(self._check, ref, entry.timetable.time_of(slot)))
+                    self._start(ref, entry.timetable.time_of(slot))
             for (ref, slot_time), run_at in list(self._extra.items()):
                 if run_at <= now and ref not in self._running:
                     del self._extra[ref, slot_time]
-                    self._running.add(ref)
-                    jobs.append(partial(self._check, ref, slot_time))
-        return jobs
+                    self._start(ref, slot_time)
+
+    def _start(self, ref: str, slot_time: float) -> None:
+        self._running[ref] = self._checks.submit(partial(self._check, ref, slot_time))
 
     def _check(self, ref: str, slot_time: float) -> None:
+        retry_in = None
         with surviving(f"A check of {ref}"):
-            if (retry_in := self._tick(ref, slot_time)) is not None:
-                with self._lock:
-                    self._extra[ref, slot_time] = self._clock() + retry_in
-        self._running.discard(ref)
+            retry_in = self._tick(ref, slot_time)
+        with self._lock:
+            del self._running[ref]
+            if retry_in is not None:
+                self._extra[ref, slot_time] = self._clock() + retry_in
