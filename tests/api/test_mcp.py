@@ -62,7 +62,7 @@ def test_a_client_starts_waits_for_and_stops_both_kinds(world, mode):
             both = await use("monitor_wait", monitors={page["monitor"]: 1, monitor["monitor"]: 0})
             assert [event["data"] for event in both["events"]] == [1]
             assert [each["kind"] for each in (await use("monitor_list"))["watches"]] == ["script"]
-            assert await use("web_poll_list") == (await world.request("GET", "/v1/watches?kind=page")).json()
+            assert [each["jobId"] for each in (await use("web_poll_list"))["watches"]] == [page["jobId"]]
             assert (await use("watch_preview", name="m", script="emit(2)"))["events"] == [2]
             assert (await use("search_tools", q="page"))["tools"][0]["call"] == "tools.web.get"
             assert (await use("web_poll_cancel", jobId=page["jobId"]))["status"] == "cancelled"

@@ -27,6 +27,9 @@ Cursor = Annotated[int, Meta(ge=0, le=limits.LAST_SEQ, description="The number o
 Timeout = Annotated[float, Meta(ge=0, le=limits.WAIT_LONGEST, description="Seconds to wait; 0 only looks")]
 Shape = TypeVar("Shape")
 
+EVENTS_PER_WRITE = 10
+"""A stream reads no further ahead than this, so a client that stops reading holds little memory."""
+
 
 class NoQuery(Struct):
     pass
@@ -134,7 +137,9 @@ class WaitingApp:
         buffered = self.longest_stream <= self.longest_wait
         reread = limits.HEARTBEAT_SECONDS / 2
         spoke_at = None
-        async with aclosing(self.waits.waiting.follow({secret: query.after}, self.longest_stream, reread)) as reads:
+        most = limits.EVENTS_PER_REPLY if buffered else EVENTS_PER_WRITE
+        following = self.waits.waiting.follow({secret: query.after}, self.longest_stream, reread, most=most)
+        async with aclosing(following) as reads:
             async for batches in reads:
                 batch = batches[secret]
                 if spoke_at is None:

@@ -37,15 +37,34 @@ def read_text(path: str) -> str:
 
 
 def read_fields(path: str) -> dict[str, Json]:
-    text, name = read_text(path), path.lower()
-    is_json = name.endswith(".json") or (text.lstrip().startswith("{") and not name.endswith((".yaml", ".yml")))
-    # As in the API, null stands for a field left out.
-    return {field: value for field, value in parse_fields(text, _named(path), is_json).items() if value is not None}
+    return _without_nulls(_an_object(_read(path), _named(path)))
+
+
+def read_list(path: str) -> list[dict[str, Json]]:
+    entries = _read(path)
+    if not isinstance(entries, list):
+        raise ValueError(f"{_named(path)} must hold a list of start requests. In YAML, each begins with a dash.")
+    return [_without_nulls(_an_object(each, f"Watch {number}")) for number, each in enumerate(entries, 1)]
 
 
 def parse_fields(text: str, source: str, is_json: bool = False) -> dict[str, Json]:
+    return _an_object(_parse(text, source, is_json), source)
+
+
+def _read(path: str) -> Json:
+    text, name = read_text(path), path.lower()
+    looks_like_json = re.match(r'\s*(\{|\[\s*\{\s*")', text) and not name.endswith((".yaml", ".yml"))
+    return _parse(text, _named(path), name.endswith(".json") or bool(looks_like_json))
+
+
+def _without_nulls(fields: dict[str, Json]) -> dict[str, Json]:
+    """As in the API, null stands for a field left out."""
+    return {field: value for field, value in fields.items() if value is not None}
+
+
+def _parse(text: str, source: str, is_json: bool) -> Json:
     try:
-        fields = json.loads(text, object_pairs_hook=_unique) if is_json else _yaml(text)
+        return json.loads(text, object_pairs_hook=_unique) if is_json else _yaml(text)
     except RecursionError:
         raise ValueError(f"{source} is nested too deeply.") from None
     except json.JSONDecodeError as error:
@@ -53,6 +72,9 @@ def parse_fields(text: str, source: str, is_json: bool = False) -> dict[str, Jso
         raise ValueError(f"{source}: line {error.lineno}, column {error.colno}: {error.msg}. {hint}") from None
     except ValueError as error:
         raise ValueError(f"{source}: {error}") from None
+
+
+def _an_object(fields: Json, source: str) -> dict[str, Json]:
     if not isinstance(fields, dict):
         raise ValueError(f"{source} must hold one object, with its fields by name.")
     return fields

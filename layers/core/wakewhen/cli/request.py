@@ -54,7 +54,8 @@ request_options = together(
     click.option("--note", help="What to do when woken. It comes back with each event."),
 )
 service_request_options = together(
-    click.option("--credential", metavar="URN", help="A stored credential to send."),
+    click.option("--credential", metavar="NAME", help="A stored credential to send, by its name or URN."),
+    click.option("--notify", multiple=True, metavar="NAME", help="Also tell this chat destination."),
     click.option("--webhook", metavar="URL", help="Also post each event here."),
     click.option("--parent-run", metavar="ID", help="The agent run that events should name as their parent."),
     click.option("--idempotency-key", metavar="KEY", help="A repeat within a day gives the same watch."),
@@ -62,21 +63,40 @@ service_request_options = together(
 
 
 def request_from(flags: Mapping[str, Any], interval: int = MINUTE, ttl: int = DAY) -> Request:
-    """`interval` and `ttl` are for a page watch that names none."""
+    return with_defaults(given_request(flags), interval, ttl)
+
+
+def given_request(flags: Mapping[str, Any]) -> Request:
+    """Only what the file and the flags say."""
+    if not (flags["file"] or flags["target"] or flags["script"]):
+        raise click.UsageError("Give a URL, a JSON or YAML file, or --script FILE.")
+    return changes_from(flags, is_monitor=False)
+
+
+def changes_from(flags: Mapping[str, Any], is_monitor: bool) -> Request:
     request = _target(flags["target"], flags["file"])
     if flags["script"]:
         request["script"] = read_text(flags["script"])
-        request.setdefault("name", "monitor" if flags["script"] == "-" else Path(flags["script"]).stem[:80])
+        if not is_monitor:
+            request.setdefault("name", "monitor" if flags["script"] == "-" else Path(flags["script"]).stem[:80])
     request.update(_fields(flags, SHARED_FIELDS))
     if flags.get("webhook"):
         request["webhook"] = {"url": flags["webhook"]}
-    if "script" in request:
+    _add(request, "notify", list(flags.get("notify", ())))
+    if is_monitor or "script" in request:
         return _monitor(request, flags)
-    if "url" not in request and not (flags["file"] or flags["target"]):
-        raise click.UsageError("Give a URL, a JSON or YAML file, or --script FILE.")
     if flags["state"]:
         raise click.UsageError("--state goes with --script.")
-    return {"intervalSeconds": interval, "ttlSeconds": ttl, **_page_watch(request, flags)}
+    return _page_watch(request, flags)
+
+
+def with_defaults(request: Request, interval: int = MINUTE, ttl: int = DAY) -> Request:
+    """Fill in what a page watch needs and a user may leave out."""
+    if "script" in request:
+        return request
+    request = {"intervalSeconds": interval, "ttlSeconds": ttl, "conditions": [{"type": "content_changed"}], **request}
+    _give_ids(request["conditions"])
+    return request
 
 
 @contextmanager
@@ -86,10 +106,10 @@ def naming_flags(flags: Mapping[str, Any]) -> Iterator[None]:
         yield
     except Refusal as refusal:
         for name, field in (*PAGE_FIELDS.items(), *MONITOR_FIELDS.items(), *SHARED_FIELDS.items()):
-            if field == refusal.field and flags.get(name) is not None:
+            if field == refusal.field and (flags.get(name) is not None or (name == "interval" and flags["ttl"])):
                 unit = " (in seconds)" if name in ("interval", "ttl", "cooldown") else ""
                 message = refusal.message.replace(f"{field}:", f"{_flag(name)}{unit}:", 1)
-                raise Refusal(refusal.code, message, field) from None
+                raise Refusal(refusal.code, re.sub(r"raise ttl\w*", "raise --for", message), field) from None
         raise
 
 
@@ -129,9 +149,7 @@ def _page_watch(request: Request, flags: Mapping[str, Any]) -> Request:
     if not all(":" in header for header in flags["header"]):
         raise click.UsageError("--header takes a name, a colon and a value, such as 'Accept-Language: de'.")
     _add(request, "headers", dict(header.split(":", 1) for header in flags["header"]))
-    conditions = request.setdefault("conditions", [{"type": "content_changed"}])
-    if isinstance(conditions, list):
-        _give_ids([each for each in conditions if isinstance(each, dict)])
+    _give_ids(request.get("conditions"))
     return request
 
 
@@ -146,7 +164,8 @@ def _add(request: Request, field: str, more: list[Json] | dict[str, Json]) -> No
         given.update(more)
 
 
-def _give_ids(conditions: list[dict[str, Json]]) -> None:
+def _give_ids(given: Json) -> None:
+    conditions = [each for each in given if isinstance(each, dict)] if isinstance(given, list) else []
     for place, condition in enumerate(conditions, 1):
         if "id" not in condition:
             name = str(condition.get("field") or condition.get("type"))[:40]

@@ -7,7 +7,7 @@ import click
 from wakewhen.cli.endings import Exit, leave
 from wakewhen.cli.options import remote
 from wakewhen.cli.output import answer
-from wakewhen.cli.request import naming_flags, request_from, request_options, service_request_options
+from wakewhen.cli.request import given_request, naming_flags, request_from, request_options, service_request_options
 from wakewhen.cli.views import report_view, started_view
 from wakewhen.cli.wait import until_fired
 from wakewhen.cli.waiting.handling import timeout_option
@@ -43,13 +43,19 @@ def start(client: Client, wait: bool, timeout: int | None, **flags: Any) -> None
 @click.command()
 @request_options
 @service_request_options
+@click.option("--find", metavar="TEXT", help="Suggest conditions that read this text on the page.")
 @remote
-def preview(client: Client, **flags: Any) -> None:
+def preview(client: Client, find: str | None, **flags: Any) -> None:
     """Check once and show what is read, storing nothing.
 
-    It takes what `start` takes. For a script it shows the logs, what would be emitted, and any error with its line.
+    With only a URL, it suggests what to watch. It also takes what `start` takes. For a script it shows the logs, what
+    would be emitted, and any error with its line.
+
+    \b
+    wakewhen preview https://shop.example/lamp
+    wakewhen preview https://shop.example/lamp --find 129.00
     """
     with naming_flags(flags):
-        report = client.preview(request_from(flags))
+        report = client.preview(given_request(flags) | ({} if find is None else {"find": find}))
     answer(report, lambda report: report_view(report, preview=True))
     leave(Exit.OK if report["ok"] else Exit.CHECK_FAILED)

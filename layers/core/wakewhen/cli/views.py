@@ -1,9 +1,11 @@
 """Check reports, start replies and events, as people read them. Outside text is always indented and on one line."""
 
+import shlex
 from collections.abc import Iterator
 
-from wakewhen.cli.output import cell, clip, facts, pasteable, relative, table
+from wakewhen.cli.output import cell, clip, facts, pasteable, relative, span, table
 from wakewhen.model.replies import CheckReport, ConditionReport, Event, Started
+from wakewhen.model.replies.suggestions import Suggestion
 from wakewhen.model.values import Json
 from wakewhen.rules.fence import one_line
 
@@ -13,31 +15,66 @@ HAPPENED = {"poll.triggered": "fired", "poll.failed": "has a problem", "poll.exp
 
 def report_view(report: CheckReport, preview: bool = False) -> str:
     lines = []
-    if error := report["error"]:
-        lines.append(f"The check failed ({error['code']}): {cell(error.get('message'))}")
-    elif "conditions" in report:
-        lines.append(table(("condition", "holds", "reads"), map(_reading, report["conditions"])))
+    if report["ok"] and (conditions := report.get("conditions")):
+        lines.append(table(("condition", "holds", "reads"), map(reading_cells, conditions)))
+        lines += [line for condition in conditions for line in _found_lines(condition)]
+    lines += [
+        f"  {cell(tool)} gave: {clip(one_line(got), VALUE_WIDTH)}"
+        for tool, got in report.get("toolResults", {}).items()
+    ]
     lines += [f"  log: {cell(line)}" for line in report.get("logs", ())]
     lines += [f"  emit: {one_line(data)}" for data in report.get("events", ())]
-    for warning in report["warnings"]:
-        about = f" in {warning['id']}" if "id" in warning else ""
-        lines.append(f"Warning{about} ({warning['code']}): {cell(warning['message'])}")
-    if report["ok"]:
+    lines += problem_lines(report)
+    if suggestions := report.get("suggestions"):
+        lines += ["Suggestions:", *(line for each in suggestions for line in _suggestion_lines(each))]
+    if report["ok"] and (report.get("conditions") or report.get("logs") is not None):
         verdicts = ("It would not fire now.", "It would fire now.") if preview else ("It has not fired.", "It fired.")
         lines.append(verdicts[report["fired"]])
-    return "\n".join(lines)
+    return "\n".join(lines) or "There is nothing to suggest. Name a text on the page with --find, or give a condition."
 
 
-def _reading(condition: ConditionReport) -> tuple[object, ...]:
-    reads = "-" if condition["value"] is None else clip(one_line(condition["value"]), VALUE_WIDTH)
-    keyed = f" (items are known by {condition['keyedBy']})" if "keyedBy" in condition else ""
-    return condition["id"], "unknown" if condition.get("unknown") else condition["holds"], reads + keyed
+def problem_lines(report: CheckReport) -> Iterator[str]:
+    if error := report["error"]:
+        yield f"The check failed ({error['code']}): {cell(error.get('message'))}"
+    for warning in report["warnings"]:
+        about = f" in {warning['id']}" if "id" in warning else ""
+        yield f"Warning{about} ({warning['code']}): {cell(warning['message'])}"
+
+
+def reading_cells(condition: ConditionReport) -> tuple[object, ...]:
+    reads = ["-" if condition["value"] is None else clip(one_line(condition["value"]), VALUE_WIDTH)]
+    if "currency" in condition:
+        reads.append(condition["currency"])
+    if "source" in condition:
+        reads.append(f"(source: {condition['source']})")
+    if "keyedBy" in condition:
+        reads.append(f"(items are known by {condition['keyedBy']})")
+    return condition["id"], "unknown" if condition.get("unknown") else condition["holds"], " ".join(reads)
+
+
+def _found_lines(condition: ConditionReport) -> Iterator[str]:
+    name = cell(condition["id"])
+    if values := condition.get("values"):
+        yield f"  {name} matches several values: {clip(one_line(values), VALUE_WIDTH)}"
+    for item in condition.get("items", ()):
+        yield f"  {name} {'keeps' if item['kept'] else 'skips'}: {clip(cell(item['text']), VALUE_WIDTH)}"
+    for part in condition.get("leftOut", ()):
+        yield f"  {name} leaves out {part['reason']}: {cell(part['text'])}"
+
+
+def _suggestion_lines(suggestion: Suggestion) -> Iterator[str]:
+    """The second line can be pasted after `wakewhen start`, or after its URL."""
+    value = "" if suggestion["value"] is None else f": {clip(one_line(suggestion['value']), VALUE_WIDTH)}"
+    address = [cell(suggestion["url"])] if "url" in suggestion else []
+    yield f"  {cell(suggestion['description'])}{value}"
+    yield f"    {shlex.join([*address, '--condition', one_line(suggestion['condition'])])}"
 
 
 def started_view(started: Started, waiting: bool = False) -> str:
     summary = {
         "Watch": f"{started['ref']} ({started['status']})",
         "Page": started.get("pageUrl"),
+        "Every": span(started["intervalSeconds"]),
         "Expires": relative(started["expiresAt"]) if started["status"] in ("active", "paused") else None,
         "Secret": f"{started['monitor']} (shown only now)",
         "Webhook secret": started.get("webhookSecret"),
@@ -50,7 +87,8 @@ def started_view(started: Started, waiting: bool = False) -> str:
 def event_view(event: Event) -> str:
     heading = f"{event['time']} {event['name']} {HAPPENED[event['kind']]} ({event['id']})"
     note = [f"note: {cell(event['note'])}"] if event["note"] else []
-    return "\n  ".join([heading, *_data_lines(event), *note])
+    summary = [f"summary: {cell(event['summary'])}"] if event.get("summary") else []
+    return "\n  ".join([heading, *summary, *_data_lines(event), *note])
 
 
 def _data_lines(event: Event) -> Iterator[str]:

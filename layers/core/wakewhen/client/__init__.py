@@ -2,20 +2,23 @@
 
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from wakewhen.client.accounts import AccountsClient, Layer
 from wakewhen.client.base import PAGE, Fields, segment
 from wakewhen.client.connection import Connection, Unreachable, is_passing
 from wakewhen.client.following import Events, Inbox, Watch, name_of, place_of
 from wakewhen.model import replies
-from wakewhen.model.enums import Kind
+from wakewhen.model.enums import ChatService, Kind
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import HEARTBEAT_SECONDS, WAIT_DEFAULT
 from wakewhen.model.secrets import REF, ref_in
 from wakewhen.model.values import Json
+
+if TYPE_CHECKING:
+    from wakewhen.client.apply import Applied
 
 __all__ = ["PAGE", "Client", "Events", "Inbox", "Layer", "Refusal", "Unreachable", "Watch"]
 
@@ -125,6 +128,22 @@ class Client(AccountsClient):
 
     def rotate(self, watch: Watch) -> replies.Started:
         return self._call(replies.Started, "POST", f"{_path(watch)}/rotate")
+
+    def apply(self, requests: Sequence[Fields], dry_run: bool = False, prune: bool = False) -> list["Applied"]:
+        """Start, edit and renew your watches to match these start requests, by name."""
+        from wakewhen.client.apply import apply
+
+        return list(apply(self, requests, dry_run, prune))
+
+    def put_destination(self, name: str, url: str, service: ChatService | None = None) -> replies.DestinationSummary:
+        body = {"url": url, "type": service}
+        return self._call(replies.DestinationSummary, "PUT", f"/v1/destinations/{segment(name)}", body)
+
+    def destinations(self) -> replies.DestinationList:
+        return self._call(replies.DestinationList, "GET", "/v1/destinations")
+
+    def delete_destination(self, name: str) -> replies.Deleted:
+        return self._call(replies.Deleted, "DELETE", f"/v1/destinations/{segment(name)}")
 
     def conditions(self) -> Json:
         """The catalogue of condition types, with their fields and operators."""

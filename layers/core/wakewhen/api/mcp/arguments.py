@@ -6,7 +6,8 @@ from pydantic import Field, model_validator
 
 from wakewhen.model import limits
 from wakewhen.model.requests import WHOLE, Request, mistake
-from wakewhen.watches.requests import Seconds
+from wakewhen.model.values import Json
+from wakewhen.watches.requests import ListRequest, Seconds
 
 Cursor = Annotated[int, Field(ge=0, le=limits.LAST_SEQ), WHOLE]
 
@@ -47,12 +48,24 @@ class StopArguments(Request):
     monitor: str = Field(description="Its secret, jobId or name")
 
 
+class ListArguments(ListRequest):
+    job_id: str | None = Field(None, description="Show just this one in full, with its definition and why it is quiet")
+    history: bool = Field(False, description="With jobId: also its past readings")
+
+
 class UpdateArguments(CancelArguments):
-    action: Literal["pause", "resume", "renew", "rotate", "check"]
+    action: Literal["edit", "pause", "resume", "renew", "rotate", "check"] = "edit"
+    changes: dict[str, Json] | None = Field(
+        None,
+        description='Fields of the start request, but not url or script. {"conditions":[{"id":"c","value":99}]} '
+        "changes that condition in place; conditions with a type replace them all",
+    )
     ttl_seconds: Seconds | None = Field(None, description="For renew: the time left from now")
 
     @model_validator(mode="after")
     def _fits_its_action(self) -> Self:
         if (self.action == "renew") != (self.ttl_seconds is not None):
-            raise mistake("is required with renew, and refused without it", "ttlSeconds")
+            raise mistake('is required with the action "renew", and refused without it', "ttlSeconds")
+        if (self.action == "edit") != (self.changes is not None):
+            raise mistake('is required with the action "edit", and refused with any other', "changes")
         return self

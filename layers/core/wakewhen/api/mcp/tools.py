@@ -4,12 +4,21 @@ from dataclasses import replace
 
 from wakewhen.accounts.requests import SearchRequest
 from wakewhen.api.context import Context
-from wakewhen.api.mcp.arguments import CancelArguments, InboxArguments, StopArguments, UpdateArguments, WaitArguments
+from wakewhen.api.mcp.arguments import (
+    CancelArguments,
+    InboxArguments,
+    ListArguments,
+    StopArguments,
+    UpdateArguments,
+    WaitArguments,
+)
+from wakewhen.api.mcp.editing import edit
+from wakewhen.api.mcp.listing import list_or_show
 from wakewhen.api.mcp.tool import tool
 from wakewhen.api.mcp.wait_commands import with_short_commands
 from wakewhen.events.owner_waits import InboxFilter
 from wakewhen.model import replies
-from wakewhen.watches.requests import ListRequest, MonitorRequest, PageWatchRequest, PreviewRequest
+from wakewhen.watches.requests import MonitorRequest, PageWatchRequest, PreviewRequest
 
 INSTRUCTIONS = (
     "Instead of polling, start a watch and wait: checks cost no tokens. Use web_poll_start for a URL, and "
@@ -31,9 +40,9 @@ def web_poll_start(context: Context, arguments: PageWatchRequest) -> replies.Sta
 
 
 @tool("List page watches", "reads", hidden=("kind",))
-def web_poll_list(context: Context, arguments: ListRequest) -> replies.WatchList:
-    """List page watches and their health, without events."""
-    return context.service.listings.page(context.caller, arguments.model_copy(update={"kind": "page"}))
+def web_poll_list(context: Context, arguments: ListArguments) -> object:
+    """List page watches with their conditions, and the credentials that you may name in credentialsNodeUrn."""
+    return list_or_show(context, arguments, "page")
 
 
 @tool("Cancel a page watch", "ends")
@@ -65,10 +74,10 @@ def monitor_start(context: Context, arguments: MonitorRequest) -> replies.Starte
 monitor_wait = replace(web_poll_wait, name="monitor_wait")
 
 
-@tool("List monitors", "reads", hidden=("kind",))
-def monitor_list(context: Context, arguments: ListRequest) -> replies.WatchList:
-    """List monitors and their health, without events."""
-    return context.service.listings.page(context.caller, arguments.model_copy(update={"kind": "script"}))
+@tool("List monitors", "reads", hidden=("kind", "history"))
+def monitor_list(context: Context, arguments: ListArguments) -> object:
+    """List monitors and their health."""
+    return list_or_show(context, arguments, "script")
 
 
 @tool("Stop a monitor", "ends")
@@ -94,7 +103,10 @@ def watch_preview(context: Context, arguments: PreviewRequest | MonitorRequest) 
 
 @tool("Change a watch", "changes")
 def watch_update(context: Context, arguments: UpdateArguments) -> object:
-    """Pause, resume, renew or check now a watch of yours, or rotate it to replace a lost secret."""
+    """Edit a watch or monitor of yours, keeping its baselines, events and waiters. Or pause, resume, renew, check it
+    now, or rotate its secret, which cuts off whoever waits with the old one."""
+    if arguments.changes is not None:
+        return edit(context, arguments.job_id, arguments.changes)
     actions, caller, ref = context.service.actions, context.caller, arguments.job_id
     if arguments.ttl_seconds is not None:
         return actions.renew(caller, ref, arguments.ttl_seconds)

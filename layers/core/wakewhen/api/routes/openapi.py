@@ -11,6 +11,7 @@ from wakewhen.api.routes.resolver import PUBLIC, Resolver
 from wakewhen.api.waiting import WAIT_ROUTES, WaitRoute
 from wakewhen.model import replies
 from wakewhen.model.values import Json
+from wakewhen.watches.requests import edit_model
 
 REF = "#/components/schemas/"
 UNUSED = ("ValidationError", "HTTPValidationError", "ResponseValidationError")
@@ -48,6 +49,7 @@ def openapi(api: Resolver) -> dict[str, Json]:
     for route in WAIT_ROUTES:
         reply = (content(route.reply) if route.reply else {}) | (TEXT if route.text else {})
         paths[route.path] = {route.method.lower(): _wait_operation(route, reply)}
+    paths["/v1/watches/{ref}"]["patch"]["requestBody"]["content"] = content(edit_model())
     paths["/mcp"] = {"post": MCP}
     refusal = {"description": "A refusal", "content": content(replies.RefusalReply)}
     for path, operations in paths.items():

@@ -12,7 +12,7 @@ import inspect
 import re
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 from urllib.parse import unquote
 
 from aws_lambda_powertools.event_handler import HttpResolverLocal, Response
@@ -93,7 +93,9 @@ class Resolver(HttpResolverLocal):
                 return self.current_event.headers.get(parameter.name.replace("_", "-"))
             case (model, Query()):
                 return parse_input(model, self._query(model))
-        return parse_input(parameter.annotation, wire.decode_json(self._body()))
+        body = wire.decode_json(self._body())
+        # A plain dict is left for the use case to validate.
+        return body if get_origin(parameter.annotation) is dict else parse_input(parameter.annotation, body)
 
     def _query(self, model: Any) -> dict[str, Json]:
         """The query's values, as numbers or booleans where the model wants them."""

@@ -51,9 +51,14 @@ def list_watches(context: Context, query: Annotated[ListRequest, Query()]) -> re
     return context.service.listings.page(context.caller, query)
 
 
-@router.get("/v1/watches/<ref>", summary="Show a watch")
-def show_watch(context: Context, ref: str) -> replies.WatchSummary:
-    return context.service.actions.get(context.caller, ref)
+@router.get("/v1/watches/<ref>", summary="Show a watch; for its owner, with its definition and readings")
+def show_watch(context: Context, ref: str) -> replies.WatchDetail:
+    return context.service.details.get(context.caller, ref)
+
+
+@router.patch("/v1/watches/<ref>", summary="Change any field but the source (its owner)")
+def edit_watch(context: Context, ref: str, body: dict[str, Json]) -> replies.Edited:
+    return context.service.editor.edit(context.caller, ref, body)
 
 
 @router.get("/v1/watches/<ref>/history", summary="List a watch's readings, oldest first (its owner)")
