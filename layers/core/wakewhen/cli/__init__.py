@@ -5,12 +5,29 @@ import logging
 import click
 
 from wakewhen import __version__
-from wakewhen.cli import access, allow, apps, credentials, doctor, login, manage, mcp, org, serve, start, wait, watch
+from wakewhen.cli import (
+    access,
+    allow,
+    apps,
+    credentials,
+    destinations,
+    doctor,
+    edit,
+    login,
+    manage,
+    mcp,
+    org,
+    serve,
+    start,
+    wait,
+    watch,
+)
 from wakewhen.cli.endings import reporting_errors
+from wakewhen.cli.waiting import inbox
 
 SECTIONS: dict[str, list[click.Command]] = {
-    "Watch": [watch.watch, start.start, start.preview, wait.wait],
-    "Manage": manage.COMMANDS,
+    "Watch": [watch.watch, start.start, start.preview, wait.wait, inbox.inbox],
+    "Manage": [*manage.COMMANDS, edit.edit, edit.apply, destinations.destinations],
     "Connect": [serve.serve, mcp.mcp, login.login, login.logout, login.console, doctor.doctor],
     "Access": [access.whoami, credentials.credentials, apps.apps, apps.tools, access.grants],
     "Administer": [access.keys, access.policies, access.audit, org.org, allow.allow],
@@ -25,7 +42,7 @@ class Wakewhen(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{each.name:11}", each.get_short_help_str(80)) for each in commands])
+                formatter.write_dl([(f"{each.name:12}", each.get_short_help_str(80)) for each in commands])
 
 
 @click.group(

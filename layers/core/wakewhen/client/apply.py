@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Literal, NotRequired, TypedDict
 
+import msgspec
+
 from wakewhen.client import Client
 from wakewhen.client.base import Fields
 from wakewhen.model.errors import Refusal
@@ -11,7 +13,7 @@ from wakewhen.model.limits import MINUTE
 from wakewhen.model.replies import CheckReport, Started, WatchDetail
 from wakewhen.model.requests import parse
 from wakewhen.model.times import from_iso
-from wakewhen.model.values import Json, encode
+from wakewhen.model.values import Json
 from wakewhen.rules.masking import mask_url
 from wakewhen.watches.requests import MonitorRequest, PageWatchRequest, Start
 
@@ -127,12 +129,14 @@ def _differences(client: Client, current: Fields, wanted: Fields) -> list[str]:
     before, after = _meaning(client, current), _meaning(client, wanted)
     fields = [field for field in before | after if field not in ONLY_AT_THE_START]
     # They are compared as JSON, since in Python True equals 1.
+    encode = msgspec.json.Encoder(order="sorted").encode
     return [field for field in fields if encode(before.get(field)) != encode(after.get(field))]
 
 
 def _meaning(client: Client, request: Fields) -> dict[str, Json]:
     parsed = _parse(request)
-    meaning = parsed.model_dump(by_alias=True) | {"conditions": parsed.condition_set().conditions}
+    meaning = parsed.model_dump(by_alias=True)
+    meaning["conditions"] = parsed.condition_set().conditions
     if credential := meaning.get("credentialsNodeUrn"):
         names = {each["urn"]: each["name"] for each in client.credentials()["credentials"]}
         meaning["credentialsNodeUrn"] = names.get(credential, credential)
