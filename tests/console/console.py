@@ -22,7 +22,8 @@ class Console:
         self.expected_statuses.update(map(str, statuses))
 
     def sign_in(self, key=None, view=None):
-        self.page.goto(f"{self.url}/console#key={key or self.served.key}")
+        link = self.served.call("POST", "/v1/sign-in-links", key=key or self.served.key).json()["url"]
+        self.page.goto(f"{self.url}/console#{link.partition('#')[2]}")
         self.button("Sign out").wait_for()
         if view:
             self.open(view)

@@ -94,3 +94,7 @@ class CheckFailed(Exception):
 
 class ToolError(Exception):
     """A script's call failed or was refused. The script sees the message and may catch it."""
+
+
+class ToolRefused(ToolError):
+    """The call was not made, because the tool does not exist or may not be used."""

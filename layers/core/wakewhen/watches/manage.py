@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from wakewhen.accounts.audit import Audit
-from wakewhen.accounts.policy import LIST, STOP
+from wakewhen.accounts.policy import STOP
 from wakewhen.accounts.records import Caller
 from wakewhen.model import limits
 from wakewhen.model.errors import Failure, Refusal, invalid
@@ -32,11 +32,6 @@ class WatchActions:
     check_runner: CheckRunner
     audit: Audit
     definer: Definer
-
-    def get(self, caller: Caller, name: str) -> WatchSummary:
-        watch = self.finder.visible(caller, name)
-        self.audit.require_tool(caller, LIST[watch.definition.kind])
-        return self.listings.summary(caller, Listing.of(watch.definition), watch.state)
 
     def history(self, caller: Caller, name: str) -> History:
         return {"readings": self.watches.history(self.finder.owned(caller, name).definition.ref)}

@@ -2,7 +2,7 @@
 
 import { call, Refusal } from "./api.js";
 import { button, callout, el, fill, heading } from "./dom.js";
-import { go, isAdmin, savedKey, session, signOut, takeKeyFromAddress } from "./session.js";
+import { go, isAdmin, savedKey, saveKey, session, signOut, takeCodeFromAddress } from "./session.js";
 
 // A view's module exports `show(root, {name, signal, handover})`. The signal is aborted when the user leaves it.
 // A control marked `data-first` takes the focus.
@@ -20,6 +20,16 @@ const VIEWS = {
 
 const main = document.querySelector("main");
 let visit;
+
+/** Trade a sign-in link's code, which works once, for this tab's key. */
+async function openSession(code) {
+  signOut();
+  try {
+    saveKey((await call("POST", "v1/sessions", { body: { code } })).key);
+  } catch (error) {
+    signOut(error.message);
+  }
+}
 
 async function identify(signal) {
   if (session.identity || !savedKey()) return;
@@ -51,7 +61,8 @@ function drawFrame(current) {
 }
 
 async function show(handover) {
-  if (takeKeyFromAddress()) return;
+  const code = takeCodeFromAddress();
+  if (code) await openSession(code);
   const isFirst = !visit;
   visit?.abort();
   const { signal } = (visit = new AbortController());

@@ -18,16 +18,11 @@ export function signOut(farewell = "") {
   Object.assign(session, { identity: null, farewell });
 }
 
-/** True if the address was a sign-in link, in which case a hashchange follows. */
-export function takeKeyFromAddress() {
-  const given = /^#key=(.*)/.exec(location.hash);
-  if (!given) return false;
-  // Chromium records this as a redirect, where replaceState would leave the link as a visit of its own.
-  location.replace("#/");
-  signOut();
-  // Read as a query, which tolerates a stray "%". A "+" is part of the key.
-  saveKey(new URLSearchParams(`key=${given[1].replace(/[+&]/g, encodeURIComponent)}`).get("key"));
-  return true;
+/** The code in the address, if it is a sign-in link. The link is then taken out of the tab's history. */
+export function takeCodeFromAddress() {
+  const given = /^#code=(\w+)/.exec(location.hash);
+  if (given) history.replaceState(null, "", "#/");
+  return given?.[1];
 }
 
 /** The secret in pasted text, such as a wait address or command, and the ref that it starts with. */
