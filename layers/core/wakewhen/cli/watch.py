@@ -52,10 +52,10 @@ def watch(timeout: int | None, **flags: Any) -> None:
     assert isinstance(request, PageWatchRequest | MonitorRequest)
     if request.webhook:
         raise click.UsageError("A webhook needs a service that lasts: use `wakewhen start`.")
-    if isinstance(request, PageWatchRequest):
-        settings = replace(settings, allow_hosts=f"{settings.allow_hosts},{urlsplit(request.url).hostname}")
+    if isinstance(request, PageWatchRequest) and (url := request.url):
+        settings = replace(settings, allow_hosts=f"{settings.allow_hosts},{urlsplit(url).hostname}")
         # The floor spares other people's sites.
-        if is_loopback(request.url) and not os.environ.get("WAKEWHEN_MIN_INTERVAL_SECONDS"):
+        if is_loopback(url) and not os.environ.get("WAKEWHEN_MIN_INTERVAL_SECONDS"):
             settings = replace(settings, min_interval_seconds=0)
 
     with (
@@ -69,7 +69,7 @@ def watch(timeout: int | None, **flags: Any) -> None:
             started = service.starter.start(caller, request, "")
         note(report_view(started["firstCheck"]))
         if started["status"] == "active":
-            note(f"Checking every {span(request.interval_seconds)}. Press Ctrl-C to stop.")
+            note(f"Checking every {span(started['intervalSeconds'])}. Press Ctrl-C to stop.")
         events = Events(
             lambda after, seconds: asyncio.run(service.waiting.wait_many(after, seconds)),
             {started["monitor"]: 0},

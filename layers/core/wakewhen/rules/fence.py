@@ -44,4 +44,8 @@ def prompt(event: Event, seed: str | None = None) -> str:
     lines = [f'wakewhen: {event["kind"]} from the watch "{event["name"]}" (event {event["id"]}, {event["time"]}).']
     if event["note"]:
         lines.append(f"The note left when it was started: {event['note']}")
-    return plain("\n".join(lines)) + "\n" + fence(event["data"], seed)
+    data = event["data"]
+    if isinstance(data, dict) and "matched" in data and event.get("summary"):
+        # A page's trigger is long, so its summary leads. Any other summary only repeats the data.
+        data = {"summary": event["summary"], **data}
+    return plain("\n".join(lines)) + "\n" + fence(data, seed)

@@ -1,18 +1,18 @@
 """The Powertools resolver, which authenticates every route that is not declared public.
 
 A handler takes a `Context` first, or just the `Service` if it is public. Its other parameters are path variables,
-`Header()` values, a `Query()` model or a body model, and Powertools makes the OpenAPI document from them. Powertools'
-validation is left off: it would run before authentication, ignore unknown query fields, and refuse JSON that `curl -d`
-labels as a form.
+`Header()` values, a `Query()` model, a body model or a `RawRequest`. Powertools makes the OpenAPI document from them.
+Its validation is left off: it would run before authentication, ignore unknown query fields, and refuse JSON that
+`curl -d` labels as a form.
 """
 
 import asyncio
 import base64
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Any, get_args, get_origin
+from typing import Any, NamedTuple, get_args, get_origin
 from urllib.parse import unquote
 
 from aws_lambda_powertools.event_handler import HttpResolverLocal, Response
@@ -22,6 +22,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Header, Query
 from wakewhen.api import wire
 from wakewhen.api.context import Context, parse_input
 from wakewhen.api.service import Service
+from wakewhen.model.limits import REQUEST_BYTES
 from wakewhen.model.values import Json, encode
 
 PUBLIC: list[dict[str, list[str]]] = [{}]
@@ -30,6 +31,14 @@ PUBLIC: list[dict[str, list[str]]] = [{}]
 Handler = Callable[..., Any]
 new_router: Callable[[], Router] = Router
 """The constructor, with the types that Powertools leaves off it."""
+
+
+class RawRequest(NamedTuple):
+    """For a handler that needs a request exactly as it was sent."""
+
+    headers: Mapping[str, str]
+    """With lower-case names."""
+    body: bytes
 
 
 class Resolver(HttpResolverLocal):
@@ -82,12 +91,16 @@ class Resolver(HttpResolverLocal):
             return await asyncio.to_thread(serve, **path)
 
         typed: Any = wraps(handler)(serve_in_thread if self._threaded else serve)
-        typed.__signature__ = signature.replace(parameters=parameters)
+        documented = [each for each in parameters if each.annotation is not RawRequest]
+        typed.__signature__ = signature.replace(parameters=documented)
         return typed  # type: ignore[no-any-return]
 
     def _input(self, parameter: inspect.Parameter, path: dict[str, str]) -> object:
         if parameter.name in path:
             return wire.path_variable(unquote(path[parameter.name]))
+        if parameter.annotation is RawRequest:
+            headers = {name.lower(): value for name, value in self.current_event.headers.items()}
+            return RawRequest(headers, self._body())
         match get_args(parameter.annotation):
             case (_, Header()):
                 return self.current_event.headers.get(parameter.name.replace("_", "-"))
@@ -113,8 +126,11 @@ class Resolver(HttpResolverLocal):
         return query
 
     def _body(self) -> bytes:
-        body = self.current_event.body or ""
-        return base64.b64decode(body) if self.current_event.is_base64_encoded else body.encode(errors="surrogatepass")
+        text = self.current_event.body or ""
+        body = base64.b64decode(text) if self.current_event.is_base64_encoded else text.encode(errors="surrogatepass")
+        if len(body) > REQUEST_BYTES:
+            raise wire.too_large()
+        return body
 
     def _no_route(self, _: Exception) -> Response[str]:
         allowed = [method for pattern, method in self._paths if re.fullmatch(pattern, self.current_event.path)]
