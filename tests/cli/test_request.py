@@ -7,8 +7,8 @@ import click
 import pytest
 
 from wakewhen.cli.options import duration
-from wakewhen.cli.request import request_from
-from wakewhen.cli.start import start
+from wakewhen.cli.watches.request import request_from
+from wakewhen.cli.watches.start import start
 from wakewhen.model.requests import parse
 from wakewhen.watches.requests import start_model
 

@@ -5,25 +5,10 @@ import logging
 import click
 
 from wakewhen import __version__
-from wakewhen.cli import (
-    access,
-    allow,
-    apps,
-    credentials,
-    destinations,
-    doctor,
-    edit,
-    login,
-    manage,
-    mcp,
-    org,
-    serve,
-    start,
-    wait,
-    watch,
-)
+from wakewhen.cli import access, allow, apps, credentials, doctor, login, mcp, org, serve
 from wakewhen.cli.endings import reporting_errors
-from wakewhen.cli.waiting import inbox
+from wakewhen.cli.waiting import inbox, wait
+from wakewhen.cli.watches import destinations, edit, manage, start, watch
 
 SECTIONS: dict[str, list[click.Command]] = {
     "Watch": [watch.watch, start.start, start.preview, wait.wait, inbox.inbox],

@@ -8,9 +8,9 @@ from typing import Any, get_args
 
 import click
 
-from wakewhen.cli.conditions import condition_options, conditions_from
 from wakewhen.cli.files import parse_fields, read_fields, read_text
 from wakewhen.cli.options import duration, together
+from wakewhen.cli.watches.conditions import condition_options, conditions_from
 from wakewhen.client import Refusal
 from wakewhen.conditions.spec import ContentKind, FirePolicy
 from wakewhen.model.limits import DAY, MINUTE

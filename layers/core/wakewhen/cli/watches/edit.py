@@ -8,8 +8,14 @@ from wakewhen.cli.endings import Exit, leave
 from wakewhen.cli.files import read_list
 from wakewhen.cli.options import remote
 from wakewhen.cli.output import answer, cell
-from wakewhen.cli.request import changes_from, naming_flags, request_options, service_request_options, with_defaults
 from wakewhen.cli.views import problem_lines, report_view
+from wakewhen.cli.watches.request import (
+    changes_from,
+    naming_flags,
+    request_options,
+    service_request_options,
+    with_defaults,
+)
 from wakewhen.client import Client
 
 if TYPE_CHECKING:

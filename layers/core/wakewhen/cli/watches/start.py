@@ -7,10 +7,16 @@ import click
 from wakewhen.cli.endings import Exit, leave
 from wakewhen.cli.options import remote
 from wakewhen.cli.output import answer
-from wakewhen.cli.request import given_request, naming_flags, request_from, request_options, service_request_options
 from wakewhen.cli.views import report_view, started_view
-from wakewhen.cli.wait import until_fired
 from wakewhen.cli.waiting.handling import timeout_option
+from wakewhen.cli.waiting.wait import until_fired
+from wakewhen.cli.watches.request import (
+    given_request,
+    naming_flags,
+    request_from,
+    request_options,
+    service_request_options,
+)
 from wakewhen.client import Client
 
 

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from wakewhen.cli.endings import leave
 from wakewhen.cli.options import json_option
 from wakewhen.cli.output import note, span
-from wakewhen.cli.request import naming_flags, request_from, request_options
 from wakewhen.cli.serve import read_settings
 from wakewhen.cli.views import report_view
-from wakewhen.cli.wait import until_fired
 from wakewhen.cli.waiting.handling import signals_as_interrupts, timeout_option
+from wakewhen.cli.waiting.wait import until_fired
+from wakewhen.cli.watches.request import naming_flags, request_from, request_options
 from wakewhen.client import Events
 from wakewhen.client.connection import is_loopback
 from wakewhen.model.limits import PAGE_TTL
