@@ -15,14 +15,14 @@ def with_credential(
     if secret is None:
         return headers
     cookie = headers.get("Cookie")
-    if not _may_carry(secret, target, rule):
+    if not _may_send(secret, target, rule):
         return {**headers, "Cookie": blank_text(secret, cookie)} if cookie else headers
     name = secret.header.lower()
     others = {other: value for other, value in headers.items() if other.lower() != name}
     return {**others, secret.header: f"{secret.value}; {cookie}" if cookie and name == "cookie" else secret.value}
 
 
-def _may_carry(secret: Secret, target: Target, rule: AddressRule) -> bool:
+def _may_send(secret: Secret, target: Target, rule: AddressRule) -> bool:
     private = target.origin.scheme == "https" or rule.exempts(target.origin.host)
     return private and covers(secret.url_prefix, target.url)
 
@@ -31,7 +31,7 @@ def require_carriage(secret: Secret, target: Target, rule: AddressRule) -> None:
     """Fail if the credential cannot be sent to this URL. Without it, a login page could be taken for a change."""
     if not covers(secret.url_prefix, target.url):
         problem = "The credential's urlPrefix does not cover this URL. Use a credential whose prefix does."
-    elif not _may_carry(secret, target, rule):
+    elif not _may_send(secret, target, rule):
         problem = f"A credential is sent only over https, or to a host that the operator names in {SETTING}."
     elif not secret.value.isprintable():
         problem = "The credential holds a line break or a control character. Replace it."

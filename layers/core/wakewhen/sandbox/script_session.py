@@ -106,7 +106,7 @@ class ScriptSession:
         if state is not None and (problem := _state_problem(state)):
             return self._failed(Failure("script_limit", problem))
         stop = None if ended.stop is None else one_line(ended.stop, limits.STOP_REASON_BYTES) or "done"
-        return ScriptRun([_event_data(text) for text in ended.emitted], state, stop, self._logs)
+        return ScriptRun([event_data(text) for text in ended.emitted], state, stop, self._logs)
 
 
 def _utc_offset(zone: str, moment: float) -> bytes:
@@ -165,7 +165,8 @@ def _state_problem(state: bytes) -> str | None:
     return None
 
 
-def _event_data(text: str) -> Json:
+def event_data(text: str) -> Json:
+    """Parse an event's JSON. If it is too large or too deep, return a preview of it instead."""
     data = text.encode()
     if len(data) <= limits.EVENT_BYTES:
         try:
