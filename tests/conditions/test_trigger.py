@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from wakewhen.conditions.readings import Mark, Reading
 from wakewhen.conditions.spec import Condition
 from wakewhen.conditions.triggers import data as triggers
+from wakewhen.conditions.wording.summary import summary
 from wakewhen.model import limits
 
 URL = "https://shop.example/lamp"
@@ -85,7 +86,8 @@ values = st.recursive(
     ),
     max_leaves=5,
 )
-entries = st.dictionaries(st.sampled_from(["value", "previous", "changes"]), values, min_size=1)
+pairs = st.dictionaries(st.sampled_from(["value", "previous"]), values, min_size=1)
+entries = pairs | st.builds(lambda key, pair: {"changes": [{"key": key, **pair}] * 3}, texts, pairs)
 
 
 @settings(derandomize=True, max_examples=50, deadline=None, database=None)
@@ -95,6 +97,8 @@ def test_data_always_fits_and_names_every_condition(url, excerpt, details):
     report = {f"{index}{'語' * 63}": excerpt for index in range(len(details) - 1)}
     data = trigger_data(url, matched, report=report, final_url=url)
     assert len(json.dumps(data)) <= limits.EVENT_BYTES
-    assert len(data["excerpt"]) <= limits.EXCERPT_CHARS
+    assert 0 < len(data["excerpt"]) <= limits.EXCERPT_CHARS
+    conditions = [Condition(name, "json_path", path="v", op="changed") for name, _ in matched]
+    assert len(summary("Lamp", "poll.triggered", data, conditions).splitlines()) == 1
     assert [list(entry) for entry in data["matched"]] == [["id", *one] for one in details]
     assert data.get("truncated") or data["matched"] == [{"id": name, **one.details} for name, one in matched]

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+from wakewhen.conditions.absolute.comparisons import compare
+from wakewhen.conditions.absolute.presence import selector_exists, text_contains
 from wakewhen.conditions.catalogue import MOVE_OPS, ConditionType
 from wakewhen.conditions.changes.content import content_changed
 from wakewhen.conditions.changes.prices import moved_in_currency
 from wakewhen.conditions.changes.records import changed_records
 from wakewhen.conditions.changes.values import Past, changed
-from wakewhen.conditions.comparisons import compare, selector_exists, text_contains
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.items.new_items import new_items
 from wakewhen.conditions.readings import Reading

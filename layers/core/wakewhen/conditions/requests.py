@@ -35,7 +35,7 @@ class ConditionRequest(Request):
     decimal: Literal[".", ","] | None = None
     variant: Expression | None = Field(None, description="SKU, size or colour")
     every: bool | None = Field(None, description="All of the path's matches must pass")
-    compare_as: Literal["version"] | None = Field(None, alias="as")
+    compare_as: Literal["version"] | None = Field(None, alias="as", description='Then value is like "1.10"')
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:

@@ -1,19 +1,20 @@
-"""Absolute conditions: those that say something about the page as it is now."""
+"""The ops that compare a value with the condition's own: equality, text searches, numbers and versions."""
 
 import operator
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from wakewhen.conditions.absolute.presence import absent
 from wakewhen.conditions.catalogue import ORDER_OPS
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.readings import Reading
-from wakewhen.conditions.results import DETAILS_BYTES, UNKNOWN, absolute, warn_no_match
+from wakewhen.conditions.results import DETAILS_BYTES, UNKNOWN, absolute
 from wakewhen.conditions.spec import Condition
 from wakewhen.conditions.subjects import Subject, numbers_of
 from wakewhen.content import regexes
 from wakewhen.content.json import jsondata
-from wakewhen.content.text import Span, excerpt, find, folded, normalised
+from wakewhen.content.text import Span, find, folded, normalised
 from wakewhen.content.versions import first_version
 from wakewhen.model.values import Json
 from wakewhen.rules.truncate import measure, window
@@ -29,36 +30,13 @@ _OPERATORS: dict[str | None, Callable[[Any, Any], bool]] = {
 _TEXT_CHARS = 2000
 
 
-def selector_exists(document: Document, condition: Condition) -> Reading:
-    markup = document.markup
-    node = markup.first(condition.selector or "")
-    if node is None:
-        warn_no_match(document, condition, "The selector")
-        return UNKNOWN if document.blank else _absent(document, condition)
-    if condition.negated:
-        return absolute(condition, True, True)
-    before, after = markup.surroundings(node)
-    words = document.text(before + markup.text(node) + after)
-    return absolute(condition, True, True, excerpt(words, len(document.text(before))))
-
-
-def text_contains(document: Document, condition: Condition) -> Reading:
-    text = document.whole_text
-    if not text and document.blank:
-        return UNKNOWN
-    span = find(text, normalised(jsondata.as_text(condition.value)), condition.ignore_case is not False)
-    if span is None:
-        return _absent(document, condition)
-    return absolute(condition, True, True, excerpt(text, span[0]).replace("\n", " "))
-
-
 def compare(document: Document, condition: Condition, subject: Subject) -> Reading:
     """Apply an op. Of several values any may satisfy it, unless `every` is set."""
     if not subject.known:
         return UNKNOWN
     if condition.op == "exists":
         if not subject.values:
-            return _absent(document, condition)
+            return absent(document, condition)
         return absolute(condition, True, True, subject.excerpt(subject.value, 0))
     if condition.compare_as:
         values, verdicts = _compare_versions(document, condition, subject)
@@ -83,20 +61,6 @@ def compare(document: Document, condition: Condition, subject: Subject) -> Readi
         focus = (_search(condition, value, bool(condition.ignore_case)) or (0, 0))[0]
         return absolute(condition, true, value, subject.excerpt(value, focus), _part(value, focus))
     return absolute(condition, true, value, subject.excerpt(value if passing else subject.value, 0))
-
-
-def _absent(document: Document, condition: Condition) -> Reading:
-    """The reading when what was looked for is not there. Its excerpt is what the page says instead."""
-    return absolute(condition, False, False, _opening(document) if condition.negated else "")
-
-
-def _opening(document: Document) -> str:
-    if document.kind == "json":
-        return excerpt(jsondata.as_text(document.json))
-    text = document.whole_text
-    heading = document.markup.first("h1") if document.kind == "html" else None
-    start = text.find(document.text(document.markup.text(heading))) if heading is not None else 0
-    return excerpt(text[max(start, 0) :])
 
 
 def _compare_versions(document: Document, condition: Condition, subject: Subject) -> tuple[list[Json], list[bool]]:

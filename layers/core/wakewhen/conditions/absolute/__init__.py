@@ -1,0 +1,1 @@
+"""Absolute conditions: those that say something about the content as it is now."""
