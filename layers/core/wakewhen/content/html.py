@@ -32,7 +32,6 @@ _MOUNT_POINTS = "main, [id]:is(#root, #app, #__next)"
 _FRAMES = ("frame:is([name*=main i], [name*=content i], :last-of-type)", "iframe[src]:not([width='0'], [width='1'])")
 _EMBED = re.compile(r"youtube|vimeo|captcha|doubleclick|googletag|facebook|twitter|/maps\b|\bads?\b")
 """Frames that are never a page's content."""
-_SHADOW_DEPTH = 16
 _LITTLE_TEXT = 64
 _NEARBY_CHARS = 400
 _PIN = "\0"
@@ -133,18 +132,15 @@ def _is_hidden(node: LexborNode) -> bool:
 
 def _attach_shadow_roots(root: LexborNode) -> None:
     """Put the content of each declarative shadow root into the page, where text and selectors find it."""
-    for _ in range(_SHADOW_DEPTH):
-        templates = root.css("template:is([shadowrootmode], [shadowroot])")
-        if not templates:
-            return
-        for template in templates:
-            for fragment in template.template_fragments():
-                # Its styles apply only inside it.
-                for style in fragment.css("style"):
-                    style.decompose()
-                for child in list(fragment.iter(include_text=True)):
-                    template.insert_before(child)
-            template.decompose(recursive=False)
+    for template in root.css("template:is([shadowrootmode], [shadowroot])"):
+        for fragment in template.template_fragments():
+            # Its styles apply only inside it.
+            for style in fragment.css("style"):
+                style.decompose()
+            _attach_shadow_roots(fragment)
+            for child in list(fragment.iter(include_text=True)):
+                template.insert_before(child)
+        template.decompose(recursive=False)
 
 
 def _text(root: LexborNode, instead: dict[int, str]) -> str:

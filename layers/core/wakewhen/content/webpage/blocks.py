@@ -11,6 +11,9 @@ from wakewhen.content.html import Html
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ITEMS = ("article", "li", "tr", "figure", "blockquote")
+_LANDMARKS = ("main", "nav", "footer", "aside")
+_MOST_BLOCKS = 10_000
+"""On a page with more elements than this, only the landmarks among the rest are looked into."""
 
 
 @dataclass(slots=True, eq=False)
@@ -73,9 +76,12 @@ def measure(html: Html, body: LexborNode) -> tuple[list[Block], str]:
                     length += len(text) + 1
                     block.own_chars += len(text)
             elif node.first_child is not None and not html.conceals(node):
-                blocks.append(block := _opened(node, block, length))
-                node = node.first_child
-                continue
+                if len(blocks) < _MOST_BLOCKS or (node.tag in _LANDMARKS and len(blocks) < 2 * _MOST_BLOCKS):
+                    blocks.append(block := _opened(node, block, length))
+                    node = node.first_child
+                    continue
+                parts.append(text := node.text())
+                length += len(text)
             node = node.next
         block.end = length
         if (parent := block.parent) is None:

@@ -69,8 +69,12 @@ class _Layout:
             children = [child for child in block.children if not (sentence and child.tag in _INLINE)]
             stack += [(child, reason, in_header) for child in reversed(children)]
         if self._body.chars - sum(block.chars for block, _ in found) <= self._heading_chars:
-            # Nothing but a heading is left, so the links are what the page is for.
-            return [(block, reason) for block, reason in found if reason == "consent"]
+            # Nothing but a heading is left, so what follows it is what the page is for.
+            return [
+                (block, reason)
+                for block, reason in found
+                if reason == "consent" or self._before_title(block) or (reason == "footer" and self._title)
+            ]
         return found
 
     def _trusted(self, main: Block | None) -> Block | None:

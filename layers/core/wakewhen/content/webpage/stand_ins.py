@@ -1,89 +1,35 @@
-"""Recognises what a site sends with a successful status in place of a page, such as a sign-in form."""
+"""Recognises what a site sends with a successful status in place of a page: a stand-in, or a meta refresh.
+
+A real page that is taken for a stand-in blinds its watch. So a stand-in must announce itself, and say little else.
+"""
 
 import re
-from typing import NamedTuple
 from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborNode
 
 from wakewhen.content.html import Html
 from wakewhen.content.markup import ancestors
-from wakewhen.content.text import normalised
+from wakewhen.content.text import lines_of, normalised
 from wakewhen.content.webpage import vocabulary
 from wakewhen.content.webpage.regions import regions_of
+from wakewhen.content.webpage.stand_in_kinds import CAPTCHA, CONSENT_WALL, MAINTENANCE, SIGN_IN, STAND_INS, StandIn
 
-
-class _StandIn(NamedTuple):
-    name: str
-    heading: str
-    """A pattern for the whole of its title or heading."""
-    address: str
-    """A pattern for one part of its path or host."""
-    control: str | None = None
-    """A selector for what it asks the visitor to use."""
-    most_chars: int = 700
-    """A page with more content than this has something of its own to say."""
-
-
-_SITE = r"(?:(?:the|this|our) )?(?:(?:web ?)?site|store|shop|service|page|system|server)"
-_WE_ARE = rf"(?:we(?: are|'re)|{_SITE}(?: is)?)"
-_STAND_INS = (
-    _StandIn(
-        "a sign-in form",
-        r"(?:please |you (?:must|need to) |\w+ )?(?:sign|log)[ -]?(?:in|on)(?: (?:to|or|with|required)\b.*)?"
-        r"|(?:your )?session (?:has )?(?:expired|timed out)|(?:authentication|password) required|anmeld(?:en|ung)"
-        r"|einloggen|connexion|se connecter|iniciar? sesión|accedi|entrar|inloggen|logowanie"
-        r"|вход|ログイン|登录|로그인",
-        r"log[_-]?[io]n|sign[_-]?in|wp-login|o?auth2?|sso|password|anmelden|connexion",
-        "input[type=password], input[autocomplete*=username]",
-    ),
-    _StandIn(
-        "a captcha",
-        r"are you (?:a )?(?:robot|human|bot)|(?:robot|bot|human|security) (?:check|verification)|(?:re|h)?captcha\b.*"
-        r"|(?:please )?(?:verify|confirm|prove|verifying) (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot).*"
-        r"|robot or human|just a moment|one more step|checking your browser.*|access denied"
-        r"|request (?:blocked|rejected)"
-        r"|too many requests|pardon our interruption|verification required|unusual traffic.*|sicherheitsüberprüfung",
-        r"\w*captcha|challenge|blocked",
-        ".g-recaptcha, .h-captcha, .cf-turnstile, input[name*=captcha i], iframe[src*=captcha]",
-    ),
-    _StandIn(
-        "a consent wall",
-        r"before you continue\b.*|we (?:value|respect|care about) your privacy|your privacy(?: choices| matters.*)?"
-        r"|(?:cookie )?consent(?: required)?|(?:we use|this (?:web)?site uses|(?:please )?accept) cookies.*|cookies"
-        r"|(?:cookie|privacy) (?:settings|preferences|choices)|bevor sie (?:fortfahren|zu .*)|avant de continuer.*",
-        r"(?:collect|cookie[_-]?)?consent|cookie[_-]?wall",
-        most_chars=2500,
-    ),
-    _StandIn(
-        "a maintenance or error page",
-        rf"(?:{_WE_ARE} )?(?:currently |temporarily )?(?:(?:down|closed|offline) for|under(?:going)?|in|performing) "
-        r"(?:\w+ )?maintenance\b.*|(?:site |scheduled )?maintenance(?: mode| in progress)?"
-        r"|(?:we(?: will|'ll) )?be (?:right back|back (?:soon|shortly|in a .*))|back (?:soon|shortly)"
-        rf"|(?:50\d )?{_SITE}(?: is)? (?:currently |temporarily )?(?:unavailable|offline)|briefly unavailable\b.*"
-        r"|something went wrong|an (?:unexpected )?error (?:has )?occurred|(?:500 )?internal server error"
-        r"|(?:502 )?bad gateway|error establishing a database connection|(?:database|application|server) error"
-        r"|you are (?:now )?in (?:line|the queue)|waiting room|wartungs(?:arbeiten|modus)"
-        r"|(?:site |sitio )?en (?:maintenance|mantenimiento)|(?:sito )?in manutenzione|メンテナンス中",
-        r"maintenance|error|50[03]",
-    ),
-    _StandIn(
-        "a not-found page",
-        r"(?:error )?404(?: error)?|(?:(?:error )?404 )?(?:(?:page|product|item|file|article) )?not found(?: 404)?"
-        r"|(?:the|this|that) page (?:.* )?(?:does not|doesn't|no longer) exists?|nothing (?:was )?found"
-        r"|(?:(?:the|this|that) )?page (?:.* )?(?:can ?not|can't|could not|couldn't) be found"
-        r"|we (?:can ?not|can't|could not|couldn't) find (?:the|this|that) page.*|seite nicht gefunden"
-        r"|page (?:introuvable|non trouvée)|página no encontrada|pagina non trovata|página não encontrada"
-        r"|pagina niet gevonden|страница не найдена|ページが見つかりません",
-        r"404|(?:page[_-]?)?not[_-]?found",
-    ),
-)
-_SIGN_IN, _CAPTCHA, _CONSENT_WALL = _STAND_INS[:3]
-_HEADINGS = re.compile("|".join(f"({kind.heading})" for kind in _STAND_INS))
+_HEADINGS = re.compile("|".join(f"({kind.heading})" for kind in STAND_INS))
 _SEPARATOR = re.compile(r" [-–—·•/»]+ |[|:.!?] ")
-_FILLER = re.compile(r"^(?:oops|whoops|uh oh|sorry|we're sorry)\W+|[,()…]|[.!?]+$")
+_FILLER = re.compile(r"^(?:oops|whoops|uh oh|sorry|we're sorry)\W+(?:but )?|[,()…]|[.!?]+$")
+_GREETING = re.compile(r"welcome(?: back)?\W*|(?:members?|customers?|staff)(?: only| area)|(?:my|your) account")
+_COULD_BE_A_TOPIC = re.compile(r"\b(?:(?:scheduled )?maintenance|waiting room)$")
+_APOLOGY = re.compile(r"\b(?:back|soon|shortly|sorry|again|later|down|unavailable|offline|currently|patience|wait)\b")
+_PRICE = re.compile(r"[$€£]\s?\d|\d\s?€")
+_PASSWORD = "input[type=password]"
+_CAPTCHA = "div:is(.g-recaptcha, .h-captcha, .cf-turnstile), input[name*=captcha i], iframe[src*=captcha]"
+_FIELDS = "textarea, select, input:not([type=hidden], [type=submit], [name*=captcha i])"
 _HOME = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:home|(?:index|default)\.\w+))?/?", re.IGNORECASE)
 _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _HEADING_CHARS = 200
-_BARE_CHARS = 200
+_SMALL_CHARS = 400
+_LOGO_CHARS = 12
 _FORWARD_SECONDS = 10
 
 
@@ -92,24 +38,21 @@ def stand_in(html: Html, watched_url: str) -> str | None:
     redirected = html.url != watched_url
     if redirected and _leads_home(watched_url, html.url):
         return "the site's home page"
-    title, heading = _text(html, "title"), _text(html, "h1") or _text(html, "h2")
-    by_title, by_heading = _announced_by(title), _announced_by(heading)
-    if by_heading and re.search(r"\bstatus\b", f"{title} {urlsplit(watched_url)[1:3]}"):
-        # On a status page, "Down for maintenance" is the news.
-        return None
-    kind = by_title or by_heading or (_at_address(html.url) if redirected else None)
-    kind = kind or (None if heading else _bare_stand_in(html))
+    title, headings = _words(html.first("title")), _headings(html)
+    by_title, by_heading = _announced_by(title), _announced_by(headings[0]) if headings else None
+    if by_heading is SIGN_IN and not (all(map(_announced_by, headings)) and (html.first("h1") or not title)):
+        # A sign-in box has a heading too, but not the page's.
+        by_heading = None
+    # The number in /builds/404 is a build's.
+    by_address = _at_address(re.sub(r"(?<=/)(?!error)[a-z]{3,}/\d+", "", html.url)) if redirected else None
+    kind = by_title or by_heading or by_address or _by_small_content(html, headings)
     if kind is None or kind is _at_address(watched_url):
         return None
-    content = normalised(" ".join(text for text, left_out in regions_of(html) if not left_out))
-    if len(content) > kind.most_chars or (kind is not _CONSENT_WALL and re.search(r"[$€£]\s?\d|\d\s?€", content)):
+    if kind is MAINTENANCE and re.search(r"\bstatus\b", " ".join([title, *headings, *urlsplit(watched_url)[1:3]])):
+        # On a status page, "Down for maintenance" is the news.
         return None
-    if kind is _SIGN_IN and not (by_title or redirected) and _text(html, "h1") != heading and title:
-        # A sign-in box has a small heading of its own.
-        return None
-    if kind is _CONSENT_WALL and not vocabulary.ACCEPT.search(_buttons(html)):
-        return None
-    return kind.name
+    certain = [by_title, by_heading, by_address].count(kind) > 1
+    return kind.name if _says_little_else(html, kind, headings[0] if headings else title, certain) else None
 
 
 def forwarding_address(html: Html) -> str | None:
@@ -121,43 +64,75 @@ def forwarding_address(html: Html) -> str | None:
     seconds, target = int(refresh[1]), html.absolute(meta, refresh[2]).partition("#")[0]
     if target == html.url or not target.startswith(("http://", "https://")):
         return None
-    return target if seconds <= 1 or (seconds <= _FORWARD_SECONDS and html.shows_under(3 * _BARE_CHARS)) else None
+    return target if seconds <= 1 or (seconds <= _FORWARD_SECONDS and html.shows_under(_SMALL_CHARS)) else None
 
 
-def _text(html: Html, selector: str) -> str:
-    node = html.first(selector)
-    hidden = node is None or (selector != "title" and html.conceals(node))
-    return "" if node is None or hidden else normalised(node.text(separator=" ")[: 10 * _HEADING_CHARS]).lower()
+def _words(node: LexborNode | None) -> str:
+    return normalised(node.text(separator=" ")).lower()[:_HEADING_CHARS] if node else ""
 
 
-def _announced_by(heading: str) -> _StandIn | None:
+def _headings(html: Html) -> list[str]:
+    """The first few at the highest level that the page has."""
+    for selector in ("main h1", "h1", "h2"):
+        shown = (node for node in html.select(selector)[:5] if not any(map(html.conceals, (node, *ancestors(node)))))
+        if found := list(filter(None, map(_words, shown))):
+            return found
+    return []
+
+
+def _clauses(text: str) -> list[str]:
+    return [_FILLER.sub("", part).strip() for part in _SEPARATOR.split(text.replace("’", "'"))]
+
+
+def _announced_by(heading: str) -> StandIn | None:
     """A heading has to say just that: "Maintenance kit" and "How to fix a 404 error" announce nothing."""
-    for part in _SEPARATOR.split(heading[:_HEADING_CHARS].replace("’", "'")):
-        if found := _HEADINGS.fullmatch(_FILLER.sub("", part).strip()):
-            return _STAND_INS[(found.lastindex or 1) - 1]
+    found = next(filter(None, map(_HEADINGS.fullmatch, _clauses(heading))), None)
+    return STAND_INS[(found.lastindex or 1) - 1] if found else None
+
+
+def _at_address(url: str) -> StandIn | None:
+    address = urlsplit(url)
+    parts = [(address.hostname or "").partition(".")[0], *re.split("[/.]", address.path.lower())]
+    return next((kind for kind in STAND_INS if any(re.fullmatch(kind.address, part) for part in parts)), None)
+
+
+def _by_small_content(html: Html, headings: list[str]) -> StandIn | None:
+    """A stand-in whose title and heading do not announce it is known by a sentence, or by being only a form."""
+    if not html.shows_under(_SMALL_CHARS):
+        return None
+    lines = lines_of(html.whole_text().lower())
+    clauses = [clause for line in lines for clause in _clauses(line)]
+    password = html.first(_PASSWORD)
+    for kind in STAND_INS:
+        if any(re.fullmatch(kind.sentence, clause) for clause in clauses) and (kind is not SIGN_IN or password):
+            return kind
+    if (form := _form_of(html.first(_CAPTCHA))) and not form.css_first(_FIELDS):
+        return CAPTCHA
+    if form := _form_of(password):
+        only_form = not headings and len(" ".join(lines)) - len(normalised(html.text(form))) < _LOGO_CHARS
+        return SIGN_IN if only_form or (headings and all(map(_GREETING.fullmatch, headings))) else None
+    if not headings and {reason for text, reason in regions_of(html) if text.strip()} == {"consent"}:
+        return CONSENT_WALL
     return None
 
 
-def _at_address(url: str) -> _StandIn | None:
-    address = urlsplit(url)
-    parts = [(address.hostname or "").partition(".")[0], *re.split("[/.]", address.path.lower())]
-    return next((kind for kind in _STAND_INS if any(re.fullmatch(kind.address, part) for part in parts)), None)
+def _form_of(control: LexborNode | None) -> LexborNode | None:
+    return next((node for node in ancestors(control) if node.tag == "form"), None) if control else None
 
 
-def _bare_stand_in(html: Html) -> _StandIn | None:
-    """One that has no heading, and is only a form or a sentence."""
-    if not html.shows_under(_BARE_CHARS):
-        return None
-    for kind in (_SIGN_IN, _CAPTCHA):
-        if control := html.first(kind.control or ""):
-            form = next((node for node in ancestors(control) if node.tag == "form"), control)
-            return kind if len(normalised(html.text(form))) * 2 >= len(normalised(html.whole_text())) else None
-    return _announced_by(normalised(html.whole_text()).lower())
-
-
-def _buttons(html: Html) -> str:
-    buttons = html.select("button, input[type=submit], a[role=button], a[class*=btn], a[class*=button]")
-    return " ".join(node.attrs.get("value") or "" if node.tag == "input" else node.text() for node in buttons)
+def _says_little_else(html: Html, kind: StandIn, heading: str, certain: bool) -> bool:
+    """A page that has announced itself twice may say more, as a not-found page with suggestions does."""
+    content = normalised(" ".join(text for text, left_out in regions_of(html) if not left_out)).lower()
+    if len(content) > kind.most_chars * (4 if certain else 1):
+        return False
+    if kind is CONSENT_WALL:
+        buttons = html.select("button, input[type=submit], a[role=button], a[class*=btn], a[class*=button]")
+        return any(vocabulary.ACCEPT.search(f"{node.text()} {node.attrs.get('value')}") for node in buttons)
+    below = content.partition(heading)[2] if heading and heading in content else content
+    if kind is MAINTENANCE and _COULD_BE_A_TOPIC.match(heading) and below and not _APOLOGY.search(below):
+        return False
+    # One price, or an old and a new one, make it a product with an odd name.
+    return not 1 <= len(_PRICE.findall(below)) <= 2
 
 
 def _leads_home(watched_url: str, final_url: str) -> bool:

@@ -26,10 +26,11 @@ _RELATIVE_TIME = "|".join(
 )
 # These words are content ("Closed today") unless they date something, or are all that a line says.
 _DAY = r"(?:today|yesterday|last (?:week|month|year)|this (?:week|month)|heute|(?:vor)?gestern|aujourd['’]hui|hier)"
-_DATED = rf"(?P<stamp>\b{_STAMP}:? ){_DAY}\b|\byesterday\b|^(?:last (?:week|month|year)|gestern|ayer|ieri|ontem)$"
+_PAST = r"last (?:week|month|year)|(?:vor)?gestern|ayer|ieri|ontem"
+_DATED = rf"(?P<stamp>\b{_STAMP}:? ){_DAY}\b|\byesterday\b|(?:^|(?<=[·•|] ))(?:{_PAST})(?=$| [·•|])"
 _YEARS = r"(?:19|20)\d\d(?: ?[-–—,] ?(?:19|20)?\d\d){0,9}\b"
 _COPYRIGHT = (
-    rf"(?P<owner>(?:©|\bcopyright\b)[^\d.]{{0,40}}?|\(c\) ?){_YEARS}"
+    rf"(?P<owner>(?:©|\bcopyright\b(?! (?:act|law|directive|policy)))[^\d.]{{0,40}}?|\(c\) ?){_YEARS}"
     rf"|\b{_YEARS}(?= ?©|[^\d]{{0,40}}all rights reserved)"
 )
 _MOVING = re.compile(f"{_RELATIVE_TIME}|{_DATED}|{_COPYRIGHT}", re.IGNORECASE)

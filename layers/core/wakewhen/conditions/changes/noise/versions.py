@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from wakewhen.conditions.changes import linediff, snapshots
 from wakewhen.conditions.changes.noise import varying
 from wakewhen.conditions.changes.noise.varying import Line, line_of
+from wakewhen.content.webpage.vocabulary import OFFER
 from wakewhen.model.replies.checks import LeftOut, LeftOutReason
 from wakewhen.rules.truncate import window
 
@@ -19,6 +20,7 @@ PageLine: TypeAlias = tuple[str, LeftOutReason | None]
 """A line, and the reason why it is not content, or None if it is."""
 
 _SAMPLE_CHARS = 80
+_LINK_CHARS = 20
 
 
 class Version(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -115,5 +117,13 @@ def _with_likely_reasons(old: list[str], now: Sequence[PageLine]) -> list[PageLi
         start, end = kept[passed - 1] + 1 if passed else 0, kept[passed] if passed < len(kept) else len(now)
         replaced = end - start >= len(texts)
         reasons = [reason for _, reason in (now[start:end] if replaced else now[max(start - 1, 0) : end + 1])]
-        found += [(text, reasons[0] if reasons and all(reasons) else None) for text in texts]
+        # After the last line of a menu, a line as short as a link was one more of them.
+        in_menu = (
+            bool(passed) and now[start - 1][1] == "navigation" and start == end and all(map(_could_be_a_link, texts))
+        )
+        found += [(text, reasons[0] if in_menu or (reasons and all(reasons)) else None) for text in texts]
     return found
+
+
+def _could_be_a_link(text: str) -> bool:
+    return len(text) < _LINK_CHARS and all(word.isalpha() for word in text.split()) and not OFFER.search(text)
