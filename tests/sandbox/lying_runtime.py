@@ -6,7 +6,7 @@ from wakewhen.sandbox.limited_process import LimitedProcess
 
 
 def main():
-    process = LimitedProcess(1 << 30, 1 << 30, opens_files=True)
+    process = LimitedProcess(1 << 30, 1 << 30, imports_later=True)
 
     def work(job, state):
         for report in json.loads(job.script):
