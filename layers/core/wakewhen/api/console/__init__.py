@@ -23,3 +23,7 @@ def asset(name: str) -> tuple[str, str]:
         if media_type and file.name == name:
             return f"{media_type}; charset=utf-8", file.read_text(encoding="utf-8")
     raise Refusal("not_found", "The console has no such file.")
+
+
+def headers(name: str) -> dict[str, str]:
+    return HEADERS
