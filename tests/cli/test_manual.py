@@ -79,5 +79,5 @@ def test_the_pages_name_every_command_and_method():
         name for name in main.commands if not re.search(f"(`|wakewhen ){name}", (DOCS / "cli.md").read_text())
     ] == []
     assert [
-        name for name in vars(Client) if name[0] != "_" and f"`{name}`" not in (DOCS / "python.md").read_text()
+        name for name in dir(Client) if name[0] != "_" and f"`{name}`" not in (DOCS / "python.md").read_text()
     ] == []

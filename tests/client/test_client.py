@@ -5,9 +5,11 @@ import os
 import re
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
+from tests.served import eventually
 from wakewhen.client import Client, Refusal, Unreachable
 from wakewhen.platforms.local.profile import Profile, save_profile
 
@@ -56,7 +58,13 @@ def test_every_route_has_a_method(client, site):
     watch = client.rotate(client.start(COUNTING))
     assert client.check(watch)["fired"]
     assert [client.pause(watch)["status"], client.resume(watch["url"])["status"]] == ["paused", "active"]
-    assert client.renew(watch["ref"], 60) == client.get(watch)
+    assert client.renew(watch["ref"], 7200)["expiresAt"] == client.get(watch)["expiresAt"]
+    assert client.edit("m", {"note": "Look"})["ok"]
+    assert client.history(watch) == {"readings": []}
+    assert client.wait("m")["events"][0] in eventually(lambda: client.inbox()["events"])
+    assert client.conditions()
+    assert [client.put_destination("team", url, "slack")] == client.destinations()["destinations"]
+    assert client.delete_destination("team") == {"deleted": "team"}
     assert len(list(client.watches("all", page=1))) >= 2
     assert client.wait(watch, after=1)["cursor"] == client.wait_many({watch["monitor"]: 0})["after"][watch["monitor"]]
     assert next(client.stream(watch)) == "1 m: 1"
@@ -77,12 +85,26 @@ def test_every_route_has_a_method(client, site):
     assert [client.set_app_credential("tracker", each)["credential"] for each in (urn, None)] == [urn, None]
     assert [client.delete_app("tracker"), client.delete_credential(urn)] == [{"deleted": "tracker"}, {"deleted": urn}]
     assert client.tools("web")["tools"][0]["call"] == "tools.web.get"
+    assert client.sign_in_link()
+    assert client.grants() == {"grants": []}
+    for unknown in (
+        partial(client.delete_grant, "k-none"),
+        partial(client.authorization, "wkq_none"),
+        partial(client.answer_authorization, "wkq_none", True),
+        partial(client.answer_authorization, "wkq_none", False),
+        partial(client.set_read_only_tools, "gone", []),
+        partial(client.begin_app_login, "gone"),
+        partial(client.finish_app_login, "gone", "http://127.0.0.1/callback"),
+    ):
+        with pytest.raises(Refusal) as refused:
+            unknown()
+        assert (refused.value.code, "route" in refused.value.message) == ("not_found", False)
     assert client.health()["status"] == "ok"
 
     paths = client.openapi()["paths"]
     unused = [
         (method, path)
-        for path in paths.keys() - {"/mcp", "/console"}
+        for path in paths.keys() - {"/mcp", "/console", "/v1/sessions"}
         for method in paths[path]
         if not any(
             each.method == method.upper()
