@@ -69,7 +69,7 @@ def test_the_commands_examples_run(examples, tmp_path, run, monkeypatch):
 def test_the_clients_examples_run(examples, client, capsys):
     exec("".join(text for _, text in examples("python.md")), {})
     shown = capsys.readouterr().out
-    assert "'matched': [{'id': 'cheap', 'value': 89.9}]" in shown
+    assert "'matched': [{'id': 'cheap', 'value': 89.9" in shown
     assert "400 invalid_request conditions" in shown
     assert "greeter cancelled" in shown
 

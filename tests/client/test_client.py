@@ -74,7 +74,8 @@ def test_every_route_has_a_method(client, site):
     assert key["id"] in [each["id"] for each in client.keys()["keys"]]
     assert client.delete_key(key["id"]) == {"deleted": key["id"]}
     for layer, name in (("org", None), ("user", "a+b@example.com"), ("app", "editor")):
-        assert client.set_policy(layer, name, ["*"]) in client.policies()["policies"]
+        assert client.set_policy(layer, name, ["*"])["allow"] == ["*"]
+        assert {"layer": layer, "name": name, "allow": ["*"]} in client.policies()["policies"]
         assert client.delete_policy(layer, name) == {"layer": layer, "name": name, "allow": None}
     assert client.allow_monitor_writes(False) == client.whoami()["org"]
     assert len(list(client.audit(page=5))) > 5
