@@ -17,7 +17,6 @@ from wakewhen.api import wire
 from wakewhen.api.asgi import Exchange, Receive, Scope, Send, encoded_path
 from wakewhen.api.lines import event_lines, help_text, stopped_line
 from wakewhen.events.owner_waits import Authenticate, InboxFilter, OwnerWaits
-from wakewhen.events.wait import Waiting
 from wakewhen.model import limits, replies
 from wakewhen.model.errors import Refusal, invalid
 from wakewhen.model.settings import Settings
@@ -154,12 +153,6 @@ class WaitingApp:
                 if lines and buffered:
                     break
         return await exchange.write(f"next {batch.cursor}\n".encode(), last=True)
-
-
-def WaitApp(waiting: Waiting, settings: Settings, longest_wait: float, longest_stream: float) -> WaitingApp:  # noqa: N802
-    """Serves only the routes that a secret opens."""
-    none: Any = None
-    return WaitingApp(OwnerWaits(waiting, none, none, none), none, settings, longest_wait, longest_stream)
 
 
 class WaitRoute(NamedTuple):
