@@ -117,3 +117,34 @@ def test_no_secret_turns_up_but_in_the_reply_that_issues_it(world, tmp_path, cap
     for secret in issued:
         assert secret[-24:] not in elsewhere
         assert sum(secret[-24:] in reply.text for reply in replies) == (secret != world.admin)
+
+
+def store_named(world, name, token, key=..., **fields):
+    body = {"name": name, "urlPrefix": world.site.url("/"), "type": "bearer", "token": token, **fields}
+    return world.ok("POST", "/v1/credentials", body, key=key)["urn"]
+
+
+def test_a_name_works_wherever_a_urn_does(world):
+    urn = store_named(world, "git hub", "first")
+    store_named(world, "git hub", "elsewhere", urlPrefix="https://other.example/", key=world.key("dev"), shared=True)
+    world.ok("PUT", "/v1/apps/tracker", {"url": world.site.url("/mcp")})
+    assert world.ok("PUT", "/v1/apps/tracker/credential", {"urn": "git hub"})["credential"] == urn
+    world.monitor("tools.web.get({url: '$PAGE', credentialsNodeUrn: 'git hub'})")
+    watch = world.watch(credentialsNodeUrn="git hub")
+    world.ok("PUT", "/v1/credentials/git%20hub", {"type": "bearer", "token": "second", "name": "renamed"})
+    store_named(world, "git hub", "namesake")
+    watch.do("check")
+    sent = [request.headers["Authorization"] for request in world.site.requests]
+    assert sent == ["Bearer first", "Bearer first", "Bearer second"]
+    assert world.ok("DELETE", "/v1/credentials/renamed") == {"deleted": urn}
+
+
+def test_an_ambiguous_name_is_refused_with_the_urns_that_the_caller_may_use(world):
+    dev = world.key("dev")
+    own, shared = store_named(world, "github", "one", key=dev), store_named(world, "github", "two", shared=True)
+    private = store_named(world, "github", "three")
+    error = world.refused(400, "POST", "/v1/watches", world.page_body(credentialsNodeUrn="github"), key=dev)
+    assert [each in error["message"] for each in ("ambiguous", own, shared, private)] == [True, True, True, False]
+    assert "ambiguous" in world.refused(409, "DELETE", "/v1/credentials/github")["message"]
+    usable = world.service.credentials.usable(world.service.callers.authenticate(f"Bearer {dev}"))
+    assert {each["urn"] for each in usable} == {own, shared}
