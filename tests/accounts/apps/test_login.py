@@ -4,7 +4,7 @@ import json
 import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 import httpx2
 import pytest
@@ -166,13 +166,14 @@ def test_an_app_without_registration_takes_a_client_that_an_admin_gives(world):
         assert people(world.monitor(ME)) == ["ada"]
 
 
-def test_discovery_keeps_the_address_rule(world, site):
-    """Only 127.0.0.1 is allowed here, and the app names the same test site by another loopback address."""
-    elsewhere = f"http://127.0.0.2:{urlsplit(site.url('/')).port}"
-    metadata = {"resource": site.url("/mcp"), "authorization_servers": [elsewhere]}
+def test_discovery_keeps_the_address_rule(make_world, site):
+    """Only the name localhost is allowed here, and the app's metadata names the same site by its address."""
+    world, url = make_world(allow_hosts="localhost"), site.url("/mcp").replace("127.0.0.1", "localhost")
+    metadata = {"resource": url, "authorization_servers": [site.url("")]}
     site.serve("/.well-known/oauth-protected-resource/mcp", json.dumps(metadata))
-    world.ok("PUT", "/v1/apps/crm", {"url": site.url("/mcp")})
+    world.ok("PUT", "/v1/apps/crm", {"url": url})
     assert "WAKEWHEN_ALLOW_HOSTS" in world.refused(400, "POST", "/v1/apps/crm/login", {})["message"]
+    assert {request.headers["Host"].partition(":")[0] for request in site.requests} == {"localhost"}
 
 
 def test_tokens_are_in_no_log_reply_event_or_file(world, app, caplog, tmp_path):

@@ -62,9 +62,6 @@ class Keyring:
         except CheckFailed as failed:
             raise invalid(field, failed.failure.message) from None
 
-    def validate(self, user: Owner, urn: str, url: str, field: str) -> None:
-        self.resolve(user, urn, url, field)
-
     def _usable(self, user: Owner, reference: str, url: str, lent: bool) -> Credential:
         found = [each for each in self.named(user.org, reference) if lent or each.is_usable_by(user)]
         covering = [each for each in found if covers(each.url_prefix, url)]

@@ -56,7 +56,7 @@ class AccountService:
         app_tools = AppTools(store, clock, keyring, vault, apps)
         self.app_registry = AppRegistry(store, clock, app_tools, keyring, vault, web, changes, audit)
         self.app_access = AppAccess(store, clock, app_tools, keyring, apps, audit)
-        self.apps = self.tool_search = ToolSearch(app_tools, Samples(store, clock), audit)
+        self.tool_search = ToolSearch(app_tools, Samples(store, clock), audit)
 
         tickets = Tickets(store, clock)
         self.sessions = Sessions(store, clock, tickets, callers, audit)

@@ -1,9 +1,11 @@
 """The OAuth endpoints, on the official SDK's handlers. None of them takes a key."""
 
-from functools import lru_cache
-from urllib.parse import quote, urlencode
+from functools import lru_cache, partial
+from urllib.parse import parse_qs, quote, urlencode, urlsplit
 
+from mcp.server.auth.handlers.authorize import AuthorizationHandler
 from mcp.server.auth.handlers.metadata import MetadataHandler, ProtectedResourceMetadataHandler
+from mcp.server.auth.provider import construct_redirect_uri
 from mcp.server.auth.routes import build_metadata, cors_middleware, create_auth_routes
 from mcp.server.auth.settings import ClientRegistrationOptions, RevocationOptions
 from mcp.shared.auth import ProtectedResourceMetadata
@@ -41,9 +43,9 @@ class OAuthServer:
         resource = ProtectedResourceMetadata.model_validate(
             {"resource": f"{base_url}/mcp", "authorization_servers": [base_url], "resource_name": "wakewhen"}
         )
-        issuer = resource.authorization_servers[0]
+        issuer, provider = resource.authorization_servers[0], Provider(self._service, base_url)
         try:
-            endpoints = create_auth_routes(Provider(self._service, base_url), issuer, None, _REGISTRATION, _REVOCATION)
+            sdk_routes = create_auth_routes(provider, issuer, None, _REGISTRATION, _REVOCATION)
         except ValueError:
             message = "OAuth needs https or a loopback address. Set WAKEWHEN_PUBLIC_URL to the service's https address."
             raise Refusal("invalid_request", message) from None
@@ -52,19 +54,30 @@ class OAuthServer:
         metadata.authorization_response_iss_parameter_supported = True
         describe_server = cors_middleware(MetadataHandler(metadata).handle, _READ)
         describe_resource = cors_middleware(ProtectedResourceMetadataHandler(resource).handle, _READ)
-
-        async def app_callback(request: Request) -> Response:
-            """Hand an app's answer to the console, which finishes the sign-in with the person's key."""
-            url = f"{base_url}{quote(request.scope['path'])}?{request.scope['query_string'].decode('latin-1')}"
-            fragment = f"/apps/{quote(request.path_params['app'], safe='')}/callback?{urlencode({'url': url})}"
-            return RedirectResponse(f"{base_url}/console#{fragment}", 302, wire.HEADERS)
-
-        routes = [
-            # This comes before the SDK's own route, whose metadata lacks the two capabilities above.
+        own_routes = [
             Route("/.well-known/oauth-authorization-server", describe_server, methods=_READ),
             Route("/.well-known/oauth-protected-resource", describe_resource, methods=_READ),
             Route("/.well-known/oauth-protected-resource/mcp", describe_resource, methods=_READ),
-            Route("/callback/{app}/{issuer_hash}", app_callback),
-            *endpoints,
+            Route("/authorize", partial(_authorize, provider, base_url), methods=["GET", "POST"]),
+            Route("/callback/{app}/{issuer_hash}", partial(_app_callback, base_url)),
         ]
-        return Router(routes, redirect_slashes=False)
+        # The first match wins, so ours replace the SDK's routes for the server's metadata and for /authorize.
+        return Router([*own_routes, *sdk_routes], redirect_slashes=False)
+
+
+async def _authorize(provider: Provider, issuer: str, request: Request) -> Response:
+    """The SDK's handler, with the issuer added to its error redirects, as RFC 9207 requires."""
+    parameters = request.query_params if request.method == "GET" else await request.form()
+    # Inside the handler, a fault in the client's metadata document would be reported as our own.
+    await provider.get_client(str(parameters.get("client_id", "")))
+    response = await AuthorizationHandler(provider).handle(request)
+    if "error" in parse_qs(urlsplit(location := response.headers.get("Location", "")).query):
+        response.headers["Location"] = construct_redirect_uri(location, iss=issuer)
+    return response
+
+
+async def _app_callback(base_url: str, request: Request) -> Response:
+    """Hand an app's answer to the console, which finishes the sign-in with the person's key."""
+    url = f"{base_url}{quote(request.scope['path'])}?{request.scope['query_string'].decode('latin-1')}"
+    fragment = f"/apps/{quote(request.path_params['app'], safe='')}/callback?{urlencode({'url': url})}"
+    return RedirectResponse(f"{base_url}/console#{fragment}", 302, wire.HEADERS)
