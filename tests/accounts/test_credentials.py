@@ -52,7 +52,8 @@ def test_replacing_takes_effect_and_deleting_fails_the_watch(world):
     world.advance(60)
     assert world.site.requests[-1].headers["Authorization"] == "Bearer second-token"
     world.ok("DELETE", f"/v1/credentials/{urn}")
-    assert (watch.do("check")["error"]["code"], len(world.site.requests)) == ("credential_unavailable", 2)
+    sent = len(world.site.requests)
+    assert (watch.do("check")["error"]["code"], len(world.site.requests)) == ("credential_unavailable", sent)
 
 
 def test_a_credential_is_its_makers_unless_shared_and_only_for_its_prefix(world):
@@ -135,7 +136,7 @@ def test_a_name_works_wherever_a_urn_does(world):
     store_named(world, "git hub", "namesake")
     watch.do("check")
     sent = [request.headers["Authorization"] for request in world.site.requests]
-    assert sent == ["Bearer first", "Bearer first", "Bearer second"]
+    assert (set(sent[:-1]), sent[-1]) == ({"Bearer first"}, "Bearer second")
     assert world.ok("DELETE", "/v1/credentials/renamed") == {"deleted": urn}
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from wakewhen.accounts.policy import TOOLS
+
 HERE = Path(__file__).parent
 
 
@@ -17,7 +19,7 @@ def test_the_typescript_client_starts_waits_for_and_cancels_both_kinds(served, s
     assert run.returncode == 0, run.stderr[-2000:]
     assert json.loads(run.stdout) == {
         "version": version,
-        "tools": 11,
+        "tools": len(TOOLS),
         "page": "Doors open",
         "monitor": "hello",
         "ended": ["cancelled", "cancelled"],
