@@ -44,7 +44,7 @@ def test_a_terminal_gets_the_sign_in_link_unless_the_key_was_given(spawn, monkey
     ours, theirs = pty.openpty()
     with open(ours) as screen, open(theirs, "w") as terminal:
         spawn("serve", "--port", 0, "--json", stdout=terminal)
-        assert ("#key=wk_" in json.loads(screen.readline())["console"]) is signs_in
+        assert ("#code=wkc_" in json.loads(screen.readline())["console"]) is signs_in
 
 
 def test_serve_says_why_it_cannot_start(spawn, site, tmp_path):

@@ -36,7 +36,8 @@ def test_a_monitor_reads_the_reference_filesystem_server(served, tmp_path):
 
 
 # The suite tests only clients' authorization. Left out: basic-cimd, since the service publishes no client metadata
-# document, and the extensions for signing in without a person.
+# document; the extensions for signing in without a person; and 2025-03-26-oauth-metadata-backcompat, whose metadata
+# names another issuer than its own address, which the SDK refuses as RFC 8414 says it must.
 @pytest.mark.parametrize(
     "scenario",
     [
@@ -53,7 +54,6 @@ def test_a_monitor_reads_the_reference_filesystem_server(served, tmp_path):
         "token-endpoint-auth-post",
         "token-endpoint-auth-none",
         "pre-registration",
-        "2025-03-26-oauth-metadata-backcompat",
         "2025-03-26-oauth-endpoint-fallback",
         "resource-mismatch",
         "offline-access-scope",

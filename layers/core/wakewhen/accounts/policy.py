@@ -28,6 +28,7 @@ TOOLS: dict[str, tuple[Kind, ...]] = {
     "watch_preview": ("page", "script"),
     "watch_update": ("page", "script"),
     "watch_inbox": ("page", "script"),
+    "channel_start": ("script",),
 }
 """Each tool, and the kinds of watch that it serves."""
 

@@ -1,7 +1,6 @@
 """The commands that save a service for later commands, forget it, and sign in to its console."""
 
 import os
-from urllib.parse import quote
 
 import click
 
@@ -19,12 +18,6 @@ def remember(which: Which, profile: Profile) -> None:
     for name, saved in (("WAKEWHEN_URL", profile.url), ("WAKEWHEN_API_KEY", profile.key)):
         if os.environ.get(name) not in (None, "", saved):
             note(f"{name} is set, and comes before what is saved. Unset it to use this.")
-
-
-def console_link(url: str, key: str | None) -> str:
-    """A browser never sends the fragment. A key from the environment was not ours to show."""
-    shown = key and key != os.environ.get("WAKEWHEN_API_KEY", "").strip()
-    return f"{url}/console" + (f"#key={quote(key or '', safe='')}" if shown else "")
 
 
 @click.command()
@@ -59,9 +52,9 @@ def logout() -> None:
 @click.option("--open", "in_browser", is_flag=True, help="Open it in the browser too.")
 @remote
 def console(client: Client, in_browser: bool) -> None:
-    """Print the link that signs you in to the console."""
+    """Print a link that signs you in to the console, and works once."""
     client.health()
-    link = console_link(client.connection.url, client.connection.key)
+    link = client.sign_in_link()["url"] if client.connection.key else f"{client.connection.url}/console"
     answer({"url": link}, lambda _: link)
     if in_browser:
         click.launch(link)

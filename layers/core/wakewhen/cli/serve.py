@@ -4,16 +4,17 @@ import logging
 import os
 import shlex
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import click
 
 from wakewhen.cli import background
-from wakewhen.cli.login import console_link
 from wakewhen.cli.options import json_option
 from wakewhen.cli.output import answer, pasteable
+from wakewhen.model.errors import Refusal
 from wakewhen.model.settings import Settings
 from wakewhen.platforms.local.folder import data_folder
 from wakewhen.platforms.local.profile import DEFAULT_PORT, Profile
@@ -46,7 +47,7 @@ def local_store() -> Iterator["Store"]:
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 is any.")
-@click.option("--sign-in-link", is_flag=True, help="Print the console's link with the key, though not to a terminal.")
+@click.option("--sign-in-link", is_flag=True, help="Print a link that signs in, though not to a terminal.")
 @click.option("--verbose", is_flag=True, help="Log quiet checks too.")
 @click.option("--stop", is_flag=True, help="Stop the one that is running, such as one that `mcp` started.")
 @json_option
@@ -66,7 +67,7 @@ def serve(port: int, sign_in_link: bool, verbose: bool, stop: bool) -> None:
 
     def ready(profile: Profile) -> None:
         background.record_process(folder)
-        link = console_link(profile.url or "", profile.key if sign_in_link or sys.stdout.isatty() else None)
+        link = _console_link(profile, settings, sign_in_link or sys.stdout.isatty())
         answer({"url": profile.url, "console": link, "pid": os.getpid()}, lambda _: _banner(profile, link))
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", force=True)
@@ -75,6 +76,21 @@ def serve(port: int, sign_in_link: bool, verbose: bool, stop: bool) -> None:
         server.serve(folder, port, settings, os.environ.get("WAKEWHEN_API_KEY") or None, ready)
     except FolderInUse as error:
         raise ValueError(f"{error} `wakewhen serve --stop` stops it.") from None
+
+
+def _console_link(profile: Profile, settings: Settings, signs_in: bool) -> str:
+    """A link that signs in with the saved key, if that still works. The service cannot be asked: it is not up yet."""
+    from wakewhen.accounts.audit import Audit
+    from wakewhen.accounts.callers import Callers
+    from wakewhen.accounts.sign_in.sessions import Sessions
+    from wakewhen.accounts.sign_in.tickets import Tickets
+
+    if signs_in and profile.key:
+        with local_store() as store, suppress(Refusal):
+            callers, audit = Callers(store, time.time), Audit(store, time.time, settings)
+            sessions = Sessions(store, time.time, Tickets(store, time.time), callers, audit)
+            return sessions.link(callers.authenticate(f"Bearer {profile.key}"), profile.url or "")["url"]
+    return f"{profile.url}/console"
 
 
 def _banner(profile: Profile, link: str) -> str:
@@ -86,10 +102,10 @@ def _banner(profile: Profile, link: str) -> str:
         return setting + pasteable("start", *arguments, "--wait", "--service", profile.url or "")
 
     where = "another terminal" if profile.key else "another terminal, with WAKEWHEN_API_KEY set"
-    signing_in = "  (`wakewhen console` gives a link that signs in)" if profile.key and "#" not in link else ""
+    signing_in = "works once; `wakewhen console` gives another" if "#" in link else "`wakewhen console` signs in"
     return f"""\
 wakewhen is serving {profile.url}
-  Console  {link}{signing_in}
+  Console  {link}  ({signing_in})
   MCP      {profile.url}/mcp
   Data     {folder}
 

@@ -16,7 +16,7 @@ from wakewhen.accounts.quotas import quotas_of, spend
 from wakewhen.accounts.records import App, Caller
 from wakewhen.accounts.vault import Vault
 from wakewhen.model import limits
-from wakewhen.model.errors import CheckFailed, Failure, Refusal, ToolError
+from wakewhen.model.errors import CheckFailed, Failure, Refusal, ToolError, ToolRefused
 from wakewhen.model.settings import Settings
 from wakewhen.model.times import Clock
 from wakewhen.model.values import Json, shorten
@@ -30,6 +30,7 @@ from wakewhen.storage.store import Store
 
 NAME_BYTES = 200
 TOOLS_REMEMBERED = 100
+ALLOWING = "If it only reads, an admin can add it to the app's readOnlyTools with `wakewhen apps allow`."
 RUN_ENDING = ("sign_in_required", "offline")
 """A script cannot catch these: the owner must hear of the first, and the second is no failure of the script."""
 
@@ -64,9 +65,11 @@ def build_gateway(
 
 
 class ToolCalls(ExitStack):
-    """A context manager, which closes its sessions with apps on exit."""
+    """A context manager, which closes its sessions with apps on exit. `read_only` overrides allowMonitorWrites."""
 
-    def __init__(self, gateway: ToolGateway, context: CheckContext, used: tuple[str, ...]) -> None:
+    def __init__(
+        self, gateway: ToolGateway, context: CheckContext, used: tuple[str, ...], read_only: bool = False
+    ) -> None:
         super().__init__()
         self._gateway = gateway
         self._owner = context.owner
@@ -74,6 +77,7 @@ class ToolCalls(ExitStack):
         self._sessions: dict[AppEndpoint, AppSession] = {}
         self._deadline = monotonic() + context.seconds
         self._preview = context.preview
+        self._read_only = read_only
         self.used = list(used)
         self.count = 0
         self.samples: dict[str, Json] = {}
@@ -104,7 +108,7 @@ class ToolCalls(ExitStack):
                 self.rate_limit = replace(failed.failure, message=message)
             raise ToolError(f"{name}: {failed.failure.message}") from None
         except Refusal as refusal:
-            raise ToolError(f"{name}: {refusal.message}") from None
+            raise ToolRefused(f"{name}: {refusal.message}") from None
         if name not in self.samples:
             self.samples[name] = sample_of(result)
             if app and is_new:
@@ -131,7 +135,7 @@ class ToolCalls(ExitStack):
             denial = f"{name} is not a tool of any registered app. search_tools lists the ones you can use."
         if denial:
             self._deny(f"tool.{name}", denial)
-            raise CheckFailed("access_revoked", denial) if name in self.used else ToolError(denial)
+            raise CheckFailed("access_revoked", denial) if name in self.used else ToolRefused(denial)
         return app
 
     def _count(self, caller: Caller, name: str) -> None:
@@ -176,15 +180,17 @@ class ToolCalls(ExitStack):
         found = app_tools.recent_tools(endpoint).get(tool) or app_tools.tools(endpoint, session).get(tool)
         if found is None:
             raise Refusal("not_found", "The app has no such tool. search_tools lists the ones you can use.")
-        if not is_read_only(app, found) and (self._preview or not caller.organisation.allow_monitor_writes):
-            remedy = (
-                "A preview never calls one."
-                if caller.organisation.allow_monitor_writes
-                else "If it only reads, an admin can add it to the app's readOnlyTools with `wakewhen apps allow`."
-            )
+        if not is_read_only(app, found) and (remedy := self._why_not_write(caller)):
             raise self._deny(f"tool.{app.name}.{tool}", f"This tool is not marked read-only, so it may write. {remedy}")
         self._count(caller, f"{app.name}.{tool}")
         return session.call(tool, arguments)
+
+    def _why_not_write(self, caller: Caller) -> str | None:
+        if not caller.organisation.allow_monitor_writes:
+            return ALLOWING
+        if self._read_only:
+            return f"A watch on a tool never calls one. {ALLOWING}"
+        return "A preview never calls one." if self._preview else None
 
 
 class _QuotaSpent(CheckFailed):

@@ -110,9 +110,11 @@ class _OAuthTransport(httpx2.AsyncBaseTransport):
         headers, body = request_headers(request), await request.aread() or None
         try:
             target, deadline = target_of(str(request.url)), Deadline(_REQUEST_SECONDS)
-            with self._connections.exchange(request.method, target, headers, deadline, body, body is None) as line:
-                content = read_body(line.reply, _REPLY_BYTES)
-                return httpx2.Response(line.reply.status, headers=reply_headers(line), content=content)
+            with self._connections.exchange(
+                request.method, target, headers, deadline, body, body is None
+            ) as connection:
+                content = read_body(connection.reply, _REPLY_BYTES)
+                return httpx2.Response(connection.reply.status, headers=reply_headers(connection), content=content)
         except CheckFailed as failed:
             # The SDK releases its lock only for errors of its own type.
             kind = OAuthError if failed.failure.code == "url_forbidden" else OAuthUnavailableError

@@ -13,7 +13,7 @@ from wakewhen.net.addresses import AddressRule
 from wakewhen.net.credentials import with_credential
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.http.bodies import glimpse, read_body, read_lines, too_large
-from wakewhen.net.http.connections import USER_AGENT, Connections, Line
+from wakewhen.net.http.connections import USER_AGENT, Connections, OriginConnection
 from wakewhen.net.http.freshness import retry_after
 from wakewhen.net.mcp.failures import explain_sdk_error
 from wakewhen.net.ports import Secret
@@ -27,7 +27,7 @@ _STREAM_END_SECONDS = 0.05
 
 
 class AppTransport(httpx2.AsyncBaseTransport):
-    """For one session. It blocks its event loop, which serves nothing else, and never past the deadline."""
+    """Serves one session. It blocks its event loop, which does nothing else, but never past the deadline."""
 
     def __init__(self, connections: Connections, rule: AddressRule, secret: Secret | None, deadline: Deadline) -> None:
         self._connections = connections
@@ -40,14 +40,13 @@ class AppTransport(httpx2.AsyncBaseTransport):
         """Start an operation. The SDK hides why one failed, so that is noted here."""
         self.failure: CheckFailed | None = None
         self.status = 0
-        self.offers_sign_in = False
         self._room = TOOL_RESULT_BYTES
 
     def explain(self, error: Exception) -> CheckFailed:
         if self.failure:
             return self.failure
         failed = explain_sdk_error(error, self.deadline)
-        if self.status == 401 and self.offers_sign_in:
+        if self.status == 401 and self._secret is None:
             return CheckFailed("sign_in_required", "The app needs you to sign in, or to give it a credential.")
         if self.status < 300 or failed.failure.code != "script_error":
             return failed
@@ -59,27 +58,26 @@ class AppTransport(httpx2.AsyncBaseTransport):
             # Nothing here listens for a server's unprompted messages.
             return httpx2.Response(405)
         with self._noting_failure(), ExitStack() as held:
-            line = self._send(request, await request.aread(), held)
-            reply = line.reply
+            connection = self._send(request, await request.aread(), held)
+            reply = connection.reply
             if request.method == "POST":
                 self.status = reply.status
             if reply.status == 429:
                 raise CheckFailed(
                     "rate_limited", "The app answered HTTP 429: too many requests.", retry_after(reply.headers)
                 )
-            self.offers_sign_in = "resource_metadata" in reply.headers.get("WWW-Authenticate", "") and not self._secret
-            headers = reply_headers(line)
+            headers = reply_headers(connection)
             media_type = reply.headers.get("Content-Type", "").lower()
             if media_type.startswith("text/event-stream") and "Content-Encoding" not in reply.headers:
-                return httpx2.Response(reply.status, headers=headers, stream=_Events(self, line, held.pop_all()))
-            body = read_body(reply, TOOL_RESULT_BYTES) if reply.status == 200 else glimpse(line)
+                return httpx2.Response(reply.status, headers=headers, stream=_Events(self, connection, held.pop_all()))
+            body = read_body(reply, TOOL_RESULT_BYTES) if reply.status == 200 else glimpse(connection)
             return httpx2.Response(reply.status, headers=headers, content=self._admit(body))
 
-    def next_lines(self, line: Line) -> bytes:
+    def next_lines(self, connection: OriginConnection) -> bytes:
         with self._noting_failure():
-            return self._admit(read_lines(line.reply, TOOL_RESULT_BYTES))
+            return self._admit(read_lines(connection.reply, TOOL_RESULT_BYTES))
 
-    def _send(self, request: httpx2.Request, body: bytes, held: ExitStack) -> Line:
+    def _send(self, request: httpx2.Request, body: bytes, held: ExitStack) -> OriginConnection:
         target = target_of(str(request.url))
         headers = request_headers(request)
         if bearer := headers.pop("Authorization", None):
@@ -108,21 +106,21 @@ class AppTransport(httpx2.AsyncBaseTransport):
 
 
 class _Events(httpx2.AsyncByteStream):
-    def __init__(self, transport: AppTransport, line: Line, held: ExitStack) -> None:
+    def __init__(self, transport: AppTransport, connection: OriginConnection, held: ExitStack) -> None:
         self._transport = transport
-        self._line = line
+        self._connection = connection
         self._held = held
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        lines = self._transport.next_lines(self._line)
+        lines = self._transport.next_lines(self._connection)
         while lines:
             yield lines
             # Those lines may have been a request, which the loop must be free to answer before the server goes on.
-            lines = await anyio.to_thread.run_sync(self._transport.next_lines, self._line)
+            lines = await anyio.to_thread.run_sync(self._transport.next_lines, self._connection)
 
     async def aclose(self) -> None:
         with self._held:
-            glimpse(self._line, _STREAM_END_SECONDS)
+            glimpse(self._connection, _STREAM_END_SECONDS)
 
 
 def request_headers(request: httpx2.Request) -> dict[str, str]:
@@ -130,7 +128,7 @@ def request_headers(request: httpx2.Request) -> dict[str, str]:
     return headers | {"User-Agent": USER_AGENT, "Accept-Encoding": "identity"}
 
 
-def reply_headers(line: Line) -> list[tuple[bytes, bytes]]:
+def reply_headers(connection: OriginConnection) -> list[tuple[bytes, bytes]]:
     """Without those that frame the body, which has been decoded already."""
-    fields = line.reply.headers.iteritems()
+    fields = connection.reply.headers.iteritems()
     return [(name.encode("latin-1"), value.encode("latin-1")) for name, value in fields if name.lower() not in _FRAMING]
