@@ -146,9 +146,6 @@ class OriginConnection(HTTPAdapter):
         return resp
 
 
-Line = OriginConnection
-
-
 def _field(value: str) -> str | bytes:
     """http.client sends Latin-1, which returns a site's own bytes to it unchanged. Any other text goes as UTF-8."""
     return value if value.isascii() or max(value) <= "\xff" else value.encode(errors="replace")
