@@ -1,4 +1,4 @@
-"""The operator's commands, which need no key since they work straight on the store."""
+"""The operator's commands, which need no key since they work directly on the store."""
 
 import time
 from collections.abc import Iterator

@@ -94,7 +94,7 @@ def _console_link(profile: Profile, settings: Settings, signs_in: bool) -> str:
 
 
 def _banner(profile: Profile, link: str) -> str:
-    """The examples name the folder and the service, since another terminal may have other settings."""
+    """The welcome text. Its examples name the folder and the service, since another terminal may lack them."""
     folder = data_folder().absolute()
     setting = f"WAKEWHEN_DATA_DIR={shlex.quote(str(folder))} " if os.environ.get("WAKEWHEN_DATA_DIR") else ""
 

@@ -67,9 +67,12 @@ def _register(client: Client, org: str, name: str, server: Server) -> AppSummary
             command = define_command([server.command, *server.args], environment, os.path.abspath(server.cwd or "."))
             return apps.put(name, command, ())
     url = server.url or ""
-    app = client.put_app(name, url)
-    for header, value in server.headers.items():
-        secret = {"type": "header", "header": header, "value": value}
-        credential = client.create_credential({"name": name, "urlPrefix": url.partition("?")[0], **secret})
-        app = client.set_app_credential(name, credential["urn"])
-    return app
+    if not server.headers:
+        return client.put_app(name, url)
+    # Whatever can be refused comes before the app is registered, so that a refusal leaves nothing behind.
+    client.put_app_dry_run(name, url)
+    ((header, value),) = server.headers.items()
+    secret = {"type": "header", "header": header, "value": value}
+    credential = client.create_credential({"name": name, "urlPrefix": url.partition("?")[0], **secret})
+    client.put_app(name, url)
+    return client.set_app_credential(name, credential["urn"])

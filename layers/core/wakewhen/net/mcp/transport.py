@@ -47,7 +47,7 @@ class AppTransport(httpx2.AsyncBaseTransport):
             return self.failure
         failed = explain_sdk_error(error, self.deadline)
         if self.status == 401 and self._secret is None:
-            return CheckFailed("sign_in_required", "The app needs you to sign in, or to give it a credential.")
+            return CheckFailed("sign_in_required", "The app answered HTTP 401: it needs a sign-in or a credential.")
         if self.status < 300 or failed.failure.code != "script_error":
             return failed
         reason = f"{failed.failure.message.rstrip('.')}.{_ADVICE.get(self.status, '')}"
