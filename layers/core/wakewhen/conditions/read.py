@@ -69,9 +69,9 @@ def _current_reading(document: Document, condition: Condition, mark: str | None,
         kept = Baseline(bare) if reading.holds is False else None
         return replace(reading, tracked=reading.tracked or kept)
     then = _format_1_reading(document, condition, mark, load)
-    if then.holds:
-        return replace(reading, details=then.details, excerpt=then.excerpt)
-    return Reading(False, reading.value, tracked=reading.reported, unsettled=reading.unsettled)
+    if then.holds is False:
+        return Reading(False, reading.value, tracked=reading.reported, unsettled=reading.unsettled)
+    return replace(reading, details=then.details, excerpt=then.excerpt) if then.holds else reading
 
 
 def _page_warnings(document: Document, spec: ConditionSet) -> list[CheckWarning]:

@@ -109,6 +109,9 @@ class _Layout:
     def _before_title(self, block: Block) -> bool:
         return self._title is not None and block.end <= self._title.start
 
+    def _before_content(self, block: Block) -> bool:
+        return block.end <= self._main.start if self._main else self._before_title(block)
+
     def _is_most_of_content(self, block: Block) -> bool:
         if self._outside_main(block) or self._before_title(block):
             return False
@@ -132,10 +135,14 @@ class _Layout:
             tells = self._outside_main(block) and block.chars < _NOTICE_CHARS and self._says(block, words.USES_COOKIES)
             asks = self._says(block, words.ABOUT_COOKIES) and self._has_accept_button(block)
             return tells or (asks and not self._is_most_of_main(block))
-        if block.chars >= _NOTICE_CHARS or self._in_main(block) or not block.button_chars + block.links:
+        if block.chars >= 2 * _NOTICE_CHARS or self._in_main(block) or block.tag != "div" or len(block.children) > 4:
             return False
-        starts_so = words.USES_COOKIES.search(self._text, block.start, min(block.start + 60, block.end))
-        return bool(starts_so) and len(block.children) <= 4 and self._has_accept_button(block)
+        # One without a name starts on the subject, and has a button.
+        opening = self._text[block.start : min(block.start + _LABEL_CHARS, block.end)]
+        if not words.ABOUT_COOKIES.search(opening) or self._says(block, words.OFFER):
+            return False
+        at_edge = block.parent is self._body and (block.start == 0 or block.end == self._body.end)
+        return self._has_accept_button(block) or bool(at_edge and block.button_chars and block.links)
 
     def _is_most_of_main(self, block: Block) -> bool:
         return self._in_main(block) and block.chars > _NOTICE_CHARS and self._is_most_of_content(block)
@@ -184,6 +191,9 @@ class _Layout:
             is_list = block.tag in ("ul", "ol") and controls > 0.5
             if is_list or (controls > 0.95 and (block.links > 1 or block.chars < _MENU_LINK_CHARS)):
                 return True
+        is_control = block.tag in ("button", "select") or (block.tag == "a" and block.jumps)
+        if is_control and in_margin and self._before_content(block) and not self._says(block, words.OFFER):
+            return True
         named = words.NAVIGATION.search(block.names) or (in_margin and words.MENU.search(block.names))
         if not block.links or block.link_share < 0.6:
             is_label = in_margin and (named or block.role == "tooltip") and block.chars < _LABEL_CHARS
@@ -201,6 +211,8 @@ class _Layout:
         return found and not self._says(block, words.OFFER)
 
     def _is_sidebar(self, block: Block) -> bool:
+        if words.PROMOTION.search(block.names) and block.chars < _NOTICE_CHARS:
+            return self._outside_main(block) or not self._is_most_of_content(block)
         if words.TEASERS.search(block.names) and block.links >= 2 and not self._is_most_of_content(block):
             return self._title is not None and not self._before_title(block)
         if not (block.tag == "aside" or block.role == "complementary" or words.SIDEBAR.search(block.names)):
@@ -210,7 +222,8 @@ class _Layout:
         if self._says(block, words.OFFER) and block.link_share < 0.6:
             # Shops and events put the price and the button beside the description.
             return False
-        return not (self._in_main(block) or block.in_item) or block.link_share > 0.6
+        is_only_links = block.link_share > 0.6 and block.chars - block.link_chars < _LABEL_CHARS
+        return is_only_links or not (self._in_main(block) or block.in_item)
 
 
 def _is_alert(block: Block) -> bool:

@@ -23,6 +23,8 @@ _ATTRIBUTE_VALUES = [re.compile(name + rb"""=("[^"]*|'[^']*|[^\s>]*)""") for nam
 _UNTIL_LOADED = re.compile(r"no-?js|cloak|loading|preload", re.IGNORECASE)
 _NOT_AT_REST = re.compile(r":(?:hover|focus|active|before|after)|::")
 _FOR_SCREENS = ("", "all", "screen")
+_MOST_RULES = 300
+"""Each rule that is run costs a pass over the page."""
 _FEW_RULES = 6
 """So few are run sooner than the page's names are collected."""
 
@@ -48,9 +50,12 @@ def hidden_by_styles(root: LexborNode, source: bytes) -> list[LexborNode]:
     if len(simple) > _FEW_RULES:
         present = _names_in(source)
         simple = [(selector, start) for selector, start in simple if present.issuperset(_NAME.findall(selector))]
-    hiding = sorted(filter(None, (_rule(css, *each, hides=True) for each in simple)))
+    hiding = sorted(filter(None, (_rule(css, *each, hides=True) for each in simple[:_MOST_RULES])))
     hidden = {node.mem_id: (rule, node) for rule in hiding for node in _matches(root, rule) if node.text(strip=True)}
-    for rule in _showing_rules(css, [node for _, node in hidden.values()]) if hidden else ():
+    showing = list(_showing_rules(css, [node for _, node in hidden.values()])) if hidden else []
+    if len(showing) > _MOST_RULES:
+        return []
+    for rule in showing:
         for node in _matches(root, rule):
             if node.mem_id in hidden and rule > hidden[node.mem_id][0]:
                 del hidden[node.mem_id]

@@ -13,7 +13,10 @@ MENU = _words(r"\w*menu|menubar|dropdown|social|tooltip")
 HEADER = _words(r"header|masthead|top-?bar")
 FOOTER = _words(r"\w*footer|colophon|copyright")
 SIDEBAR = _words(r"side-?bar|widget-area|(?:left|right|side)-rail")
-TEASERS = _words(r"related|recommendations|up-?sells?|cross-?sells?|recently-viewed|most-read")
+TEASERS = _words(
+    r"related(?!-(?:doc|download|file|attach))|recommendations|up-?sells?|cross-?sells?|recently-viewed|most-read"
+)
+PROMOTION = _words(r"newsletter-(?:signup|sign-up|form|box)|advertisement|adsbygoogle|ad-slot|taboola|outbrain")
 ITEM = _words(r"card|item|product|panel|table|row|entry|post|article|event|listing|tile|offer|plan|modal|form")
 ALERT = _words(r"alerts?|announcements?|emergency|outage|notice|warning")
 CONSENT = _words(r"cookies?\w*|consent|gdpr|cmp|cc-window")

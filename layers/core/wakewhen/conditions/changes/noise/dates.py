@@ -34,17 +34,26 @@ _COPYRIGHT = (
     rf"|\b{_YEARS}(?= ?©|[^\d]{{0,40}}all rights reserved)"
 )
 _MOVING = re.compile(f"{_RELATIVE_TIME}|{_DATED}|{_COPYRIGHT}", re.IGNORECASE)
-_HINTS = (
-    "ago", "just now", "today", "yesterday", "last ", "this ", "©", "copyright", "(c)", "reserved", "eben",
-    "vor ", "heute", "gestern", "il y a", "instant", "aujourd", "hier", "hace ", "ayer", "há ", "atrás",
-    "ontem", " fa", "ieri", "geleden", "назад", "temu", "sedan", "siden", "önce", "前", " 전",
-)  # fmt: skip
-_HINT = re.compile("|".join(map(re.escape, _HINTS)))
-"""Far quicker than the patterns, and found in every line that they match."""
+_HINT = re.compile(
+    r"ago\b|just now|today|yesterday|(?:last|this) (?:week|month|year)|©|copyright|\(c\) ?\d|rights reserved"
+    r"|gerade eben|soeben|vor (?:\d|e|wenigen)|heute|gestern|il y a|l.instant|aujourd|hier\b|hace |ayer\b|há |atrás"
+    r"|ontem\b| fa\b|ieri\b|geleden|назад|temu|sedan|siden|önce|前| 전"
+)
+"""Far quicker than the patterns, and found in or beside every match of theirs."""
+_REACH = 100
 
 
 def without_moving_dates(line: str) -> str:
     """The line with each such date replaced by one fixed character."""
-    if not _HINT.search(line.lower()):
-        return line
-    return _MOVING.sub(lambda found: f"{found['stamp'] or found['owner'] or ''}⌚", line)
+    spans: list[list[int]] = []
+    # Only "İ" changes its length in lower case.
+    for hint in _HINT.finditer(line.replace("İ", "i").lower()):
+        if not spans or hint.start() - _REACH > spans[-1][1]:
+            spans.append([max(hint.start() - _REACH, 0), 0])
+        spans[-1][1] = hint.end() + _REACH
+    parts, copied = [], 0
+    for start, end in spans:
+        for date in _MOVING.finditer(line, start, end):
+            parts += [line[copied : date.start()], date["stamp"] or date["owner"] or "", "⌚"]
+            copied = date.end()
+    return "".join(parts) + line[copied:]
