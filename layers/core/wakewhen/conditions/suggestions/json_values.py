@@ -24,7 +24,7 @@ _OFTEN_WATCHED = re.compile(
     r"|(?:is)?_?(?:in_?stock|available)|availability|stock|latest|latest_?version",
     re.IGNORECASE,
 )
-_BOOKKEEPING = re.compile(r"(?i:^[@_$]|id$|time|date|token|nonce|_at$|url$)|At$")
+_BOOKKEEPING = re.compile(r"(?i:^[@_$]|(?:^|_)id$|time|date|token|nonce|_at$|url$)|(?:At|Id|ID)$")
 _DATA_SCRIPT = re.compile(r"""\s*(?:[{\[]|(?:var |let |const )?[\w.$\['"\]]+\s*=\s*[{\[])""")
 
 
@@ -49,10 +49,11 @@ class JsonSource(NamedTuple):
     root: Json
     selector: str | None = None
     """Of the script that holds it, if it is embedded."""
+    most_values: int = _MOST_VALUES
 
     def values(self) -> Iterator[JsonValue]:
         """Yield its values, the outermost first."""
-        queue, room = deque([JsonValue(self.root, "$", None)]), _MOST_VALUES
+        queue, room = deque([JsonValue(self.root, "$", None)]), self.most_values
         while queue:
             yield (outer := queue.popleft())
             if isinstance(outer.value, dict | list):
@@ -88,6 +89,7 @@ def json_sources(document: Document) -> list[JsonSource]:
             ]
             with suppress(ValueError):
                 sources.append(JsonSource(document.without_ignored(jsondata.parse_embedded(text)), f"script{names[0]}"))
+    sources = [source._replace(most_values=_MOST_VALUES // len(sources)) for source in sources]
     # A script with a name of its own is the surest to be found again.
     return sorted(sources, key=lambda source: not str(source.selector).startswith("script#"))
 

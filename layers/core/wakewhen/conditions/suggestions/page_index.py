@@ -47,9 +47,6 @@ class IndexedElement:
             yield outer
             outer = outer.parent
 
-    def contains(self, other: "IndexedElement") -> bool:
-        return self.position <= other.position < self.end
-
 
 def searchable(text: str) -> str:
     """Return text in lower case and without white space, so that markup between its parts makes no difference."""
@@ -63,17 +60,19 @@ class PageIndex:
         self.markup = markup
         self.elements: list[IndexedElement] = []
         self._positions: dict[str, list[int]] = defaultdict(list)
+        self._by_substring: dict[str, list[int]] = {}
+        self._position_of: dict[int, int] = {}
         self._selectors: dict[IndexedElement, str] = {}
         self._pieces: list[str] = []
         self._length = 0
+        self.is_complete = True
         self.root = self._add(markup.root, None, 1, 0)
-        self.is_complete = len(self.elements) < _MOST_ELEMENTS
         self.text = "".join(self._pieces)
         """The visible text, made `searchable`. Each element's `text_start` and `text_end` point into it."""
 
     def count(self, name: str, scope: IndexedElement) -> int:
         """Return how many elements inside `scope` have this name or tag."""
-        positions = self._positions[name.lower()]
+        positions = self._matching(name)
         return bisect_left(positions, scope.end) - bisect_left(positions, scope.position + 1)
 
     def selector(self, element: IndexedElement) -> str:
@@ -90,11 +89,20 @@ class PageIndex:
             for outer in (element, *element.ancestors())
         )
 
+    def _matching(self, name: str) -> list[int]:
+        """Return the positions of the elements that a name or tag selects."""
+        if "*=" not in name:
+            return self._positions[name.lower()]
+        if name not in self._by_substring:
+            positions = (self._position_of.get(node.mem_id) for node in self.markup.select(name))
+            self._by_substring[name] = [position for position in positions if position is not None]
+        return self._by_substring[name]
+
     def _own_selector(self, element: IndexedElement) -> str | None:
         if element.tag in ("html", "body"):
             return element.tag
         names = [*element.names, element.tag] if element.tag in _LANDMARKS else element.names
-        unique = (name for name in names if len(self._positions[name.lower()]) == 1)
+        unique = (name for name in names if len(self._matching(name)) == 1)
         return next(unique, None if element.parent else ":root")
 
     def _selector_within(self, element: IndexedElement) -> str:
@@ -121,13 +129,15 @@ class PageIndex:
         names = list(dict.fromkeys(lasting_names(node.attributes)))
         element = IndexedElement(node, parent, tag, names, nth, visible, len(self.elements), self._length)
         self.elements.append(element)
+        self._position_of[node.mem_id] = element.position
         for name in (tag, *names):
             self._positions[name.lower()].append(element.position)
         tags: Counter[int] = Counter()
         for child in node.iter(include_text=True, skip_empty=True):
-            if len(self.elements) >= _MOST_ELEMENTS:
+            if len(self.elements) >= _MOST_ELEMENTS or depth > _DEEPEST:
+                self.is_complete = False
                 break
-            if child.is_element_node and depth < _DEEPEST:
+            if child.is_element_node:
                 tags[child.tag_id] += 1
                 element.children.append(self._add(child, element, tags[child.tag_id], depth + 1))
             elif visible and child.is_text_node:

@@ -25,16 +25,19 @@ class _Group(NamedTuple):
 
 
 def list_selectors(index: PageIndex) -> Iterator[str]:
-    """Yield a selector for each list, the most prominent first. No list lies within an earlier one."""
+    """Yield a selector for each list, the most prominent first. None lies within or around an earlier one."""
     titles = _link_titles(index)
     scored = [(_score(index, group, members, titles), group, members) for group, members in _groups(index).items()]
-    taken: list[IndexedElement] = []
+    taken: set[IndexedElement] = set()
+    around_taken: set[IndexedElement] = set()
     scored.sort(key=lambda entry: -entry[0])
     for score, group, members in scored:
         if score <= scored[0][0] / 20:
             return
-        if not any(one.contains(other) or other.contains(one) for one in taken for other in (members[0], members[-1])):
-            taken += members
+        first = members[0]
+        if around_taken.isdisjoint(members) and taken.isdisjoint([*members, *first.ancestors()]):
+            taken.update(members)
+            around_taken.update(first.ancestors(), (member.parent for member in members if member.parent))
             everywhere = group.name is not None and index.count(group.name, index.root) == len(members)
             yield group.step.lstrip(">* ") if everywhere else f"{index.selector(group.scope)} {group.step}"
 

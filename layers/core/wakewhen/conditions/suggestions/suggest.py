@@ -51,17 +51,15 @@ class Suggester:
 
     def for_page(self, doubtful: Iterable[Condition]) -> list[Suggestion]:
         """Suggest what people usually watch, and what any doubtful conditions may have been meant to find."""
+        if self._document.kind == "xml" and items_of(self._document, _FEED) is not None:
+            return self._working([Candidate("A new entry in the feed", _FEED)], 1)
         is_json = self._document.kind == "json"
         product = self._working(self._product(), 2)
         values = chain(json_values.often_watched_values(self._json), json_values.plain_values(self._json))
         found = [
             *product,
             *self._working(self._lookalikes(doubtful), 3),
-            *(
-                self._working([Candidate("A new entry in the feed", _FEED)], 1)
-                if self._is_feed()
-                else self._lists(1 if product else 3)
-            ),
+            *self._lists(1 if product else 3),
             *self._working(self._linked_feeds(), 2),
             *self._working(json_values.lists_of_records(self._json), 3 if is_json else 1),
             *self._working(values, 6 if is_json else 1),
@@ -93,9 +91,6 @@ class Suggester:
                 yield from search.values_named_like(self._json, condition.path or "")
             elif condition.type != "new_items" and condition.selector and self.index:
                 yield from search.elements_named_like(self.index, condition.selector)
-
-    def _is_feed(self) -> bool:
-        return self._document.kind == "xml" and items_of(self._document, _FEED) is not None
 
     def _lists(self, most: int) -> list[Suggestion]:
         selectors = list_selectors(self.index) if self.index else ()

@@ -25,12 +25,12 @@ class Path:
 
     def __init__(self, path: str) -> None:
         lax = path.startswith("lax $")
-        self.steps: list[JSONPath] = parse_segments(path.removeprefix("lax ") if lax else path, lax)
-        self.is_root = not self.steps
-        self.plural = any(map(selects_several, self.steps))
+        self._segments: list[JSONPath] = parse_segments(path.removeprefix("lax ") if lax else path, lax)
+        self.is_root = not self._segments
+        self.plural = any(map(selects_several, self._segments))
         """Whether it may match more than one value."""
         self._keys_after_record = 0
-        for segment in reversed(self.steps):
+        for segment in reversed(self._segments):
             if selects_several(selector_of(segment)):
                 break
             self._keys_after_record += 1
@@ -39,17 +39,17 @@ class Path:
         self.ends_in_key = self.is_root or self._keys_after_record > 0
 
     def find(self, root: Json) -> list[Json]:
-        return [datum.value for datum in _found(self.steps, root)]
+        return [datum.value for datum in _found(self._segments, root)]
 
     def matches(self, root: Json) -> list[Match]:
-        return [self._match(datum) for datum in _found(self.steps, root)]
+        return [self._match(datum) for datum in _found(self._segments, root)]
 
     def records(self, root: Json) -> list[Match] | None:
         """As `matches`, but a record that lacks the field has the value None. None if the list itself is missing."""
-        if not _found(list(takewhile(lambda segment: not selects_several(segment), self.steps)), root):
+        if not _found(list(takewhile(lambda segment: not selects_several(segment), self._segments)), root):
             return None
-        split = len(self.steps) - self._keys_after_record
-        to_record, to_field = self.steps[:split], self.steps[split:]
+        split = len(self._segments) - self._keys_after_record
+        to_record, to_field = self._segments[:split], self._segments[split:]
         if any(map(selects_several, to_field)):
             return self.matches(root)
         matches = []
@@ -61,7 +61,7 @@ class Path:
         return matches
 
     def remove(self, root: Json) -> None:
-        holders = {location_of(datum): datum.context.value for datum in _found(self.steps, root) if datum.context}
+        holders = {location_of(datum): datum.context.value for datum in _found(self._segments, root) if datum.context}
         # From the end of each array, so that the indexes still to come stay right.
         for location in sorted(holders, reverse=True):
             del holders[location][location[-1]]
