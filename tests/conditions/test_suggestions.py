@@ -166,7 +166,7 @@ def test_a_list_shows_its_latest_items_and_which_are_kept():
 
 
 def test_the_outline_has_only_safe_tags_visible_text_and_selectors():
-    page = "<x-y onclick=f()><a href=//evil.example class=buy>&lt;b> Buy</a> <img src=x><i hidden>No</i><script>f()</script>"
+    page = "<x-y onclick=f()><a href=/x class=buy>&lt;b> Buy</a> <img src=x><i hidden>No</i><script>f()</script>"
     assert preview(page, view=True).advice.outline == {
         "elements": [
             {"depth": 0, "tag": "div", "selector": "body x-y"},

@@ -12,10 +12,13 @@ from wakewhen.conditions.results import shown
 from wakewhen.conditions.spec import Condition
 from wakewhen.conditions.subjects import subject_of
 from wakewhen.model.errors import CheckFailed
+from wakewhen.model.limits import KB, MB
 from wakewhen.model.replies.suggestions import Suggestion
 from wakewhen.model.values import Json
 from wakewhen.rules.truncate import window
 
+LARGE_BYTES = MB
+"""Reading all of a larger reply just for a suggestion could use up the check's time."""
 _LONGEST_EXPRESSION = 500
 
 
@@ -51,9 +54,18 @@ def _value(document: Document, condition: Condition) -> Json:
     if condition.type == "new_items":
         items = items_of(document, condition)
         return None if items is None else len(items)
+    if condition.type == "content_changed" and len(document.data) > LARGE_BYTES:
+        return brief(document.text(_opening(document)))
     if condition.type == "content_changed":
         value = content_changed(document, condition, Past(None, bytes)).value
     else:
         subject = subject_of(document, condition)
         value = subject.value if subject.values else None
     return brief(value) if isinstance(value, str) else shown(value)
+
+
+def _opening(document: Document) -> str:
+    if document.kind != "html":
+        return document.data[:KB].decode(errors="ignore")
+    title = document.markup.first("title")
+    return "" if title is None else title.text()

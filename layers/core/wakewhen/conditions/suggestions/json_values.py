@@ -14,10 +14,12 @@ from wakewhen.conditions.spec import Condition
 from wakewhen.conditions.suggestions.candidates import Candidate, brief
 from wakewhen.conditions.suggestions.names import lasting_names
 from wakewhen.content.json import jsondata
+from wakewhen.model.limits import ITEMS, MB
 from wakewhen.model.values import Json
 
 _MOST_VALUES = 100_000
 _MOST_SCRIPTS = 100
+_LONGEST_SCRIPT = 3 * MB
 _NAMES = ("sku", "slug", "code", "symbol", "name", "title")
 _OFTEN_WATCHED = re.compile(
     r"(?:current|sale|final|latest|build)?_?(?:price|status|state|conclusion|indicator|tag_name)"
@@ -39,7 +41,7 @@ class JsonValue(NamedTuple):
             return "$"
         start = "" if self.parent.parent is None else self.parent.path()
         siblings = self.parent.value
-        if isinstance(siblings, list) and len(siblings) > 1 and (field := _naming_field(siblings)):
+        if isinstance(siblings, list) and 1 < len(siblings) <= ITEMS and (field := _naming_field(siblings)):
             name = jsondata.path_to("@", field)
             return f"{start}[?({name}=={json.dumps(self.value[field], ensure_ascii=False)})]"
         return jsondata.path_to(start, self.key)
@@ -81,7 +83,7 @@ def json_sources(document: Document) -> list[JsonSource]:
         return [JsonSource(document.json)]
     sources = []
     for script in document.markup.select("script:not([src])")[:_MOST_SCRIPTS] if document.kind == "html" else ():
-        if _DATA_SCRIPT.match(text := script.text()):
+        if _DATA_SCRIPT.match(text := script.text()) and len(text) <= _LONGEST_SCRIPT:
             kind = script.attrs.get("type") or ""
             names = [
                 *lasting_names(script.attributes),
@@ -125,7 +127,7 @@ def lists_of_records(sources: list[JsonSource]) -> Iterator[Candidate]:
         (source, found)
         for source in sources
         for found in source.values()
-        if isinstance(found.value, list) and not _is_in_array(found)
+        if isinstance(found.value, list) and len(found.value) <= ITEMS and not _is_in_array(found)
         if source.selector is None or (keys.key_fields(found.value) and {"name", "title"} & found.value[0].keys())
     ]
     for source, found in sorted(lists, key=lambda entry: -len(entry[1].value)):

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
@@ -14,6 +15,8 @@ from wakewhen.content.text import cleaned, folded
 
 _MOST_ELEMENTS = 25_000
 _DEEPEST = 100
+_MOST_SUBSTRINGS = 300
+_MOST_SIBLINGS = 2000
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9_-]*")
 _LANDMARKS = ("html", "head", "body", "main", "article", "h1", "table")
 _MARGIN_TAGS = ("nav", "footer", "aside", "select")
@@ -80,6 +83,11 @@ class PageIndex:
             self._selectors[element] = self._own_selector(element) or self._selector_within(element)
         return self._selectors[element]
 
+    @cached_property
+    def can_select_by_place(self) -> bool:
+        """Whether `:nth-of-type` is quick here. Its time grows with the square of the number of siblings."""
+        return all(len(element.children) <= _MOST_SIBLINGS for element in self.elements)
+
     def is_in_margin(self, element: IndexedElement) -> bool:
         """Return whether it lies in a menu, a footer or the like. Nothing that holds most of the page is one."""
         return any(
@@ -93,10 +101,10 @@ class PageIndex:
         """Return the positions of the elements that a name or tag selects."""
         if "*=" not in name:
             return self._positions[name.lower()]
-        if name not in self._by_substring:
+        if name not in self._by_substring and len(self._by_substring) < _MOST_SUBSTRINGS:
             positions = (self._position_of.get(node.mem_id) for node in self.markup.select(name))
             self._by_substring[name] = [position for position in positions if position is not None]
-        return self._by_substring[name]
+        return self._by_substring.get(name, [])
 
     def _own_selector(self, element: IndexedElement) -> str | None:
         if element.tag in ("html", "body"):

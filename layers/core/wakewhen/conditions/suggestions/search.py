@@ -87,7 +87,7 @@ def _smallest_around(element: IndexedElement, start: int, end: int) -> IndexedEl
 
 def _on_change(index: PageIndex, element: IndexedElement) -> Candidate:
     selector = index.selector(element)
-    if ":nth-of-type" in selector:
+    if ":nth-of-type" in selector and index.can_select_by_place:
         selector = _by_row_label(index, element) or selector
     return Candidate("This element's text changes", Condition("text", "selector_text", selector, op="changed"))
 

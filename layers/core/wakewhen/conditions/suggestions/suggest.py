@@ -11,7 +11,7 @@ from wakewhen.conditions.items.lists import items_of
 from wakewhen.conditions.spec import Condition
 from wakewhen.conditions.subjects import product_page
 from wakewhen.conditions.suggestions import json_values, search
-from wakewhen.conditions.suggestions.candidates import Candidate, brief, tried
+from wakewhen.conditions.suggestions.candidates import LARGE_BYTES, Candidate, brief, tried
 from wakewhen.conditions.suggestions.json_values import JsonSource
 from wakewhen.conditions.suggestions.page_index import PageIndex, searchable
 from wakewhen.conditions.suggestions.repeated import list_selectors
@@ -34,7 +34,9 @@ class Suggester:
 
     @cached_property
     def index(self) -> PageIndex | None:
-        return PageIndex(self._document.markup) if self._document.kind in ("html", "xml") else None
+        kind = self._document.kind
+        is_small_xml = kind == "xml" and len(self._document.data) <= LARGE_BYTES
+        return PageIndex(self._document.markup) if kind == "html" or is_small_xml else None
 
     def for_text(self, text: str) -> list[Suggestion]:
         """Suggest watching whatever holds this text."""
@@ -72,8 +74,12 @@ class Suggester:
         return json_values.json_sources(self._document)
 
     def _working(self, candidates: Iterable[Candidate], most: int) -> list[Suggestion]:
-        suggestions = (tried(self._document, candidate) for candidate in islice(candidates, _MOST_TRIED))
+        suggestions = (tried(self._document, one) for one in islice(candidates, _MOST_TRIED) if self._is_quick(one))
         return list(islice(filter(None, suggestions), most))
+
+    def _is_quick(self, candidate: Candidate) -> bool:
+        by_place = ":nth-of-type" in (candidate.condition.selector or "")
+        return not by_place or (self.index is not None and self.index.can_select_by_place)
 
     def _product(self) -> Iterator[Candidate]:
         if self._document.kind == "html":
@@ -94,14 +100,13 @@ class Suggester:
 
     def _lists(self, most: int) -> list[Suggestion]:
         selectors = list_selectors(self.index) if self.index else ()
-        return self._working((self._on_list(selector) for selector in selectors), most)
-
-    def _on_list(self, selector: str) -> Candidate:
-        first = self._document.markup.first(selector)
-        title = "" if first is None else self._document.text(self._document.markup.text(first))
-        return Candidate(
-            f'A new item in the list that starts "{brief(title, 80)}"', Condition("new", "new_items", selector)
-        )
+        candidates = (Candidate("", Condition("new", "new_items", selector)) for selector in selectors)
+        suggestions = self._working(candidates, most)
+        for suggestion in suggestions:
+            [first, *_] = self._document.markup.select(suggestion["condition"]["selector"])
+            title = brief(self._document.text(self._document.markup.text(first)), 80)
+            suggestion["description"] = f'A new item in the list that starts "{title}"'
+        return suggestions
 
     def _linked_feeds(self) -> Iterator[Candidate]:
         for link in self._document.markup.select(_FEED_LINKS) if self._document.kind == "html" else ():

@@ -13,7 +13,7 @@ from jsonpath_ng.ext.parser import ExtendedJsonPathParser
 
 from wakewhen.content import regexes
 from wakewhen.content.json import jsondata
-from wakewhen.content.json.path_syntax import bracketed
+from wakewhen.content.json.path_syntax import UNION_PART, bracketed
 from wakewhen.model.values import Json
 
 _FILTER_SHAPE = "a filter compares @.key with a quoted string, a number or another @.key, joined by && or ||"
@@ -48,6 +48,14 @@ class Key(Fields):
         self.fields = (name,)
 
 
+class Union(JSONPath):
+    def __init__(self, selectors: list[JSONPath]) -> None:
+        self._selectors = selectors
+
+    def find(self, data: Any) -> list[DatumInContext]:
+        return [match for selector in self._selectors for match in selector.find(data)]
+
+
 class Comparison(Expression):
     """A `=~`, which must run on RE2, or a comparison in a lax path."""
 
@@ -72,9 +80,9 @@ def parse_segments(path: str, lax: bool) -> list[JSONPath]:
     text = bracketed(path, lax)
     try:
         _, *nodes = _flattened(_parser().parse(text))
+        return [_segment(node, lax) for node in nodes]
     except JSONPathError:
-        raise ValueError(_FILTER_SHAPE if "[?" in text else "brackets take keys or indexes, or one slice") from None
-    return [_segment(node, lax) for node in nodes]
+        raise ValueError(_FILTER_SHAPE if "[?" in text else "a slice is written start:end:step") from None
 
 
 def selects_several(segment: JSONPath) -> bool:
@@ -108,6 +116,8 @@ def _flattened(node: JSONPath) -> Iterator[JSONPath]:
 def _segment(node: JSONPath, lax: bool) -> JSONPath:
     if isinstance(node, Descendants):
         return Descendants(node.left, _segment(node.right, lax))
+    if isinstance(node, Fields) and node.fields[0].startswith(UNION_PART):
+        return Union([_segment(_parser().parse(part.removeprefix(UNION_PART)), lax) for part in node.fields])
     if isinstance(node, Fields):
         return Members(list(node.fields), indexes=lax)
     if isinstance(node, Index):

@@ -5,6 +5,8 @@ from decimal import Decimal
 
 from wakewhen.content.json import jsondata
 
+UNION_PART = "\ud800"
+"""Starts a name that is really one selector of a list like `[1,5:7]`, which jsonpath-ng can only parse part by part."""
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _BRACKETS = rf"""(?P<filter>\[\s*\?)|\[(?P<selectors>(?:{_QUOTED}|[^\[\]'"])*)\]"""
 _SEGMENT = re.compile(
@@ -58,9 +60,13 @@ def _segment(token: re.Match[str], lax: bool) -> str:
         position = selector.end()
     if len(selectors) == 1 and _WILDCARD_OR_SLICE.fullmatch(inside):
         return f"{start}{''.join(inside.split())}]"
-    if not lax and any(map(_WILDCARD_OR_SLICE.fullmatch, selectors)):
-        raise ValueError("a slice or * must be alone in its brackets")
-    return f"{start}{','.join(_name_or_index(selector, lax) for selector in selectors)}]"
+    written = [
+        "".join(one.split()) if not lax and _WILDCARD_OR_SLICE.fullmatch(one) else _name_or_index(one, lax)
+        for one in selectors
+    ]
+    if len(written) > 1 and not all(one.startswith("'") for one in written):
+        written = [_quoted(f"{UNION_PART}[{one}]") for one in written]
+    return f"{start}{','.join(written)}]"
 
 
 def _name_or_index(key: str, lax: bool) -> str:
