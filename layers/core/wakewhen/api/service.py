@@ -25,6 +25,7 @@ from wakewhen.watches.idempotency import Idempotency
 from wakewhen.watches.listing import Listings
 from wakewhen.watches.manage import WatchActions
 from wakewhen.watches.ports import CheckRunner
+from wakewhen.watches.posts import Posts
 from wakewhen.watches.repository import Watches
 from wakewhen.watches.start import Starter
 
@@ -70,3 +71,4 @@ class Service(AccountService):
         self.owner_waits = OwnerWaits(self.waiting, Inboxes(store, clock), finder, audit)
         self.details = Details(finder, self.listings, audit, clock)
         self.editor = Editor(store, clock, watches, finder, definer, check_runner, audit, settings)
+        self.posts = Posts(watches, vault, check_runner)

@@ -83,7 +83,8 @@ class Dispatcher:
             timetable = self.watches.load(ref).definition.schedule
             self.plan_last_look(ref, timetable, state, LAST_LOOK_HORIZON)
             current_slot = timetable.time_of(timetable.slot_at(self.clock()))
-            self.timer.set(ref, timetable, max(next_check_at(timetable, state.progress), current_slot))
+            if timetable.interval:
+                self.timer.set(ref, timetable, max(next_check_at(timetable, state.progress), current_slot))
             return
         self.timer.clear(ref)
         if state is None or state.ended:

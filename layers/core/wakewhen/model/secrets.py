@@ -40,3 +40,12 @@ def ref_in(secret: str) -> str | None:
 
 def new_key() -> str:
     return f"wk_{secrets.token_hex(24)}"
+
+
+def new_post_secret(ref: str) -> str:
+    """The secret in a channel's postUrl. It has the form of a watch's secret, and opens no events."""
+    return new_watch_secret(ref).replace("mon_", "chn_", 1)
+
+
+def ref_in_post_secret(secret: str) -> str | None:
+    return ref_in(f"mon_{secret[4:]}") if secret.startswith("chn_") else None

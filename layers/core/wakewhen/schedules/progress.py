@@ -64,7 +64,10 @@ def back_off(
 
 def skip(timetable: Timetable, progress: Progress, due: float, stride: int) -> Progress:
     """Put the next check `stride` slots after the one that was due at `due`."""
-    return replace(progress, resume_slot=max(progress.resume_slot, timetable.slot_at(due) + stride))
+    last = timetable.time_of(timetable.slot_at(due))
+    return replace(
+        progress, resume_slot=max(progress.resume_slot, timetable.first_slot_from(last + stride * timetable.interval))
+    )
 
 
 def last_look_at(timetable: Timetable, expires_at: float) -> float:

@@ -13,7 +13,15 @@ from wakewhen.sources.memory import ScriptRecord
 from wakewhen.sources.pacing import Pace
 
 
-class Read(Struct, frozen=True, tag="read"):
+class _Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """These are set by a source that calls tools."""
+
+    record: ScriptRecord | None = None
+    """The new record, if the check changed it."""
+    pace: Pace | None = None
+
+
+class Read(_Outcome, frozen=True, tag="read"):
     """The conditions read the content."""
 
     readings: Readings
@@ -22,18 +30,16 @@ class Read(Struct, frozen=True, tag="read"):
     """The watched address, unmasked, so that its secrets can be masked wherever the content repeats them."""
 
 
-class Unchanged(Struct, frozen=True, tag="unchanged"):
+class Unchanged(_Outcome, frozen=True, tag="unchanged"):
     """The content is the same as when it was last read."""
 
     page: PageMemory
 
 
-class Ran(Struct, frozen=True, omit_defaults=True, tag="ran"):
+class Ran(_Outcome, frozen=True, tag="ran"):
     """A script ran. If it failed, it has emitted nothing and its `state` is unchanged."""
 
     emitted: list[Json] = []
-    record: ScriptRecord | None = None
-    """The new record, if the run changed it."""
     stop: str | None = None
     logs: list[str] = []
     failure: Failure | None = None
@@ -42,10 +48,9 @@ class Ran(Struct, frozen=True, omit_defaults=True, tag="ran"):
     warnings: list[CheckWarning] = []
     samples: dict[str, Json] = {}
     """The start of each tool's first result, for reports."""
-    pace: Pace | None = None
 
 
-class Failed(Struct, frozen=True, tag="failed"):
+class Failed(_Outcome, frozen=True, tag="failed"):
     failure: Failure
 
 

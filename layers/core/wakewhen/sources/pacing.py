@@ -20,6 +20,7 @@ class Pace(NamedTuple):
     demand: int = 0
     stride: int = 1
     """The monitor runs at every so many slots."""
+    warning: CheckWarning | None = None
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,13 @@ class Pacer:
     def pace(self, owner: Owner, quota: int, calls: int, interval: int, counted_demand: int) -> Pace:
         """The pace of a monitor that has just made `calls` calls in one run."""
         demand = math.ceil(calls * DAY / interval)
-        return Pace(demand, self.stride(owner, quota, demand - counted_demand) if demand else 1)
+        stride = self.stride(owner, quota, demand - counted_demand) if demand else 1
+        return Pace(demand, stride, _warning(stride, quota, interval) if stride > 1 else None)
 
 
-def pace_warnings(pace: Pace, quota: int, interval: int) -> list[CheckWarning]:
-    if pace.stride == 1:
-        return []
+def _warning(stride: int, quota: int, interval: int) -> CheckWarning:
     message = (
         f"Your monitors would need more than your {quota:,} tool calls a day, so this one runs every "
-        f"{interval * pace.stride} s and not every {interval} s. To speed it up, make fewer calls or stop another."
+        f"{interval * stride} s and not every {interval} s. To speed it up, make fewer calls or stop another."
     )
-    return [CheckWarning("quota", message)]
+    return CheckWarning("quota", message)

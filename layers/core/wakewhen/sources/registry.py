@@ -9,11 +9,14 @@ from wakewhen.model.times import Clock
 from wakewhen.net.mcp.ports import Apps
 from wakewhen.net.ports import Web
 from wakewhen.sandbox.ports import Sandbox
+from wakewhen.sources.channel import Channels
+from wakewhen.sources.graphql import Queries
 from wakewhen.sources.pacing import Pacer
 from wakewhen.sources.page import Pages
 from wakewhen.sources.script import Scripts
 from wakewhen.sources.source import Source
-from wakewhen.sources.spec import PageSource, ScriptSource, SourceSpec
+from wakewhen.sources.spec import ChannelSource, GraphQLSource, PageSource, ScriptSource, SourceSpec, ToolSource
+from wakewhen.sources.tool import Tools
 from wakewhen.sources.tool_calls import build_gateway
 from wakewhen.storage.store import Store
 
@@ -24,7 +27,11 @@ def build_sources(
     store: Store, clock: Clock, settings: Settings, *, web: Web, sandbox: Sandbox, apps: Apps, vault: Vault
 ) -> Sources:
     gateway = build_gateway(store, clock, settings, web=web, sandbox=sandbox, apps=apps, vault=vault)
+    pacer = Pacer(store, clock)
     return {
         PageSource: Pages(web, gateway.keyring, sandbox),
-        ScriptSource: Scripts(sandbox, gateway, Pacer(store, clock), clock),
+        GraphQLSource: Queries(web, gateway.keyring),
+        ToolSource: Tools(sandbox, gateway, pacer),
+        ChannelSource: Channels(),
+        ScriptSource: Scripts(sandbox, gateway, pacer, clock),
     }

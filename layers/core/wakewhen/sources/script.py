@@ -8,7 +8,7 @@ from wakewhen.model.times import Clock
 from wakewhen.sandbox.ports import Sandbox
 from wakewhen.sources.memory import ScriptRecord
 from wakewhen.sources.outcomes import Ran
-from wakewhen.sources.pacing import Pacer, pace_warnings
+from wakewhen.sources.pacing import Pacer
 from wakewhen.sources.source import CheckContext
 from wakewhen.sources.spec import ScriptSource
 from wakewhen.sources.tool_calls import ToolCalls, ToolGateway
@@ -44,7 +44,7 @@ class Scripts:
             logs=run.logs,
             failure=failure,
             rate_limit=calls.rate_limit,
-            warnings=pace_warnings(pace, quota, interval),
+            warnings=[pace.warning] if pace.warning else [],
             samples=calls.samples,
             pace=pace,
         )

@@ -6,7 +6,14 @@ import msgspec
 
 from wakewhen.conditions.editing import set_request
 from wakewhen.model.values import Json
-from wakewhen.sources.spec import PageSource, ScriptSource
+from wakewhen.sources.spec import (
+    ChannelSource,
+    GraphQLSource,
+    ScriptSource,
+    SourceSpec,
+    ToolSource,
+    WebSource,
+)
 from wakewhen.watches.update import Watch
 
 
@@ -23,12 +30,32 @@ def as_request(watch: Watch, show_url: Callable[[str], str] = str) -> dict[str, 
         "webhook": webhook and {"url": show_url(webhook.url)},
         "notify": list(definition.destinations.notify),
     }
-    match source:
-        case PageSource():
-            fields = {"url": show_url(source.url), **set_request(definition.conditions)}
-            fields |= {"intervalSeconds": interval, "ttlSeconds": ttl}
-            optional |= {"headers": source.headers, "credentialsNodeUrn": source.credential}
-        case ScriptSource():
-            fields = {"script": source.script, "interval": interval, "ttl": ttl}
-            optional["state"] = msgspec.json.decode(source.first_state)
+    schedule = definition.schedule
+    is_monitor = isinstance(source, ScriptSource | ChannelSource)
+    if schedule.cron:
+        optional["schedule"] = {"cron": schedule.cron, "timeZone": schedule.time_zone}
+    else:
+        optional["interval" if is_monitor else "intervalSeconds"] = interval
+    fields = {**_source_fields(source, show_url), "ttl" if is_monitor else "ttlSeconds": ttl}
+    if definition.conditions.conditions:
+        fields |= set_request(definition.conditions)
+        if isinstance(source, ChannelSource):
+            # A channel has another default.
+            fields["firePolicy"] = definition.conditions.fire_policy
     return {"name": definition.name, **fields, **{name: value for name, value in optional.items() if value}}
+
+
+def _source_fields(source: SourceSpec, show_url: Callable[[str], str]) -> dict[str, Json]:
+    fields: dict[str, Json]
+    match source:
+        case WebSource():
+            fields = {"url": show_url(source.url), "headers": source.headers, "credentialsNodeUrn": source.credential}
+            if isinstance(source, GraphQLSource):
+                fields["graphql"] = msgspec.json.decode(source.body)
+        case ToolSource():
+            fields = {"tool": {"name": source.name, **({"arguments": source.arguments} if source.arguments else {})}}
+        case ChannelSource():
+            fields = {"signature": source.signature and {"type": source.signature.type}}
+        case ScriptSource():
+            fields = {"script": source.script, "state": msgspec.json.decode(source.first_state)}
+    return {name: value for name, value in fields.items() if value}

@@ -7,9 +7,9 @@ from time import perf_counter
 from msgspec.structs import replace
 
 from wakewhen.content.page import Page
-from wakewhen.model.errors import CheckFailed, Refusal
+from wakewhen.model.errors import CheckFailed, FailureCode, Refusal, RefusalCode
 from wakewhen.model.limits import CHECK_SECONDS, MINUTE, OFFLINE_RETRY_SECONDS, SCHEDULED_RUN_SECONDS
-from wakewhen.model.replies import CheckReport
+from wakewhen.model.replies import CheckReport, Posted
 from wakewhen.model.times import Clock
 from wakewhen.net.ports import Web
 from wakewhen.rules.invisible import cleaned
@@ -25,6 +25,7 @@ from wakewhen.watches import transitions
 from wakewhen.watches.decide import decide, is_offline
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.ports import Metrics
+from wakewhen.watches.receive import Receiver
 from wakewhen.watches.reports import check_report
 from wakewhen.watches.repository import Watches, WatchNotFound
 from wakewhen.watches.slow_down import share_slow_down
@@ -34,6 +35,11 @@ from wakewhen.watches.update import Update, Watch, with_lease
 LEASE_MARGIN = 15
 STRAY_AFTER = 20 * MINUTE
 """Ticks that were already queued can arrive this long after their timer was cleared."""
+
+_REFUSED_AT_START: dict[FailureCode, tuple[RefusalCode, str]] = {
+    "url_forbidden": ("url_forbidden", "url"),
+    "tool_refused": ("ACTIVATION_DENIED", "tool.name"),
+}
 
 
 @dataclass(frozen=True)
@@ -73,9 +79,18 @@ class Checker:
         self.validate(definition)
         definition = replace(definition, conditions=replace(definition.conditions, suggest=True))
         outcome = self._observe(definition, new_state(), CHECK_SECONDS, may_skip=False, urgent=True, preview=preview)
-        if isinstance(outcome, Failed) and outcome.failure.code == "url_forbidden":
-            raise Refusal("url_forbidden", outcome.failure.message, "url")
+        if isinstance(outcome, Failed) and outcome.failure.code in _REFUSED_AT_START:
+            code, field = _REFUSED_AT_START[outcome.failure.code]
+            raise Refusal(code, outcome.failure.message, field)
         return outcome
+
+    def receive(self, ref: str, page: Page, delivery_id: str | None) -> Posted:
+        """Judge a post to a channel."""
+
+        def read(watch: Watch, posted: Page) -> Outcome:
+            return self._observe(watch.definition, watch.state, CHECK_SECONDS, False, urgent=True, posted=posted)
+
+        return Receiver(self.watches, self.sandbox, read).receive(ref, page, delivery_id, self.clock())
 
     def validate(self, definition: Definition) -> None:
         """Raise a Refusal that names the field, if this watch could never work."""
@@ -123,7 +138,14 @@ class Checker:
         return outcome, update
 
     def _observe(
-        self, definition: Definition, state: State, seconds: float, may_skip: bool, urgent: bool, preview: bool = False
+        self,
+        definition: Definition,
+        state: State,
+        seconds: float,
+        may_skip: bool,
+        urgent: bool,
+        preview: bool = False,
+        posted: Page | None = None,
     ) -> Outcome:
         """Get the source's content, and have the conditions read it."""
         context = CheckContext(
@@ -144,7 +166,7 @@ class Checker:
         owner, source = definition.owner, definition.source
         try:
             with working_for(Requester(owner.org, owner.user, urgent, can_wait=not urgent and source.repeatable)):
-                found = self.sources[type(source)].get(source, context)
+                found = posted or self.sources[type(source)].get(source, context)
                 if isinstance(found, Page):
                     found = read_content(self.sandbox, found, source.watched_url, context)
         except CheckFailed as failed:

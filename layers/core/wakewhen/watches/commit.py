@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from wakewhen.accounts.records import Owner
 from wakewhen.conditions.wording.summary import summary
-from wakewhen.model.enums import Kind
+from wakewhen.model.enums import Kind, SourceType
 from wakewhen.model.limits import ENDED_KEPT, EVENT_KEPT, HISTORY_KEPT
 from wakewhen.model.replies import Event
 from wakewhen.model.times import iso
@@ -31,6 +31,8 @@ class Listing(Struct, frozen=True):
     page_url: str | None
     note: str | None = None
     default_name: bool = False
+    source: SourceType | None = None
+    """None in format 1, where the kind said it."""
 
     @classmethod
     def of(cls, watch: Definition) -> "Listing":
@@ -44,6 +46,7 @@ class Listing(Struct, frozen=True):
             watch.source.shown_url,
             watch.note,
             watch.default_name,
+            watch.source.type_name,
         )
 
 

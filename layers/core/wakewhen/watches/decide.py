@@ -30,13 +30,17 @@ def decide(definition: Definition, state: State, outcome: Outcome, due: float, n
     state = _counted(schedule, state, now)
     match outcome:
         case Unchanged():
-            return Update(replace(_succeeded(schedule, state, now), page=outcome.page))
+            update = Update(replace(_succeeded(schedule, state, now), page=outcome.page))
         case Read():
-            return _read(definition, _succeeded(schedule, state, now), outcome, now)
+            update = _read(definition, _succeeded(schedule, state, now), outcome, now)
         case Failed():
-            return _failed(schedule, state, outcome.failure, due, now)
+            update = _failed(schedule, state, outcome.failure, due, now)
         case Ran():
-            return _paced(schedule, _ran(schedule, state, outcome, due, now), outcome.pace, due)
+            update = _ran(schedule, state, outcome, due, now)
+    if outcome.record:
+        state = replace(update.state, script_generation=state.activity.checks)
+        update = replace(update, state=state, script_record=outcome.record)
+    return _paced(schedule, update, outcome.pace, due) if outcome.pace else update
 
 
 def is_offline(outcome: Outcome) -> bool:
@@ -44,9 +48,7 @@ def is_offline(outcome: Outcome) -> bool:
     return failure is not None and failure.code == "offline"
 
 
-def _paced(schedule: Timetable, update: Update, pace: Pace | None, due: float) -> Update:
-    if pace is None:
-        return update
+def _paced(schedule: Timetable, update: Update, pace: Pace, due: float) -> Update:
     state = update.state
     slowed = progress.skip(schedule, state.progress, due, pace.stride) if pace.stride > 1 else state.progress
     return replace(update, state=replace(state, demand=pace.demand, progress=slowed))
@@ -123,7 +125,8 @@ def _read(definition: Definition, state: State, read: Read, now: float) -> Updat
     state = replace(state, history=history)
     events = []
     if verdict.trigger is not None:
-        events.append(PendingEvent("poll.triggered", verdict.trigger))
+        data = {name: value for name, value in verdict.trigger.items() if name != "pageUrl" or value}
+        events.append(PendingEvent("poll.triggered", data))
         state = _triggered(state, 1, now)
     if verdict.final:
         state = transitions.finish(state, "fired", now)
@@ -137,10 +140,9 @@ def _ran(schedule: Timetable, state: State, run: Ran, due: float, now: float) ->
         state,
         health=replace(state.health, warnings=tuple(warning.code for warning in run.warnings)),
         emits=state.emits.after(len(run.emitted), now),
-        script_generation=state.activity.checks if run.record else state.script_generation,
     )
     if run.failure:
-        return replace(_failed(schedule, state, run.failure, due, now), script_record=run.record)
+        return _failed(schedule, state, run.failure, due, now)
     if run.rate_limit:
         state = replace(
             state,
@@ -153,4 +155,4 @@ def _ran(schedule: Timetable, state: State, run: Ran, due: float, now: float) ->
         state = _triggered(state, len(run.emitted), now)
     if run.stop is not None:
         state = transitions.finish(state, run.stop, now)
-    return Update(state, tuple(PendingEvent("poll.triggered", data) for data in run.emitted), script_record=run.record)
+    return Update(state, tuple(PendingEvent("poll.triggered", data) for data in run.emitted))

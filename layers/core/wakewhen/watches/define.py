@@ -1,6 +1,7 @@
 """Builds a definition from a start request, for a start, a preview or an edit."""
 
 import base64
+import math
 import secrets
 from dataclasses import dataclass
 
@@ -11,12 +12,13 @@ from wakewhen.accounts.keyring import Keyring
 from wakewhen.accounts.records import Owner
 from wakewhen.accounts.vault import Vault
 from wakewhen.model.errors import invalid
+from wakewhen.model.secrets import hash_secret, new_post_secret
 from wakewhen.model.settings import Settings
 from wakewhen.net.ports import Web
-from wakewhen.schedules.timetable import plan
-from wakewhen.sources.spec import SourceSpec
+from wakewhen.schedules.timetable import Timetable
+from wakewhen.sources.spec import ChannelSource, Signature, SourceSpec, WebSource
 from wakewhen.watches.definition import Definition, Destinations, Webhook
-from wakewhen.watches.requests import Start
+from wakewhen.watches.requests import ChannelRequest, PreviewRequest, Start, alias_of
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,8 @@ class Definer:
 
     def define(self, ref: str, owner: Owner, request: Start, now: float) -> Definition:
         """The definition's webhook has no secret yet."""
-        floor = self.shortest_interval(request.source())
-        if request.interval_seconds < floor:
-            field = type(request).model_fields["interval_seconds"].alias or ""
-            raise invalid(field, f"must be {floor} or more.")
+        source, schedule = request.source(), request.timetable(now, 0)
+        self._check_timing(request, source, schedule, now)
         for name in request.notify:
             self.destinations.require(owner, name)
         webhook = Webhook(request.webhook.url, b"") if request.webhook else None
@@ -41,8 +41,8 @@ class Definer:
             owner=owner,
             name=request.watch_name(),
             created_at=now,
-            source=self._with_credential_urn(owner, request.source()),
-            schedule=plan(now, request.interval_seconds, 0),
+            source=self._with_credential_urn(owner, source),
+            schedule=schedule,
             conditions=request.condition_set(),
             destinations=Destinations(webhook, tuple(dict.fromkeys(request.notify))),
             note=request.note,
@@ -61,12 +61,48 @@ class Definer:
         webhook = definition.destinations.webhook
         if webhook is None or webhook.sealed_secret:
             return definition, None
-        secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+        secret = _new_signing_secret()
         webhook = replace(webhook, sealed_secret=self.vault.seal(secret.encode(), definition.webhook_context))
         return replace(definition, destinations=replace(definition.destinations, webhook=webhook)), secret
 
+    def with_channel_secrets(
+        self, definition: Definition, request: Start, base_url: str
+    ) -> tuple[Definition, dict[str, str]]:
+        """Give a new channel its secrets. Return the fields of the start reply that show them."""
+        if not isinstance(request, ChannelRequest):
+            return definition, {}
+        post_secret, signature = new_post_secret(definition.ref), None
+        shown = {"postUrl": f"{base_url}/c/{post_secret}"}
+        if request.signature:
+            secret = request.signature.secret or shown.setdefault("signingSecret", _new_signing_secret())
+            signature = Signature(
+                request.signature.type, self.vault.seal(secret.encode(), definition.signature_context)
+            )
+        return replace(definition, source=ChannelSource(hash_secret(post_secret), signature)), shown
+
     def _with_credential_urn(self, owner: Owner, source: SourceSpec) -> SourceSpec:
         """A request can give a credential by its name."""
-        if not (name := getattr(source, "credential", None)):
+        if not isinstance(source, WebSource) or not source.credential:
             return source
-        return replace(source, credential=self.keyring.resolve(owner, name, source.watched_url, "credentialsNodeUrn"))
+        return replace(
+            source, credential=self.keyring.resolve(owner, source.credential, source.url, "credentialsNodeUrn")
+        )
+
+    def _check_timing(self, request: Start, source: SourceSpec, schedule: Timetable, now: float) -> None:
+        ttl, ttl_field = request.ttl_seconds, alias_of(request, "ttl_seconds")
+        if ttl > source.longest_ttl:
+            raise invalid(ttl_field, f"for a {source.type_name} it must be at most {source.longest_ttl}.")
+        if not schedule.interval:
+            return
+        field = "schedule" if schedule.cron else alias_of(request, "interval_seconds")
+        if schedule.interval < (floor := self.shortest_interval(source)):
+            raise invalid(field, f"must be {floor} or more.")
+        wait = math.ceil(schedule.time_of(0) - now) if schedule.cron else schedule.interval
+        if wait > ttl and not isinstance(request, PreviewRequest):
+            what = f"next falls due in {wait} s" if schedule.cron else f"is {wait} s"
+            message = f"{what}, but the watch would expire after {ttl} s, before its next check."
+            raise invalid(field, f"{message} Shorten it, or raise {ttl_field}.")
+
+
+def _new_signing_secret() -> str:
+    return f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"

@@ -46,6 +46,11 @@ class Definition(Struct, frozen=True, omit_defaults=True):
         return self.source.kind
 
     @property
+    def signature_context(self) -> dict[str, str]:
+        """The vault context under which a channel's signing secret is sealed."""
+        return {"org": self.owner.org, "channel": self.ref}
+
+    @property
     def webhook_context(self) -> dict[str, str]:
         """The vault context under which the webhook's secret is sealed."""
         return {"org": self.owner.org, "webhook": self.ref}

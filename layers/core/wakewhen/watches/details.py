@@ -63,6 +63,8 @@ def _quiet(watch: Watch, now: float) -> str:
         return f"it has ended: it is {state.status}" if state.ended else "it is paused"
     if error := state.health.last_error:
         return f"the last check failed: {error.message}"
+    if watch.definition.source.type_name == "channel":
+        return "it is waiting for a post"
     if not spec.conditions:
         return "its last run emitted nothing" if not _fired_at_last_check(watch) else "it fired at its last check"
     if state.readings.streak:

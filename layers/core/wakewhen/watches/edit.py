@@ -19,6 +19,7 @@ from wakewhen.model.times import Clock
 from wakewhen.model.values import Json
 from wakewhen.rules.masking import mask_url
 from wakewhen.schedules.progress import Progress
+from wakewhen.sources.spec import WebSource
 from wakewhen.storage.store import Store
 from wakewhen.watches import transitions
 from wakewhen.watches.access import WatchFinder
@@ -65,7 +66,7 @@ class Editor:
 
     def _revised(self, watch: Watch, patch: Json) -> Definition:
         old = watch.definition
-        request = parse(MODEL_OF_SOURCE[type(old.source)], _patched(watch, patch))
+        request = parse(MODEL_OF_SOURCE[old.source.type_name], _patched(watch, patch))
         new = self.definer.define(old.ref, old.owner, request, round(self.clock(), 3))
         webhook, old_webhook = new.destinations.webhook, old.destinations.webhook
         if webhook and old_webhook:
@@ -73,7 +74,10 @@ class Editor:
         return replace(
             new,
             created_at=old.created_at,
-            schedule=old.schedule if new.schedule.interval == old.schedule.interval else new.schedule,
+            source=new.source if isinstance(new.source, WebSource) else old.source,
+            schedule=old.schedule
+            if replace(new.schedule, anchor=old.schedule.anchor) == old.schedule
+            else new.schedule,
             destinations=replace(new.destinations, webhook=webhook),
             default_name=new.default_name or (old.default_name and new.name == old.name),
             revision=old.revision + 1,
@@ -138,4 +142,7 @@ def _patched(watch: Watch, patch: Json) -> dict[str, Json]:
             raise invalid(field, "cannot be edited, because it says what the watch looks at. Start a new watch.")
     if changed.get("firePolicy", "cooldown") != "cooldown":
         current.pop("cooldownSeconds", None)
+    timings = ("schedule", "intervalSeconds", "interval")
+    if any(changed.get(field) for field in timings):
+        current = {field: value for field, value in current.items() if field not in timings}
     return current | changed

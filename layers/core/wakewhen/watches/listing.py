@@ -65,6 +65,7 @@ class Listings:
     """How many seconds late a check must be to count as overdue. It depends on the platform's timer."""
 
     def summary(self, caller: Caller, listing: Listing, state: State) -> WatchSummary:
+        source = listing.source or listing.kind
         own, late = owns(caller, listing.owner), self._late_seconds(listing, state)
         error, webhook_error = error_reply(current_error(state)), state.health.webhook_error
         upcoming = min(
@@ -74,11 +75,12 @@ class Listings:
             "jobId": listing.ref,
             "ref": listing.ref,
             "kind": listing.kind,
+            "source": source,
             "name": _shown_name(caller, listing),
             "user": listing.owner.user,
             "status": state.status,
             # What a script gave `stop` can be outside content, so it is only given with the events.
-            "reason": "stopped" if listing.kind == "script" and state.status == "done" else state.life.reason,
+            "reason": "stopped" if source == "script" and state.status == "done" else state.life.reason,
             "pageUrl": _shown_url(caller, listing),
             "intervalSeconds": listing.timetable.interval * self._stride(caller, listing, state),
             "checks": state.activity.checks,
@@ -141,7 +143,7 @@ class Listings:
         """How late the next check already is, or else how late the last one was."""
         if state.status != "active":
             return 0
-        return max(int(self.clock() - next_check_at(listing.timetable, state.progress)), state.activity.late_seconds)
+        return int(max(self.clock() - next_check_at(listing.timetable, state.progress), state.activity.late_seconds))
 
     def _stride(self, caller: Caller, listing: Listing, state: State) -> int:
         if not state.active_demand:

@@ -47,7 +47,10 @@ class Watches:
         self._definition = lru_cache(maxsize=20_000)(self._read_definition)
 
     def exists(self, ref: str) -> bool:
-        return self._store.get(layout.definition(ref)) is not None
+        return self.holds(layout.definition(ref))
+
+    def holds(self, address: Address) -> bool:
+        return self._store.get(address) is not None
 
     def latest_definition(self, ref: str) -> Definition:
         item = self._store.get(layout.definition(ref))

@@ -9,16 +9,28 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_m
 from wakewhen.conditions.requests import ConditionRequest, IgnoreRequest, ReportRequest
 from wakewhen.conditions.spec import ConditionSet, ContentKind, FirePolicy, Mode
 from wakewhen.model import limits
-from wakewhen.model.enums import Kind, Status
+from wakewhen.model.enums import Kind, SourceType, Status
+from wakewhen.model.errors import invalid
+from wakewhen.model.graphql import GraphQLRequest
 from wakewhen.model.headers import Headers
 from wakewhen.model.requests import WHOLE, Line, Request, Url, Urn, mistake
 from wakewhen.model.values import Json, encode
 from wakewhen.rules.masking import mask_url
-from wakewhen.sources.spec import PageSource, ScriptSource, SourceSpec
+from wakewhen.schedules.requests import ScheduleRequest
+from wakewhen.schedules.timetable import NEVER, Timetable, plan
+from wakewhen.sources.requests import SignatureRequest, ToolRequest
+from wakewhen.sources.spec import (
+    ChannelSource,
+    GraphQLSource,
+    PageSource,
+    ScriptSource,
+    Signature,
+    SourceSpec,
+    ToolSource,
+)
 
 Seconds = Annotated[int, Field(ge=1, le=limits.PAGE_TTL), WHOLE]
-
-# Host, hop-by-hop and conditional headers, and those that would change which bytes come back.
+MonitorSeconds = Annotated[int, Field(ge=1, le=limits.SCRIPT_TTL), WHOLE]
 
 
 def _watch_name(name: str) -> str:
@@ -48,17 +60,14 @@ class StartRequest(Request):
     idempotency_key: Annotated[Line, Field(max_length=256)] | None = None
 
 
-class PageWatchRequest(StartRequest):
-    url: Url
-    conditions: list[ConditionRequest] = Field(min_length=1, max_length=limits.CONDITIONS)
-    interval_seconds: Seconds = Field(description="30 or more")
-    ttl_seconds: Seconds
+class ConditionsRequest(StartRequest):
+    """The fields that every source with conditions takes."""
+
+    conditions: list[ConditionRequest] = Field(default_factory=list, max_length=limits.CONDITIONS)
     content_kind: ContentKind = "auto"
     mode: Mode = "any"
     fire_policy: FirePolicy = Field("once", description="crossing: only when a condition turns true")
     cooldown_seconds: Seconds | None = None
-    headers: Headers = Field(default_factory=dict, description="No secrets")
-    credentials_node_urn: Urn | None = None
     ignore: list[IgnoreRequest] = Field(default_factory=list, max_length=limits.IGNORES)
     report: ReportRequest = Field(default_factory=dict)
     confirm_checks: Annotated[int, Field(ge=1, le=limits.CONFIRM_CHECKS), WHOLE] = 1
@@ -69,23 +78,9 @@ class PageWatchRequest(StartRequest):
         for index, each in enumerate(ids):
             if each in ids[:index]:
                 raise mistake(f'the id "{each}" is used twice: give each condition its own', f"conditions[{index}].id")
-        _check_lifetime(self, "intervalSeconds", "ttlSeconds")
         if (self.fire_policy == "cooldown") != (self.cooldown_seconds is not None):
             raise mistake('is required with firePolicy "cooldown", and refused without it', "cooldownSeconds")
         return self
-
-    def watch_name(self) -> str:
-        """By default, the address and the conditions' ids, such as `shop.example/lamp (cheap)`."""
-        if self.name:
-            return self.name
-        parts = urlsplit(mask_url(self.url))
-        place = f"{parts.hostname}{parts.path or '/'}{'?' if parts.query else ''}{parts.query}"
-        name = f"{place} ({', '.join(condition.id for condition in self.conditions)})"
-        name = f"site {name}" if name.startswith("poll.") else name
-        return name if len(name) <= 80 else f"{name[:39]}…/{name[-39:]}"
-
-    def source(self) -> PageSource:
-        return PageSource(self.url, self.headers, self.credentials_node_urn)
 
     def condition_set(self) -> ConditionSet:
         return ConditionSet(
@@ -100,13 +95,69 @@ class PageWatchRequest(StartRequest):
         )
 
 
+class PageWatchRequest(ConditionsRequest):
+    url: Url | None = None
+    graphql: GraphQLRequest | None = Field(None, description="Post this query to url")
+    tool: ToolRequest | None = Field(None, description="Instead of url: read a tool's result")
+    conditions: list[ConditionRequest] = Field(min_length=1, max_length=limits.CONDITIONS)
+    interval_seconds: Seconds | None = Field(None, description="30 or more")
+    schedule: ScheduleRequest | None = Field(None, description="Instead of intervalSeconds")
+    ttl_seconds: Seconds
+    headers: Headers = Field(default_factory=dict, description="No secrets")
+    credentials_node_urn: Urn | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.tool is None and self.url is None:
+            raise mistake("this field is required, unless a tool is watched", "url")
+        if self.tool and (self.url or self.graphql or self.headers or self.credentials_node_urn):
+            raise mistake("stands in place of url, and takes no graphql, headers or credentialsNodeUrn", "tool")
+        if self.graphql and any(condition.type == "status" for condition in self.conditions):
+            raise mistake("a status condition needs a plain url, because an error status fails a query", "graphql")
+        return self
+
+    def watch_name(self) -> str:
+        """By default, what is watched and the conditions' ids, such as `shop.example/lamp (cheap)`."""
+        if self.name:
+            return self.name
+        parts = urlsplit(mask_url(self.url or ""))
+        place = f"{parts.hostname}{parts.path or '/'}{'?' if parts.query else ''}{parts.query}"
+        name = f"{self.tool.name if self.tool else place} ({', '.join(each.id for each in self.conditions)})"
+        name = f"site {name}" if name.startswith("poll.") else name
+        return name if len(name) <= 80 else f"{name[:39]}…/{name[-39:]}"
+
+    def source(self) -> SourceSpec:
+        if self.tool:
+            return ToolSource(self.tool.name, self.tool.arguments)
+        if self.graphql:
+            return GraphQLSource(self.url or "", self.headers, self.credentials_node_urn, self.graphql.body())
+        return PageSource(self.url or "", self.headers, self.credentials_node_urn)
+
+    def timetable(self, now: float, chance: float) -> Timetable:
+        return _timetable(self, self.interval_seconds, now, chance)
+
+
+class PreviewRequest(PageWatchRequest):
+    """A preview needs only its source."""
+
+    conditions: list[ConditionRequest] = Field(default_factory=list, max_length=limits.CONDITIONS)
+    ttl_seconds: Seconds = limits.SCRIPT_TTL
+    find: Annotated[Line, Field(max_length=200)] | None = Field(None, description="A text that you see on the page")
+    view: bool = Field(False, description="Whether to add an outline of the page")
+
+    def condition_set(self) -> ConditionSet:
+        return replace(super().condition_set(), find=self.find, view=self.view)
+
+    def timetable(self, now: float, chance: float) -> Timetable:
+        return _timetable(self, self.interval_seconds or limits.HOUR, now, chance)
+
+
 class MonitorRequest(StartRequest):
     name: Name
     script: str = Field(min_length=1)
-    interval_seconds: Annotated[int, Field(ge=1, le=limits.SCRIPT_TTL), WHOLE] = Field(
-        60, alias="interval", description="Seconds, 30 or more"
-    )
-    ttl_seconds: Annotated[int, Field(ge=1, le=limits.SCRIPT_TTL), WHOLE] = Field(limits.DAY, alias="ttl")
+    interval_seconds: MonitorSeconds = Field(60, alias="interval", description="Seconds, 30 or more")
+    schedule: ScheduleRequest | None = Field(None, description="Instead of interval")
+    ttl_seconds: MonitorSeconds = Field(limits.DAY, alias="ttl")
     state: dict[str, Json] = Field(default_factory=dict)
 
     @field_validator("script")
@@ -123,11 +174,6 @@ class MonitorRequest(StartRequest):
             raise mistake("must be at most 8 KB as JSON")
         return state
 
-    @model_validator(mode="after")
-    def _is_consistent(self) -> Self:
-        _check_lifetime(self, "interval", "ttl")
-        return self
-
     def watch_name(self) -> str:
         return self.name
 
@@ -137,10 +183,74 @@ class MonitorRequest(StartRequest):
     def condition_set(self) -> ConditionSet:
         return ConditionSet()
 
+    def timetable(self, now: float, chance: float) -> Timetable:
+        return _timetable(self, self.interval_seconds, now, chance)
 
-Start: TypeAlias = PageWatchRequest | MonitorRequest
-MODEL_OF_SOURCE: dict[type[SourceSpec], type[Start]] = {PageSource: PageWatchRequest, ScriptSource: MonitorRequest}
-FROZEN_FIELDS = ("url", "script", "state")
+
+class ChannelRequest(ConditionsRequest):
+    name: Name
+    ttl_seconds: MonitorSeconds = Field(limits.DAY, alias="ttl")
+    fire_policy: FirePolicy = "every_change"
+    signature: SignatureRequest | None = None
+
+    @model_validator(mode="after")
+    def _needs_conditions(self) -> Self:
+        if not self.conditions and self.condition_set() != ConditionSet(fire_policy="every_change"):
+            raise mistake("are needed for the fields that say how to read a post and when to fire", "conditions")
+        return self
+
+    def watch_name(self) -> str:
+        return self.name
+
+    def source(self) -> ChannelSource:
+        return ChannelSource(signature=Signature(self.signature.type) if self.signature else None)
+
+    def timetable(self, now: float, chance: float) -> Timetable:
+        return NEVER
+
+
+class ChannelPreviewRequest(ChannelRequest):
+    name: Name = "preview"
+    sample: Json = Field(description="A post for the conditions to read")
+
+    def source(self) -> ChannelSource:
+        return ChannelSource(sample=self.sample.encode() if isinstance(self.sample, str) else encode(self.sample))
+
+
+Start: TypeAlias = PageWatchRequest | MonitorRequest | ChannelRequest
+Preview: TypeAlias = PreviewRequest | MonitorRequest | ChannelPreviewRequest
+
+MODEL_OF_SOURCE: dict[SourceType, type[Start]] = {
+    "page": PageWatchRequest,
+    "graphql": PageWatchRequest,
+    "tool": PageWatchRequest,
+    "script": MonitorRequest,
+    "channel": ChannelRequest,
+}
+FROZEN_FIELDS = ("url", "graphql", "tool", "script", "state", "signature")
+
+
+def alias_of(request: Request, field: str) -> str:
+    return type(request).model_fields[field].alias or field
+
+
+def _timetable(
+    request: PageWatchRequest | MonitorRequest, interval: int | None, now: float, chance: float
+) -> Timetable:
+    field = alias_of(request, "interval_seconds")
+    if request.schedule and "interval_seconds" in request.model_fields_set:
+        raise invalid("schedule", f"stands in place of {field}: give just one.")
+    if request.schedule:
+        return request.schedule.timetable(now)
+    if interval is None:
+        raise invalid(field, "this field is required, unless there is a schedule.")
+    return plan(now, interval, chance)
+
+
+def start_model(body: Json) -> type[Preview]:
+    """Which of the start bodies a preview was given."""
+    given = {name for name, value in body.items() if value is not None} if isinstance(body, dict) else set()
+    return MonitorRequest if "script" in given else ChannelPreviewRequest if "sample" in given else PreviewRequest
 
 
 def edit_model() -> type[BaseModel]:
@@ -152,33 +262,6 @@ def edit_model() -> type[BaseModel]:
                 annotation: Any = field.rebuild_annotation()
                 fields[field.alias] = (annotation | None, None)
     return create_model("EditRequest", **fields)
-
-
-def _check_lifetime(request: Start, interval_field: str, ttl_field: str) -> None:
-    if request.interval_seconds > request.ttl_seconds and not isinstance(request, PreviewRequest):
-        message = (
-            f"is {request.interval_seconds} s, but the watch would expire after {request.ttl_seconds} s, "
-            f"before its next check. Shorten it, or raise {ttl_field}"
-        )
-        raise mistake(message, interval_field)
-
-
-class PreviewRequest(PageWatchRequest):
-    """A preview needs only the address."""
-
-    conditions: list[ConditionRequest] = Field(default_factory=list, max_length=limits.CONDITIONS)
-    interval_seconds: Seconds = limits.HOUR
-    ttl_seconds: Seconds = limits.PAGE_TTL
-    find: Annotated[Line, Field(max_length=200)] | None = Field(None, description="A text that you see on the page")
-    view: bool = Field(False, description="Whether to add an outline of the page")
-
-    def condition_set(self) -> ConditionSet:
-        return replace(super().condition_set(), find=self.find, view=self.view)
-
-
-def start_model(body: Json) -> type[PreviewRequest] | type[MonitorRequest]:
-    """Which of the two start bodies a preview was given."""
-    return MonitorRequest if isinstance(body, dict) and body.get("script") is not None else PreviewRequest
 
 
 class RenewRequest(Request):

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass
+from typing import cast
 
 from msgspec.structs import replace
 
@@ -15,8 +16,6 @@ from wakewhen.model.replies import CheckReport, Started
 from wakewhen.model.secrets import hash_secret, new_ref, new_watch_secret
 from wakewhen.model.settings import Settings
 from wakewhen.model.times import Clock, iso
-from wakewhen.schedules.timetable import plan
-from wakewhen.sources.outcomes import Ran
 from wakewhen.storage import layout
 from wakewhen.storage.items import Add, Change, Conflict, Require
 from wakewhen.storage.store import Store
@@ -62,7 +61,8 @@ class Starter:
     settings: Settings
 
     def start(self, caller: Caller, request: Start, base_url: str) -> Started:
-        self.audit.require_tool(caller, START[request.source().kind])
+        source = request.source()
+        self.audit.require_tool(caller, "channel_start" if source.type_name == "channel" else START[source.kind])
         if request.idempotency_key is None:
             return self._start(caller, request, base_url, None)
         # Defaults are left out, so that a field that a later version adds does not make this another request.
@@ -86,15 +86,17 @@ class Starter:
         # Starting and stopping in a loop must not be a way round the limit on previews.
         self._limit_rate(caller, "starts", 2 * quota + self.settings.max_previews_per_minute)
         definition, webhook_secret = self.definer.with_webhook_secret(definition)
+        definition, channel_secrets = self.definer.with_channel_secrets(definition, request, base_url)
 
         outcome = self.check_runner.first_check(definition, preview=False)
         now = round(self.clock(), 3)
-        definition = replace(definition, schedule=plan(now, request.interval_seconds, random.random()))
+        definition = replace(definition, schedule=request.timetable(now, random.random()))
         secret = new_watch_secret(definition.ref)
         update = decide(definition, new_state(hash_secret(secret), now + request.ttl_seconds, now), outcome, now, now)
-        stride = outcome.pace.stride if isinstance(outcome, Ran) and outcome.pace else 1
-        reply = started(definition, update.state, request.interval_seconds * stride, secret, base_url)
+        stride = outcome.pace.stride if outcome.pace else 1
+        reply = started(definition, update.state, definition.schedule.interval * stride, secret, base_url)
         reply["firstCheck"] = check_report(definition, outcome, update)
+        reply |= cast(Started, channel_secrets)
         if webhook_secret:
             reply["webhookSecret"] = webhook_secret
 

@@ -105,4 +105,4 @@ def new_state(secret_hash: str = "", expires_at: float = 0, now: float = 0) -> S
 def pending_last_look(schedule: Timetable, state: State) -> float | None:
     """The time of a watch's last look before it expires, or None if it has been checked since about then."""
     time = last_look_at(schedule, state.life.expires_at)
-    return time if (state.activity.last_checked_at or 0) < time - 0.5 else None
+    return time if schedule.interval and (state.activity.last_checked_at or 0) < time - 0.5 else None

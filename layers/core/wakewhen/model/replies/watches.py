@@ -4,7 +4,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from wakewhen.model.enums import Kind, Status
+from wakewhen.model.enums import Kind, SourceType, Status
 from wakewhen.model.replies.checks import CheckError, CheckReport, ConditionReport
 from wakewhen.model.values import Json
 from wakewhen.model.warnings import WarningCode
@@ -29,6 +29,14 @@ class Started(TypedDict):
     pageUrl: NotRequired[str]
     firstCheck: NotRequired[CheckReport]
     webhookSecret: NotRequired[str]
+    postUrl: NotRequired[str]
+    signingSecret: NotRequired[str]
+    """For a channel that requires a signature, if the request gave no secret."""
+
+
+class Posted(TypedDict):
+    fired: bool
+    duplicate: bool
 
 
 class LatestReading(ConditionReport):
@@ -40,12 +48,14 @@ class WatchSummary(TypedDict):
     jobId: str
     ref: str
     kind: Kind
+    source: SourceType
     name: str
     user: str
     status: Status
     reason: str | None
     pageUrl: str | None
     intervalSeconds: int
+    """With a cron schedule, its shortest gap. It is 0 for a channel."""
     checks: int
     triggers: int
     passedOver: int

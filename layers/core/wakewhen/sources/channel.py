@@ -1,0 +1,36 @@
+"""The channel source, whose content is posted to it. This turns a post into a page."""
+
+from urllib.parse import parse_qsl
+
+from wakewhen.accounts.records import Owner
+from wakewhen.content.page import Page
+from wakewhen.model.values import encode
+from wakewhen.sources.outcomes import Unchanged
+from wakewhen.sources.source import CheckContext
+from wakewhen.sources.spec import ChannelSource
+
+JSON = "application/json"
+
+
+class Channels:
+    def validate(self, spec: ChannelSource, owner: Owner) -> None:
+        """A channel has nothing that could be out of reach."""
+
+    def get(self, spec: ChannelSource, context: CheckContext) -> Page | Unchanged:
+        """There is nothing to fetch, though a preview brings a sample post."""
+        return Unchanged(context.page) if spec.sample is None else posted_page(spec.sample, "")
+
+
+def posted_page(body: bytes, content_type: str) -> Page:
+    """A form is read as a JSON object. `curl -d` labels everything as a form, so the label alone does not decide."""
+    is_form = content_type.lower().startswith("application/x-www-form-urlencoded")
+    if body.lstrip().startswith((b"{", b"[")) and "text/" not in content_type:
+        content_type = JSON
+    elif is_form and b"=" in body and b" " not in body:
+        fields = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+        # GitHub and Slack send JSON as a form's one field.
+        is_wrapped = list(fields) == ["payload"] and fields["payload"].startswith("{")
+        body, content_type = fields["payload"].encode() if is_wrapped else encode(fields), JSON
+    elif is_form or not content_type:
+        content_type = "text/plain; charset=utf-8"
+    return Page("", 200, content_type, body)
