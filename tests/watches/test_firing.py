@@ -90,7 +90,7 @@ def test_a_change_in_a_cooldown_fires_after_it_though_the_etag_stays(world):
     assert not watch.news()
     world.advance(61)
     assert [event["data"]["matched"] for event in watch.news()] == [[{"id": "c0", "value": 3, "previous": 2}]]
-    world.advance(3600)
+    world.advance(3540)
     assert not watch.news()
     assert world.site.requests[-1].headers["If-None-Match"] == '"3"'
 

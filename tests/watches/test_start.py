@@ -173,9 +173,10 @@ def test_a_repeated_start_gives_the_same_reply_for_a_day(world):
     assert world.watch(idempotencyKey="k").ref != first["ref"]
 
 
-def test_repeats_at_once_make_one_watch_and_one_fetch(world):
+def test_repeats_at_once_make_one_watch_and_one_first_check(world):
     replies = at_once(world, 5, "POST", "/v1/watches", world.page_body(idempotencyKey="k"))
-    assert len({reply.json()["monitor"] for reply in replies}) == len(world.site.requests) == 1
+    assert len({reply.json()["monitor"] for reply in replies}) == 1
+    assert len(world.site.requests) == 2
 
 
 def test_a_refused_start_does_not_use_up_its_idempotency_key(world):

@@ -1,0 +1,106 @@
+"""Watches on a tool's result and on a GraphQL query, by the recipes in the manual."""
+
+import json
+
+import pytest
+
+from tests import app_server
+from tests.docs.examples import examples
+from tests.world import Handle
+from wakewhen.model.limits import DAY
+
+
+def recipe(world, heading):
+    (example,) = [each for each in examples("docs/sources.md", "json") if each.heading == heading]
+    return json.loads(example.on(world.site))
+
+
+def start(world, body, key=...):
+    return Handle(world, world.ok("POST", "/v1/watches", body, key=key), key)
+
+
+@pytest.fixture
+def app(world):
+    with app_server.AppServer() as server:
+        world.ok("PUT", "/v1/apps/tracker", {"url": server.url})
+        yield server
+
+
+def on_tool(world, name="tracker.read", **fields):
+    body = recipe(world, "A tool's result")
+    return body | {"tool": {**body["tool"], "name": name}, **fields}
+
+
+@pytest.mark.parametrize("wrap", [dict, json.dumps, lambda value: {"result": json.dumps(value)}])
+def test_a_tools_new_items_fire_however_it_wraps_its_json(world, app, wrap):
+    app.value = wrap({"issues": [{"id": 1}]})
+    watch = start(world, on_tool(world))
+    world.advance(600)
+    app.value = wrap({"issues": [{"id": 2}, {"id": 1}]})
+    world.advance(600)
+    (event,) = watch.news()
+    assert (event["data"]["matched"][0]["added"], "pageUrl" in event["data"]) == ([{"id": 2}], False)
+    assert app.calls[-1].arguments == {"label": "urgent"}
+    assert (watch.summary()["source"], watch.summary()["toolsUsed"]) == ("tool", ["tracker.read"])
+    assert world.ok("PATCH", watch.path, watch.summary()["definition"])["ok"]
+
+
+def test_a_tool_watch_keeps_a_monitors_rules(world, app):
+    app.value, key = {"issues": []}, world.key("dev")
+    world.ok("PUT", "/v1/org", {"allowMonitorWrites": True})
+    for name in ("tracker.write", "tracker.missing", "other.read"):
+        assert world.refused(403, "POST", "/v1/watches", on_tool(world, name))["field"] == "tool.name"
+    assert not app.calls
+    world.refused(403, "POST", "/v1/watches", on_tool(world), key=world.key("pages", allow=["tool.web_poll"]))
+    world.refused(400, "POST", "/v1/watches", on_tool(world, ttlSeconds=8 * DAY))
+
+    watch = start(world, on_tool(world), key)
+    world.refused(404, "GET", watch.path, key=world.key("other"))
+    assert "tool.tracker.read" in [record["action"] for record in world.ok("GET", "/v1/audit")["records"]]
+    world.ok("DELETE", "/v1/apps/tracker")
+    assert watch.peek()["reason"] == "access revoked"
+
+
+def test_a_tools_error_is_a_failed_check(world, app):
+    body = on_tool(world) | {"tool": {"name": "tracker.fail", "arguments": {"message": "No such label"}}}
+    error = world.ok("POST", "/v1/preview", body)["error"]
+    assert (error["code"], "No such label" in error["message"]) == ("tool_error", True)
+
+
+def answer(world, reply, status=200):
+    world.site.serve("/code.example/graphql", json.dumps(reply), status=status, type="application/json")
+
+
+@pytest.mark.parametrize("store", ["sqlite", "dynamo"])
+def test_a_query_is_posted_and_its_data_is_read(make_world, store):
+    world = make_world(store)
+    answer(world, {"data": {"pullRequest": {"state": "OPEN"}}})
+    watch = start(world, body := recipe(world, "GraphQL"))
+    assert (world.site.requests[0].method, json.loads(world.site.requests[0].body)) == ("POST", body["graphql"])
+    assert watch.summary()["definition"]["graphql"] == body["graphql"]
+    answer(world, {"data": {"pullRequest": {"state": "MERGED"}}, "errors": [{"message": "A field is deprecated"}]})
+    world.advance(120)
+    assert watch.news()[0]["data"]["matched"][0]["value"] == "MERGED"
+
+
+@pytest.mark.parametrize(("data", "status"), [(None, 200), ({"pullRequest": None}, 200), (None, 400)])
+def test_errors_without_data_fail_the_check(world, data, status):
+    answer(world, {"data": data, "errors": [{"message": "Bad credentials"}]}, status)
+    error = world.ok("POST", "/v1/preview", recipe(world, "GraphQL"))["error"]
+    assert error == {"code": "graphql_error", "message": "The query failed: Bad credentials"}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "mutation { a }",
+        "# query\nmutation{a}",
+        "query A { a } mutation B { b }",
+        "subscription { a }",
+        "{ a",
+        "{a" * 4000,
+    ],
+)
+def test_anything_but_one_query_is_refused_unsent(world, query):
+    body = recipe(world, "GraphQL") | {"graphql": {"query": query}}
+    assert (world.refused(400, "POST", "/v1/watches", body)["field"], world.site.requests) == ("graphql.query", [])
