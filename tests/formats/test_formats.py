@@ -113,7 +113,7 @@ def test_watches_carry_on_from_their_stored_baselines(reopen, shop, store):
         {"id": "value", "value": "99", "previous": "120"},
         {"id": "peak", "value": 99, "previous": 120},
         {"id": "links", "added": [{"text": "Item 3", "url": f"{ORIGIN}/item/3"}], "addedCount": 1},
-        {"id": "reported", "value": True},
+        {"id": "reported", "value": True, "previous": True},
     ]
     (text,) = watches["sketched"].news()[0]["data"]["matched"]
     assert (text["added"][0], text["removed"][0]) == ("Refunds in 14 days", "Refunds in 30 days")

@@ -45,7 +45,7 @@ def test_once_fires_on_the_first_check_and_ends(world):
             "data": {
                 "pageUrl": world.site.url("/page"),
                 "excerpt": "Doors open",
-                "matched": [{"id": "c0", "value": True}],
+                "matched": [{"id": "c0", "value": True, "previous": None}],
             },
         }
     ]
@@ -145,7 +145,7 @@ def test_waiting_for_a_deploy_is_not_failing(world):
     world.show("no", status=404)
     watch = world.watch({"type": "status", "op": "eq", "value": 200}, firePolicy="once")
     assert [watch.sees("no", status=503) for _ in range(3)] == [[], [], []]
-    assert watch.sees("yes")[0]["matched"] == [{"id": "c0", "value": 200}]
+    assert watch.sees("yes")[0]["matched"] == [{"id": "c0", "value": 200, "previous": 503}]
 
 
 def test_a_site_that_does_not_answer_has_status_0(world):
