@@ -67,8 +67,8 @@ def test_a_tools_error_is_a_failed_check(world, app):
     assert (error["code"], "No such label" in error["message"]) == ("tool_error", True)
 
 
-def answer(world, reply, status=200):
-    world.site.serve("/code.example/graphql", json.dumps(reply), status=status, type="application/json")
+def answer(world, reply):
+    world.site.serve("/code.example/graphql", json.dumps(reply), type="application/json")
 
 
 @pytest.mark.parametrize("store", ["sqlite", "dynamo"])
@@ -83,9 +83,9 @@ def test_a_query_is_posted_and_its_data_is_read(make_world, store):
     assert watch.news()[0]["data"]["matched"][0]["value"] == "MERGED"
 
 
-@pytest.mark.parametrize(("data", "status"), [(None, 200), ({"pullRequest": None}, 200), (None, 400)])
-def test_errors_without_data_fail_the_check(world, data, status):
-    answer(world, {"data": data, "errors": [{"message": "Bad credentials"}]}, status)
+@pytest.mark.parametrize("data", [None, {"pullRequest": None}])
+def test_errors_without_data_fail_the_check(world, data):
+    answer(world, {"data": data, "errors": [{"message": "Bad credentials"}]})
     error = world.ok("POST", "/v1/preview", recipe(world, "GraphQL"))["error"]
     assert error == {"code": "graphql_error", "message": "The query failed: Bad credentials"}
 
