@@ -71,13 +71,13 @@ def slow(api, site, schedule, runs):
         return watch
 
     watches = {"whole": restocked_once_scheduled(60), "part": restocked_once_scheduled(20)}
-    watches["expiring"] = start(api, site.serve("/never", "Sold out"), intervalSeconds=3600, ttlSeconds=45)
+    watches["expiring"] = start(api, site.serve("/never", "Sold out"), intervalSeconds=40, ttlSeconds=45)
     eventually(lambda: schedule(watches["expiring"]))
     return watches
 
 
 def test_pausing_and_cancelling_remove_the_schedule(api, site, schedule):
-    watch = start(api, site.url("/never"), intervalSeconds=7200)
+    watch = start(api, site.url("/never"), intervalSeconds=7200, ttlSeconds=9000)
     path = f"/v1/watches/{watch['ref']}"
     assert watch["url"].endswith(f"/prod/m/{watch['monitor']}")
     assert eventually(lambda: schedule(watch))["ScheduleExpression"] == "rate(120 minutes)"
