@@ -74,11 +74,11 @@ def test_a_client_starts_waits_for_and_stops_both_kinds(world, mode):
 def test_the_tool_list_is_small_and_its_schemas_take_real_requests(world):
     tools = listed(world)
     assert set(tools) == set(TOOLS)
-    assert len(json.dumps(list(tools.values()))) < 12 * KB
+    assert len(json.dumps(list(tools.values()))) < 14 * KB - 400
     for name in ("web_poll_start", "watch_preview"):
         jsonschema.validate(world.page_body(ignore=[{"regex": "x"}], headers={"A": "b"}), tools[name]["inputSchema"])
     assert {name for name, tool in tools.items() if not tool["annotations"]["readOnlyHint"]} == {
-        *("web_poll_start", "web_poll_cancel", "monitor_start", "monitor_stop", "watch_update")
+        *("web_poll_start", "web_poll_cancel", "monitor_start", "monitor_stop", "watch_update", "channel_start")
     }
 
 

@@ -22,6 +22,8 @@ SCRIPT = {"name": "m", "script": "1"}
 ROWS = {
     "POST /v1/watches": (CREATES, lambda world, _: world.page_body()),
     "POST /v1/monitors": (CREATES, SCRIPT),
+    "POST /v1/channels": (CREATES, {"name": "c"}),
+    "POST /c/{secret}": ((404,) * 5, {"note": "a watch's own secret opens no channel"}),
     "POST /v1/preview": (ANY_KEY, SCRIPT),
     "GET /v1/watches": (ANY_KEY, None),
     "GET /v1/watches/{ref}": (OUR_MEMBERS, None),

@@ -112,13 +112,15 @@ def test_login_saves_a_key_that_works_and_follows_its_rotation(served, run, fold
     run("login", f"{served.url}/", stdin=f"{key['key']}\n")
     assert (folder / "remote.json").stat().st_mode & 0o077 == 0
     rotated = run("keys", "rotate", key["id"], "--json").value["key"]
-    assert run("console").stdout == f"{served.url}/console#key={rotated}\n"
+    assert load_profile(folder, "remote").key == rotated
     run("logout")
     assert load_profile(folder, "remote") == Profile()
 
 
-def test_the_console_link_has_no_key_from_the_environment(client, served, run):
-    assert run("console").stdout == f"{served.url}/console\n"
+def test_the_console_link_holds_a_code_and_not_the_key(client, served, run):
+    place, _, code = run("console").stdout.strip().partition("#code=")
+    assert (place, served.key in code) == (f"{served.url}/console", False)
+    assert [served.call("POST", "/v1/sessions", {"code": code}, key=None).status_code for _ in "12"] == [201, 401]
 
 
 def test_the_operator_works_on_a_folder_that_is_being_served(served, run, monkeypatch):

@@ -63,6 +63,7 @@ def test_every_route_has_a_method(client, site):
     assert client.history(watch) == {"readings": []}
     assert client.wait("m")["events"][0] in eventually(lambda: client.inbox()["events"])
     assert client.conditions()
+    assert "postUrl" in client.start({"name": "channel"})
     assert [client.put_destination("team", url, "slack")] == client.destinations()["destinations"]
     assert client.delete_destination("team") == {"deleted": "team"}
     assert len(list(client.watches("all", page=1))) >= 2
@@ -105,7 +106,7 @@ def test_every_route_has_a_method(client, site):
     paths = client.openapi()["paths"]
     unused = [
         (method, path)
-        for path in paths.keys() - {"/mcp", "/console", "/v1/sessions"}
+        for path in paths.keys() - {"/mcp", "/console", "/v1/sessions", "/c/{secret}"}
         for method in paths[path]
         if not any(
             each.method == method.upper()

@@ -11,7 +11,7 @@ from wakewhen.cli.waiting import inbox, wait
 from wakewhen.cli.watches import destinations, edit, manage, start, watch
 
 SECTIONS: dict[str, list[click.Command]] = {
-    "Watch": [watch.watch, start.start, start.preview, wait.wait, inbox.inbox],
+    "Watch": [watch.watch, start.start, start.channel, start.preview, wait.wait, inbox.inbox],
     "Manage": [*manage.COMMANDS, edit.edit, edit.apply, destinations.destinations],
     "Connect": [serve.serve, mcp.mcp, login.login, login.logout, login.console, doctor.doctor],
     "Access": [access.whoami, credentials.credentials, apps.apps, apps.tools, access.grants],

@@ -10,6 +10,7 @@ from wakewhen.model.values import Json
 from wakewhen.rules.fence import one_line
 
 VALUE_WIDTH = 200
+SHOWN_ONCE = {"webhookSecret": "Webhook secret", "postUrl": "Post to", "signingSecret": "Signing secret"}
 HAPPENED = {"poll.triggered": "fired", "poll.failed": "has a problem", "poll.expired": "expired"}
 
 
@@ -74,10 +75,10 @@ def started_view(started: Started, waiting: bool = False) -> str:
     summary = {
         "Watch": f"{started['ref']} ({started['status']})",
         "Page": started.get("pageUrl"),
-        "Every": span(started["intervalSeconds"]),
+        "Every": span(started["intervalSeconds"]) if started["intervalSeconds"] else None,
         "Expires": relative(started["expiresAt"]) if started["status"] in ("active", "paused") else None,
         "Secret": f"{started['monitor']} (shown only now)",
-        "Webhook secret": started.get("webhookSecret"),
+        **{label: started.get(field) for field, label in SHOWN_ONCE.items()},
     }
     first = [report_view(started["firstCheck"])] if "firstCheck" in started else []
     last = "" if waiting else f"\nTo wait for it: {pasteable('wait', started['url'])}"

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from wakewhen.client.accounts import AccountsClient, Layer
-from wakewhen.client.base import PAGE, Fields, segment
+from wakewhen.client.base import PAGE, Fields, collection_of, segment
 from wakewhen.client.connection import Connection, Unreachable, is_passing
 from wakewhen.client.following import Events, Inbox, Watch, name_of, place_of
 from wakewhen.model import replies
@@ -30,8 +30,8 @@ class Client(AccountsClient):
     """`url` and `key` default to WAKEWHEN_URL and WAKEWHEN_API_KEY, then to what the wakewhen command has saved."""
 
     def start(self, request: Fields) -> replies.Started:
-        """A monitor if the request has a `script`, else a page watch. However often it is sent, one watch starts."""
-        path = "/v1/watches" if request.get("script") is None else "/v1/monitors"
+        """Start a watch, a monitor or a channel, as the fields say. However often it is sent, only one starts."""
+        path = f"/v1/{collection_of(request)}"
         body = {**request, "idempotencyKey": request.get("idempotencyKey") or str(uuid.uuid4())}
         for pause in START_PAUSES:
             try:

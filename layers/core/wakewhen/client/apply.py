@@ -7,7 +7,7 @@ from typing import Literal, NotRequired, TypedDict
 import msgspec
 
 from wakewhen.client import Client
-from wakewhen.client.base import Fields
+from wakewhen.client.base import Fields, collection_of
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import MINUTE
 from wakewhen.model.replies import CheckReport, Started, WatchDetail
@@ -15,9 +15,9 @@ from wakewhen.model.requests import parse
 from wakewhen.model.times import from_iso
 from wakewhen.model.values import Json
 from wakewhen.rules.masking import mask_url
-from wakewhen.watches.requests import MonitorRequest, PageWatchRequest, Start
+from wakewhen.watches.requests import FROZEN_FIELDS, ChannelRequest, MonitorRequest, PageWatchRequest, Start, alias_of
 
-SOURCE_FIELDS = ("url", "script")
+MODELS: dict[str, type[Start]] = {"watches": PageWatchRequest, "monitors": MonitorRequest, "channels": ChannelRequest}
 ONLY_AT_THE_START = ("state", "idempotencyKey")
 
 
@@ -73,9 +73,7 @@ def _by_name(requests: Sequence[Fields]) -> dict[str, Fields]:
 
 
 def _parse(request: Fields) -> Start:
-    if request.get("script") is None:
-        return parse(PageWatchRequest, dict(request))
-    return parse(MonitorRequest, dict(request))
+    return parse(MODELS[collection_of(request)], dict(request))
 
 
 def _start(client: Client, request: Fields, dry_run: bool, replacing: str | None = None) -> Applied:
@@ -93,7 +91,7 @@ def _update(client: Client, watch: WatchDetail, request: Fields, dry_run: bool) 
         raise Refusal("ACTIVATION_DENIED", "This key may not read or edit watches: it lacks the tool watch_update.")
     ref, masked, seconds = watch["ref"], _masked(request), _parse(request).ttl_seconds
     fields = _differences(client, watch["definition"], masked)
-    if any(field in fields for field in SOURCE_FIELDS):
+    if any(field in fields for field in FROZEN_FIELDS):
         return _start(client, request, dry_run, replacing=ref)
     near_enough = abs(from_iso(watch["expiresAt"]) - time.time() - seconds) <= min(MINUTE, seconds / 10)
     applied: Applied = {"name": watch["name"], "ref": ref, "action": "keep" if near_enough else "renew"}
@@ -102,8 +100,8 @@ def _update(client: Client, watch: WatchDetail, request: Fields, dry_run: bool) 
     if dry_run:
         return applied
     # The service shows no secret in an address, so only it can tell whether one has changed.
-    if sent := [*fields, *(field for field in request if request[field] != masked[field])]:
-        ttl = {"ttl" if watch["kind"] == "script" else "ttlSeconds": seconds}
+    if sent := [*fields, *(field for field in ("url", "webhook") if request.get(field) != masked.get(field))]:
+        ttl = {alias_of(_parse(request), "ttl_seconds"): seconds}
         try:
             applied["check"] = client.edit(ref, {field: request.get(field) for field in sent} | ttl)
         except Refusal as refusal:
@@ -116,11 +114,14 @@ def _update(client: Client, watch: WatchDetail, request: Fields, dry_run: bool) 
 
 
 def _masked(request: Fields) -> dict[str, Json]:
+    """The request as the service shows it, without secrets."""
     masked = dict(request)
     if request.get("url"):
         masked["url"] = mask_url(request["url"])
     if request.get("webhook"):
         masked["webhook"] = {"url": mask_url(request["webhook"]["url"])}
+    if request.get("signature"):
+        masked["signature"] = {"type": request["signature"]["type"]}
     return masked
 
 

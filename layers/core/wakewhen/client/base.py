@@ -1,7 +1,7 @@
 """What the client's methods share: the connection, typed calls and paging."""
 
 from collections.abc import Iterator, Mapping
-from typing import Self, TypeAlias, TypeVar, cast
+from typing import Literal, Self, TypeAlias, TypeVar, cast
 from urllib.parse import quote
 
 from wakewhen.client.connection import Connection
@@ -33,6 +33,15 @@ class BaseClient:
             if not (cursor := reply["nextCursor"]):
                 return
             query["cursor"] = cursor
+
+
+def collection_of(request: Fields) -> Literal["watches", "monitors", "channels"]:
+    """What a start request starts. A channel is the one with a name and nothing to look at."""
+    given = {field for field, value in request.items() if value is not None}
+    if "script" in given:
+        return "monitors"
+    looks = given & {"url", "tool", "graphql", "intervalSeconds", "ttlSeconds", "schedule"}
+    return "channels" if "name" in given and not looks else "watches"
 
 
 def segment(name: str) -> str:

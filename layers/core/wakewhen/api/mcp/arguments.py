@@ -57,7 +57,7 @@ class UpdateArguments(CancelArguments):
     action: Literal["edit", "pause", "resume", "renew", "rotate", "check"] = "edit"
     changes: dict[str, Json] | None = Field(
         None,
-        description='Fields of the start request, but not url or script. {"conditions":[{"id":"c","value":99}]} '
+        description='Fields of the start request, except its source. {"conditions":[{"id":"c","value":99}]} '
         "changes that condition in place; conditions with a type replace them all",
     )
     ttl_seconds: Seconds | None = Field(None, description="For renew: the time left from now")

@@ -30,12 +30,14 @@ def list_or_show(context: Context, arguments: ListArguments, kind: Kind) -> dict
 
 def _row(context: Context, watch: WatchSummary) -> dict[str, Json]:
     row: dict[str, Json] = {field: value for field in IN_A_ROW if (value := watch.get(field))}
+    if watch["source"] != watch["kind"]:
+        row["source"] = watch["source"]
+    if watch["source"] in ("script", "tool"):
+        # These may be paced, so the interval can differ from the one that was asked for.
+        row["intervalSeconds"] = watch["intervalSeconds"]
     if watch["user"] != context.caller.owner.user:
         row["user"] = watch["user"]
-    elif watch["kind"] == "script":
-        # A monitor may be paced, so this can differ from the interval that was asked for.
-        row["intervalSeconds"] = watch["intervalSeconds"]
-    else:
+    elif watch["source"] != "script":
         # The watch may have been forgotten since it was listed.
         with suppress(Refusal):
             readings = context.service.details.get(context.caller, watch["ref"]).get("readings", [])

@@ -9,7 +9,7 @@ from wakewhen.rules.invisible import cleaned
 
 OWN_FIELDS = {
     *("jobId", "ref", "kind", "name", "user", "status", "pageUrl", "definition", "credentials", "after", "nextCursor"),
-    *("monitor", "url", "wait", "webhookSecret"),
+    *("monitor", "url", "wait", "webhookSecret", "postUrl", "signingSecret", "source"),
     *("createdAt", "expiresAt", "lastCheckedAt", "nextCheckAt", "lastTriggeredAt"),
 }
 """The fields that hold only this service's words or its users'. Any other that holds text is treated as outside."""

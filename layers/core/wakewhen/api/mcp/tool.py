@@ -30,6 +30,8 @@ class Tool:
     """A coroutine function if the tool waits. Any other runs in a thread."""
     hidden: tuple[str, ...]
     """Fields of the model that are left out of the schema."""
+    brief: tuple[str, ...]
+    """Fields of which only the type is given, because another tool describes them."""
 
     @cached_property
     def listing(self) -> types.Tool:
@@ -52,49 +54,49 @@ class Tool:
         """The models' own schema, without what a model would pay for on every turn and not need."""
         models = get_args(self.takes) or (self.takes,)
         schemas = [model.model_json_schema() for model in models]
-        # A tool that takes other tools' arguments gives only their types, since those tools describe them.
-        bare = len(models) > 1
         fields = {
-            name: _lean(field, schema.get("$defs", {}), bare)
+            name: _lean(field, schema.get("$defs", {}), name in self.brief)
             for schema in schemas
             for name, field in schema["properties"].items()
             if name not in self.hidden
         }
-        required = [] if bare else schemas[0].get("required")
+        required = [] if len(models) > 1 else schemas[0].get("required")
         return {"type": "object", "properties": fields, **({"required": required} if required else {})}
 
 
 def tool(
-    title: str, effect: Effect, hidden: tuple[str, ...] = ()
+    title: str, effect: Effect, hidden: tuple[str, ...] = (), brief: tuple[str, ...] = ()
 ) -> Callable[[Callable[[Context, Arguments], object]], Tool]:
     """Make a tool of a function. Its name, its docstring and its `arguments` model are what clients see."""
 
     def make(serve: Callable[[Context, Arguments], object]) -> Tool:
         description = " ".join((serve.__doc__ or "").split())
         takes = inspect.signature(serve).parameters["arguments"].annotation
-        return Tool(serve.__name__, title, description, effect, takes, serve, hidden)
+        return Tool(serve.__name__, title, description, effect, takes, serve, hidden, brief)
 
     return make
 
 
-def _lean(schema: dict[str, Json], definitions: dict[str, Json], bare: bool) -> dict[str, Json]:
+def _lean(schema: dict[str, Json], definitions: dict[str, Json], brief: bool) -> dict[str, Json]:
     """References are written out and null is left out, since several clients understand neither."""
     schema = dict(schema)
     if "$ref" in schema:
-        return _lean({**definitions[schema.pop("$ref").rpartition("/")[2]], **schema}, definitions, bare)
+        return _lean({**definitions[schema.pop("$ref").rpartition("/")[2]], **schema}, definitions, brief)
+    if "const" in schema:
+        schema["enum"] = [schema["const"]]
     if "anyOf" in schema:
         options = [option for option in schema.pop("anyOf") if option != {"type": "null"}]
         if len(options) == 1:
-            return _lean({**options[0], **schema}, definitions, bare)
+            return _lean({**options[0], **schema}, definitions, brief)
         schema.update(type="string", enum=[value for option in options for value in option["enum"]])
-    if bare:
+    if brief:
         items = {"items": {"type": "object"}} if schema.get("type") == "array" else {}
         return {"type": schema["type"], **items}
-    kept = ("type", "enum", "required", "description", "default", "maximum", "maxItems")
+    kept = ("type", "enum", "required", "description", "default", "maximum")
     lean = {word: schema[word] for word in kept if schema.get(word) not in (None, "", 0, LAST_SEQ)}
     if "properties" in schema:
-        lean["properties"] = {name: _lean(field, definitions, bare) for name, field in schema["properties"].items()}
+        lean["properties"] = {name: _lean(field, definitions, brief) for name, field in schema["properties"].items()}
     for word in ("items", "additionalProperties"):
         if isinstance(schema.get(word), dict):
-            lean[word] = _lean(schema[word], definitions, bare)
+            lean[word] = _lean(schema[word], definitions, brief)
     return lean

@@ -18,24 +18,28 @@ from wakewhen.api.mcp.tool import tool
 from wakewhen.api.mcp.wait_commands import with_short_commands
 from wakewhen.events.owner_waits import InboxFilter
 from wakewhen.model import replies
-from wakewhen.watches.requests import MonitorRequest, PageWatchRequest, PreviewRequest
+from wakewhen.watches.requests import ChannelRequest, MonitorRequest, PageWatchRequest, Preview
 
 INSTRUCTIONS = (
-    "Instead of polling, start a watch and wait: checks cost no tokens. Use web_poll_start for a URL, and "
-    "monitor_start only for logic or tools. If you have lost track of your watches, list them and read watch_inbox."
+    "Instead of polling, start a watch and wait: checks cost no tokens. Use web_poll_start for a URL or a tool, and "
+    "monitor_start only for logic. If you have lost track of your watches, list them and read watch_inbox."
 )
 NOT_FOR_PREVIEW = (
     *("note", "parentRunId", "webhook", "idempotencyKey", "intervalSeconds", "ttlSeconds", "interval", "ttl"),
-    *("firePolicy", "cooldownSeconds", "confirmChecks"),
+    *("schedule", "signature", "notify", "mode", "contentKind", "firePolicy", "cooldownSeconds", "confirmChecks"),
 )
-"""A preview accepts these, so that a start request can be tried as it is, but they do not change what it reads."""
+"""A preview accepts these, so that a start request can be tried as it is, but its schema leaves them out."""
+RARE_FOR_CHANNELS = (
+    *("contentKind", "ignore", "firePolicy", "cooldownSeconds", "confirmChecks", "mode"),
+    *("webhook", "notify", "idempotencyKey"),
+)
 
 
 @tool("Watch a page", "starts")
 def web_poll_start(context: Context, arguments: PageWatchRequest) -> replies.Started:
-    """Watch a URL (HTML, JSON, feed or text; its JavaScript is not run) and be woken when conditions hold. Rather
-    than guess a selector, use watch_preview. A change condition takes the first reading as its baseline. Check
-    firstCheck's values and warnings, then use web_poll_wait."""
+    """Watch a URL (HTML, JSON, feed or text; its JavaScript is not run), or a tool's result, and be woken when
+    conditions hold. Rather than guess a selector, use watch_preview. A change condition takes the first reading
+    as its baseline. Check firstCheck's values and warnings, then use web_poll_wait."""
     return with_short_commands(context.service.starter.start(context.caller, arguments, context.base_url))
 
 
@@ -76,7 +80,7 @@ monitor_wait = replace(web_poll_wait, name="monitor_wait")
 
 @tool("List monitors", "reads", hidden=("kind", "history"))
 def monitor_list(context: Context, arguments: ListArguments) -> object:
-    """List monitors and their health."""
+    """List monitors, tool watches and channels."""
     return list_or_show(context, arguments, "script")
 
 
@@ -93,11 +97,16 @@ def search_tools(context: Context, arguments: SearchRequest) -> replies.ToolList
     return context.service.tool_search.search(context.caller, arguments)
 
 
-@tool("Preview a watch", "looks", hidden=("view", *NOT_FOR_PREVIEW))
-def watch_preview(context: Context, arguments: PreviewRequest | MonitorRequest) -> replies.CheckReport:
+@tool(
+    "Preview a watch",
+    "looks",
+    hidden=("view", *NOT_FOR_PREVIEW),
+    brief=("graphql", "tool", "conditions", "ignore", "report", "headers"),
+)
+def watch_preview(context: Context, arguments: Preview) -> replies.CheckReport:
     """Look once, storing nothing. With only url, it suggests conditions that you can use as they are. find, a text
     on the page such as "129.00", gives the conditions that read it. It also tries out the arguments of
-    web_poll_start or monitor_start."""
+    the start tools; for a channel, add sample."""
     return context.service.starter.preview(context.caller, arguments)
 
 
@@ -123,11 +132,18 @@ async def watch_inbox(context: Context, arguments: InboxArguments) -> replies.In
     return await context.service.owner_waits.inbox(context.authenticate, arguments.after, arguments.timeout, only)
 
 
+@tool("Start a channel", "starts", hidden=RARE_FOR_CHANNELS, brief=("conditions", "report"))
+def channel_start(context: Context, arguments: ChannelRequest) -> replies.Started:
+    """Get a postUrl for a webhook or a job to POST to. Each post wakes you, or with conditions only
+    those that match. Conditions and further options are as in web_poll_start. Then use the monitor tools."""
+    return with_short_commands(context.service.starter.start(context.caller, arguments, context.base_url))
+
+
 TOOLS = {
     each.name: each
     for each in (
         *(web_poll_start, web_poll_list, web_poll_cancel, web_poll_wait),
         *(monitor_start, monitor_wait, monitor_list, monitor_stop),
-        *(search_tools, watch_preview, watch_update, watch_inbox),
+        *(search_tools, watch_preview, watch_update, watch_inbox, channel_start),
     )
 }

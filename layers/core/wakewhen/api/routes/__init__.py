@@ -1,11 +1,11 @@
 """The HTTP API: one Powertools router for each feature."""
 
-from wakewhen.api.routes import access, apps, credentials, destinations, sign_in, watches
+from wakewhen.api.routes import access, apps, channels, credentials, destinations, sign_in, watches
 from wakewhen.api.routes.public import add_public_routes
 from wakewhen.api.routes.resolver import Resolver
 from wakewhen.api.service import Service
 
-FEATURES = (watches, destinations, access, credentials, apps, sign_in)
+FEATURES = (watches, channels, destinations, access, credentials, apps, sign_in)
 
 
 def create_api(service: Service, threaded: bool = False) -> Resolver:

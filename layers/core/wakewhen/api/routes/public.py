@@ -33,10 +33,9 @@ def add_public_routes(api: Resolver) -> None:
         return console_file(console.PAGE)
 
     @api.plain_get("/console/<name>", include_in_schema=False)
-    @api.plain_get("/console/<folder>/<name>", include_in_schema=False)
-    def console_file(name: str, folder: str = "") -> Response[str]:
-        media_type, text = console.asset(f"{folder}/{name}" if folder else name)
-        return Response(200, media_type, text, {**wire.HEADERS, **console.HEADERS})
+    def console_file(name: str) -> Response[str]:
+        media_type, text = console.asset(name)
+        return Response(200, media_type, text, {**wire.HEADERS, **console.headers(name)})
 
     @api.plain_get("/console/", include_in_schema=False)
     @api.plain_get("/", include_in_schema=False)

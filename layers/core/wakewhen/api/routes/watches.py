@@ -15,7 +15,7 @@ from wakewhen.watches.requests import (
     ListRequest,
     MonitorRequest,
     PageWatchRequest,
-    PreviewRequest,
+    Preview,
     RenewRequest,
     StartRequest,
 )
@@ -37,7 +37,7 @@ def start_monitor(context: Context, body: MonitorRequest, idempotency_key: Idemp
 
 
 @router.post("/v1/preview", summary="Check once and store nothing")
-def preview(context: Context, body: PreviewRequest | MonitorRequest) -> replies.CheckReport:
+def preview(context: Context, body: Preview) -> replies.CheckReport:
     return context.service.starter.preview(context.caller, body)
 
 

@@ -8,14 +8,9 @@ from wakewhen.cli.endings import Exit, leave
 from wakewhen.cli.files import read_list
 from wakewhen.cli.options import remote
 from wakewhen.cli.output import answer, cell
-from wakewhen.cli.views import problem_lines, report_view
-from wakewhen.cli.watches.request import (
-    changes_from,
-    naming_flags,
-    request_options,
-    service_request_options,
-    with_defaults,
-)
+from wakewhen.cli.views import SHOWN_ONCE, problem_lines, report_view
+from wakewhen.cli.watches.flags import request_options, service_request_options
+from wakewhen.cli.watches.request import changes_from, naming_flags, with_defaults
 from wakewhen.client import Client
 
 if TYPE_CHECKING:
@@ -40,14 +35,14 @@ DONE = {
 def edit(client: Client, watch: str, reset: tuple[str, ...], **flags: Any) -> None:
     """Change a watch, keeping its secret, events and baselines.
 
-    It takes what `start` takes, except another URL or script. Conditions that you give replace all of the old ones.
+    It takes what `start` takes, except another source. Conditions that you give replace all of the old ones.
 
     \b
     wakewhen edit lamp --selector .price --below 99
     wakewhen edit lamp --every 5m --reset note
     """
     current = client.get(watch)
-    changes = dict.fromkeys(reset) | changes_from(flags, is_monitor=current["kind"] == "script")
+    changes = dict.fromkeys(reset) | changes_from(flags, current["source"])
     if not changes:
         raise click.UsageError("Say what to change, with flags or a file.")
     with naming_flags(flags):
@@ -64,7 +59,7 @@ def edit(client: Client, watch: str, reset: tuple[str, ...], **flags: Any) -> No
 def apply(client: Client, file: str, dry_run: bool, prune: bool) -> None:
     """Start, edit and renew watches to match a file.
 
-    The file is a YAML or JSON list of start requests, each with a name. A watch whose URL or script has changed is
+    The file is a YAML or JSON list of start requests, each with a name. A watch whose source has changed is
     replaced by a new one.
     """
     from wakewhen.client.apply import apply as steps
@@ -85,6 +80,5 @@ def _applied_view(applied: "Applied", dry_run: bool) -> str:
     reply: Any = applied.get("started") or applied.get("check") or {}
     if check := reply.get("firstCheck", reply):
         lines += [*problem_lines(check), *(["It fired."] if check["fired"] else [])]
-    if "webhookSecret" in reply:
-        lines.append(f"Webhook secret: {reply['webhookSecret']}")
+    lines += [f"{label}: {reply[field]}" for field, label in SHOWN_ONCE.items() if field in reply]
     return "\n  ".join(lines)

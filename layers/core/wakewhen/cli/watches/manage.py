@@ -151,7 +151,7 @@ def _row(watch: WatchSummary) -> tuple[object, ...]:
         relative(watch["nextCheckAt"]),
         _expiry(watch),
         problems or None,
-        clip(watch["pageUrl"] or ", ".join(watch["toolsUsed"]) or "(a script)", 60),
+        clip(watch["pageUrl"] or ", ".join(watch["toolsUsed"]) or f"(a {watch['source']})", 60),
     )
 
 
@@ -185,7 +185,7 @@ def _health(watch: WatchDetail) -> str:
             "Quiet because": watch.get("quiet"),
             "Page": watch["pageUrl"],
             "Tools used": watch["toolsUsed"] or None,
-            "Every": span(watch["intervalSeconds"]),
+            "Every": span(watch["intervalSeconds"]) if watch["intervalSeconds"] else None,
             "Checks": watch["checks"],
             "Fired": watch["triggers"],
             "Last fired": relative(watch["lastTriggeredAt"]),

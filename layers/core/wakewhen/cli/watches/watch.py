@@ -15,7 +15,8 @@ from wakewhen.cli.serve import read_settings
 from wakewhen.cli.views import report_view
 from wakewhen.cli.waiting.handling import signals_as_interrupts, timeout_option
 from wakewhen.cli.waiting.wait import until_fired
-from wakewhen.cli.watches.request import naming_flags, request_from, request_options
+from wakewhen.cli.watches.flags import request_options
+from wakewhen.cli.watches.request import naming_flags, request_from
 from wakewhen.client import Events
 from wakewhen.client.connection import is_loopback
 from wakewhen.model.limits import PAGE_TTL
@@ -49,7 +50,8 @@ def watch(timeout: int | None, **flags: Any) -> None:
     body = well_formed(request_from(flags, max(USUAL_INTERVAL, settings.min_interval_seconds), PAGE_TTL))
     with naming_flags(flags):
         request = parse(start_model(body), body)
-    assert isinstance(request, PageWatchRequest | MonitorRequest)
+    if not isinstance(request, PageWatchRequest | MonitorRequest) or body.get("tool"):
+        raise click.UsageError("A tool or a channel needs a service that lasts: use `wakewhen start`.")
     if request.webhook:
         raise click.UsageError("A webhook needs a service that lasts: use `wakewhen start`.")
     if isinstance(request, PageWatchRequest) and (url := request.url):

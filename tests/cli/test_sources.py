@@ -1,0 +1,51 @@
+"""The flags for the sources and schedules other than a plain page on an interval."""
+
+import json
+from pathlib import Path
+
+import requests
+
+
+def test_a_channel_takes_posts_and_is_edited(client, run):
+    started = run("channel", "builds", "--path", "state", "--equals", "failed", "--for", "2h", "--json").value
+    assert [requests.post(started["postUrl"], json={"state": s}).json()["fired"] for s in ("ok", "failed")] == [
+        False,
+        True,
+    ]
+    assert "builds fired" in run("wait", started["ref"]).stdout
+    run("edit", started["ref"], "--for", "3h", "--note", "Look")
+    assert client.get(started)["definition"]["ttl"] == 3 * 3600
+    assert "Signing secret" in run("channel", "signed", "--signature", "github").stdout
+    tried = run("preview", "--sample", "-", "--path", "state", "--equals", "failed", stdin='{"state": "failed"}')
+    assert "It would fire now." in tried.stdout
+
+
+def test_a_query_is_read_from_a_file_and_posted(client, site, run):
+    url = site.serve("/graphql", '{"data": {"stars": 3}}', type="application/json")
+    Path("q.graphql").write_text("query($id: ID) { stars(id: $id) }")
+    report = run("preview", url, "--graphql", "@q.graphql", "--variables", '{"id": 7}', "--json").value
+    assert report["ok"]
+    assert json.loads(site.requests[0].body)["variables"] == {"id": 7}
+    assert "--variables goes with --graphql" in run("preview", url, "--variables", "{}", code=2).stderr
+
+
+def test_a_tool_is_watched_on_a_cron_schedule_and_then_on_an_interval(client, site, run):
+    arguments = json.dumps({"url": site.serve("/", "<p>Hello</p>")})
+    flags = ("--tool", "web.get", "--arguments", arguments, "--cron", "0 9 * * *", "--time-zone", "Europe/Berlin")
+    started = run("start", *flags, "--for", "7d", "--json").value
+    assert client.get(started)["definition"]["schedule"] == {"cron": "0 9 * * *", "timeZone": "Europe/Berlin"}
+    run("edit", started["ref"], "--every", "1h")
+    assert "schedule" not in client.get(started)["definition"]
+
+
+def test_apply_keeps_every_kind_of_source(client, site, run):
+    url = site.serve("/graphql", '{"data": {"stars": 3}}', type="application/json")
+    watches = [
+        {"name": "a query", "url": url, "graphql": {"query": "{ stars }"}, "schedule": {"cron": "0 * * * *"}},
+        {"name": "a tool", "tool": {"name": "web.get", "arguments": {"url": url}}, "intervalSeconds": 3600},
+        {"name": "a script", "script": "1", "schedule": {"cron": "0 * * * *"}},
+        {"name": "a channel", "signature": {"type": "github", "secret": "a-secret"}},
+    ]
+    Path("watches.json").write_text(json.dumps(watches))
+    assert "Post to: http" in run("apply", "watches.json").stdout
+    assert [each["action"] for each in run("apply", "watches.json", "--json").values] == ["keep"] * 4
