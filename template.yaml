@@ -369,6 +369,7 @@ Resources:
         Post: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/v1/{proxy+}"}}
         Put: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: put, Path: "/v1/{proxy+}"}}
         Delete: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: delete, Path: "/v1/{proxy+}"}}
+        Channel: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/c/{proxy+}"}}
         # The route of a watch's events makes resources of its parents, so these need methods of their own.
         List: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/v1/watches"}}
         Start: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/v1/watches"}}

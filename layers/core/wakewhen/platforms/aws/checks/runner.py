@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 import msgspec
 from botocore.exceptions import BotoCoreError, ClientError, ConnectTimeoutError, EndpointConnectionError
 
+from wakewhen.content.page import Page
 from wakewhen.model.errors import Refusal, RefusalCode
-from wakewhen.model.replies import CheckReport
+from wakewhen.model.replies import CheckReport, Posted
 from wakewhen.model.values import Json, encode
 from wakewhen.platforms.aws.clients import INVOKING, client
 from wakewhen.platforms.aws.metrics import logger
@@ -36,7 +37,13 @@ class ValidateDefinition(msgspec.Struct, frozen=True, tag="validate"):
     definition: Definition
 
 
-CheckRequest: TypeAlias = FirstCheck | CheckNow | ValidateDefinition
+class ReceivePost(msgspec.Struct, frozen=True, tag="receive"):
+    ref: str
+    page: Page
+    delivery_id: str | None
+
+
+CheckRequest: TypeAlias = FirstCheck | CheckNow | ReceivePost | ValidateDefinition
 
 
 class CheckAnswer(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -53,6 +60,8 @@ def answer(checker: "Checker", request: CheckRequest) -> Any:
             found = CheckAnswer(outcome=checker.first_check(request.definition, request.preview))
         elif isinstance(request, CheckNow):
             found = CheckAnswer(report=checker.check_now(request.ref))
+        elif isinstance(request, ReceivePost):
+            found = CheckAnswer(report=checker.receive(request.ref, request.page, request.delivery_id))
         else:
             checker.validate(request.definition)
             found = CheckAnswer()
@@ -70,6 +79,9 @@ class LambdaCheckRunner:
 
     def check_now(self, ref: str) -> CheckReport:
         return cast(CheckReport, self._ask(CheckNow(ref)).report)
+
+    def receive(self, ref: str, page: Page, delivery_id: str | None) -> Posted:
+        return cast(Posted, self._ask(ReceivePost(ref, page, delivery_id)).report)
 
     def validate(self, definition: Definition) -> None:
         self._ask(ValidateDefinition(definition))

@@ -1,6 +1,6 @@
 """How a timetable is kept by schedules that count whole minutes and a queue that delays by seconds.
 
-For a long interval of whole minutes, each firing of the schedule is one tick. Otherwise a firing queues the ticks of
+For cron, or a long interval of whole minutes, each firing is one tick. Otherwise a firing queues the ticks of
 one period, and `check` receives those of many watches in a batch. A firing's ticks start a minute after it, so that
 none is late because the firing was. No tick ever queues another: Lambda cuts such a chain.
 """
@@ -49,7 +49,7 @@ class Firing(Struct, frozen=True, tag="firing"):
 
     @classmethod
     def of_new_schedule(cls, ref: str, timetable: Timetable, now: float) -> "Firing":
-        queues = timetable.interval % MINUTE or timetable.interval <= LONGEST_BATCHED_INTERVAL
+        queues = not timetable.cron and (timetable.interval % MINUTE or timetable.interval <= LONGEST_BATCHED_INTERVAL)
         return cls(ref, timetable, start=math.ceil(now + START_MARGIN) if queues else None)
 
     @property
@@ -67,6 +67,10 @@ class Firing(Struct, frozen=True, tag="firing"):
 
     def first(self, due: float, now: float) -> tuple[float, list[Tick]]:
         """Return when a schedule made now starts, and the ticks from `due` on that it starts too late for."""
+        if self.timetable.cron:
+            start = now + START_MARGIN
+            times = {due, self.timetable.time_of(self.timetable.first_slot_from(max(due, now)))}
+            return start, [Tick(self.ref, time, self.timetable.interval) for time in sorted(times) if time <= start]
         start = self.start or self.grid.time_of(self.grid.slot_at(now + START_MARGIN) + 1)
         covered = start + self.lead
         if due >= covered:
@@ -77,6 +81,11 @@ class Firing(Struct, frozen=True, tag="firing"):
         """Return the ticks that this firing stands for. One sent by hand has no time, and counts as the latest."""
         # Scheduler is precise to the minute, so the time that it gives may have lost its seconds.
         latest = now if self.scheduled == SCHEDULED_TIME else datetime.fromisoformat(self.scheduled).timestamp() + 59
+        if self.timetable.cron:
+            # Scheduler's expression can also fire where the watch's has no slot.
+            slot = self.timetable.slot_at(latest)
+            tick = Tick(self.ref, self.timetable.time_of(slot), self.timetable.interval)
+            return [tick] if slot >= 0 and latest - tick.time < tick.interval else []
         begin = self.grid.time_of(self.grid.slot_at(latest)) + self.lead
         return self._after(begin - 0.002, begin + self.grid.interval)
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from wakewhen.model.limits import MINUTE
 from wakewhen.model.times import Clock
 from wakewhen.model.values import encode
+from wakewhen.platforms.aws.checks.cron import scheduler_cron
 from wakewhen.platforms.aws.checks.ticks import LONGEST_BATCHING, Firing, Tick
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.queues import TickQueue
@@ -15,6 +16,13 @@ from wakewhen.schedules.timetable import Timetable
 
 # By default Scheduler retries for a day, long after the tick has gone stale.
 RETRIES = {"MaximumEventAgeInSeconds": 2 * MINUTE, "MaximumRetryAttempts": 3}
+
+
+def _expression(grid: Timetable) -> str:
+    if grid.cron:
+        return scheduler_cron(grid.cron, grid.time_zone)
+    minutes = grid.interval // MINUTE
+    return "rate(1 minute)" if minutes == 1 else f"rate({minutes} minutes)"
 
 
 class SchedulerTimer(Struct, frozen=True):
@@ -30,11 +38,11 @@ class SchedulerTimer(Struct, frozen=True):
         start, ticks = firing.first(due, now)
         # A new schedule can take a while, and these are due first.
         self.queue.add(ticks, now)
-        minutes = firing.grid.interval // MINUTE
         schedule = {
             "Name": ref,
             "GroupName": self.group,
-            "ScheduleExpression": "rate(1 minute)" if minutes == 1 else f"rate({minutes} minutes)",
+            "ScheduleExpression": _expression(firing.grid),
+            "ScheduleExpressionTimezone": timetable.time_zone,
             "StartDate": datetime.fromtimestamp(start, UTC),
             "State": "ENABLED",
             "FlexibleTimeWindow": {"Mode": "OFF"},
