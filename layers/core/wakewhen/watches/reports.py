@@ -33,6 +33,8 @@ def check_report(definition: Definition, outcome: Outcome, update: Update, previ
         run = outcome if isinstance(outcome, Ran) else Ran()
         report["emitted"] = update.triggers
         report["logs"] = run.logs
+        if run.stop is not None:
+            report["stopped"] = run.stop
         if run.samples:
             report["toolResults"] = run.samples
         if preview:

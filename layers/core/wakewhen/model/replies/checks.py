@@ -52,6 +52,8 @@ class CheckReport(TypedDict):
     conditions: NotRequired[list[ConditionReport]]
     emitted: NotRequired[int]
     logs: NotRequired[list[str]]
+    stopped: NotRequired[str]
+    """What the script gave `stop`, if it called it."""
     events: NotRequired[list[Json]]
     """In a script's preview, the data that it would emit."""
     toolResults: NotRequired[dict[str, Json]]
