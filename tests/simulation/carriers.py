@@ -1,4 +1,4 @@
-"""The timer, the stream, the bus, the webhook queue and the bell's clock, each as unreliable as AWS allows."""
+"""The timer, the stream, the bus, the webhook queue and the notifier's clock, each as unreliable as AWS allows."""
 
 import json
 from contextlib import suppress
@@ -134,7 +134,7 @@ class WebhookQueue(Carrier):
 
 
 class Asyncio(Carrier):
-    """What the real bell uses of asyncio, in virtual time."""
+    """What the real notifier uses of asyncio, in virtual time."""
 
     def get_running_loop(self):
         return self

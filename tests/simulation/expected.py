@@ -14,15 +14,16 @@ class Condition:
         self.is_json, self.origin = is_json, origin
         self.is_change = op in ("changed", "dropped", "rose", "content", "new")
         self.baseline = self.reported = NEVER
-        self.unknowns = None
+        self.unknowns = self.last = None
 
     def entry(self, facts):
         value = facts.get(self.fact, NEVER)
+        previous, self.last = self.last, None if value is NEVER else value
         if value is NEVER or (value is None and self.op != "changed"):
             return None
         if not self.is_change:
             true = value if self.op == "exists" else value < 100 if self.op == "lt" else value != 200
-            return true != self.negated and {"value": value}
+            return true != self.negated and {"value": value, "previous": previous}
         if self.baseline is NEVER:
             self.baseline = set(value) if self.op == "new" else value
         return self._change(value)
@@ -64,6 +65,11 @@ class Expected:
         self.failures = self.doublings = self.failed_for = 0
         self.not_before, self.due_by = 0, now + self.interval
 
+    def edit(self, interval, ids, now):
+        if interval != self.interval:
+            self.interval, self.cap = interval, max(interval, HOUR)
+            self.doublings, self.not_before, self.due_by = 0, 0, now + interval
+
     def end(self, status, reason):
         self.status, self.reason = status, reason
 
@@ -101,6 +107,11 @@ class ExpectedPageWatch(Expected):
         self.conditions, self.mode, self.policy = conditions, mode, policy
         self.cooldown, self.confirm = cooldown, confirm
         self.streak, self.fired_at = 0, None
+
+    def edit(self, interval, ids, now):
+        """An edit here reorders the conditions, which keep their baselines."""
+        super().edit(interval, ids, now)
+        self.conditions, self.streak = sorted(self.conditions, key=lambda each: ids.index(each.name)), 0
 
     def _check(self, saw, began, now):
         if not isinstance(saw, Trouble):
@@ -168,3 +179,18 @@ class ExpectedMonitor(Expected):
         if saw.price <= STOP_PRICE:
             self.end("done", "cheap")
         return [("poll.triggered", item) for item in new]
+
+
+class ExpectedChannel(Expected):
+    def __init__(self):
+        super().__init__(0)
+        self.posts = set()
+
+    def _check(self, saw, began, now):
+        """`saw` is the number that was posted, or None for a check without a post."""
+        if saw is None:
+            return []
+        assert saw not in self.posts, "a post was logged twice"
+        assert self.status == "active"
+        self.posts.add(saw)
+        return [("poll.triggered", [saw])]

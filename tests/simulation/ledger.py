@@ -7,7 +7,7 @@ from functools import wraps
 
 from greenlet import getcurrent
 
-from tests.simulation.expected import ExpectedMonitor
+from tests.simulation.expected import ExpectedChannel, ExpectedMonitor
 from wakewhen.model.limits import KB
 from wakewhen.storage import layout
 from wakewhen.storage.items import Delete, Put
@@ -24,7 +24,8 @@ class Record:
 
     def __init__(self, plan, definition):
         self.plan, self.expected, self.definition, self.ref = plan, plan.expected, definition, definition.ref
-        self.is_monitor = isinstance(plan.expected, ExpectedMonitor)
+        self.is_monitor = isinstance(plan.expected, ExpectedMonitor | ExpectedChannel)
+        self.is_channel = isinstance(plan.expected, ExpectedChannel)
         self.state = self.stamp = self.secret = self.saw = None
         self.events, self.logged_at, self.readable_at = [], [], []
         self.started_at = self.settled_at = self.turned_at = self.committed_at = 0
@@ -74,7 +75,11 @@ class Ledger:
                 self.deleted_keys.add(change.address.name.removeprefix(layout.KEYS))
         if "definition" in items:
             assert "state" in items, "a definition was written apart from its state"
-            self._start(layout.unpack(items["definition"], Definition))
+            definition = layout.unpack(items["definition"], Definition)
+            if definition.revision == 1:
+                self._start(definition)
+            else:
+                self.by_ref[definition.ref].definition = definition
         for item in items.values():
             if item.address.partition.startswith("w#") and item.address.name.startswith(
                 ("event", "condition", "script")
@@ -124,7 +129,7 @@ class Ledger:
         assert found == due, f"{record.plan.request!r} logged {found} on seeing {getcurrent().saw}, not {due}"
         assert (state.status, state.life.reason) == (expected.status, expected.reason)
         assert (state.activity.checks, state.activity.triggers) == (expected.checks, expected.triggers)
-        assert record.is_monitor or len(item.body) + ITEM_OVERHEAD <= KB
+        assert len(item.body) + ITEM_OVERHEAD <= KB
         if before and before.secret_hash != state.secret_hash:
             assert getcurrent().intent == ("rotate",)
 
@@ -159,7 +164,15 @@ class Ledger:
             expected.end("cancelled", "access revoked")
             expected.checks = state.activity.checks
             return [("poll.failed", ("access_revoked", "cancelled"))]
+        if before and state.revision != before.revision:
+            ids = [condition.id for condition in record.definition.conditions.conditions]
+            expected.edit(record.definition.schedule.interval, ids, self._loop.now)
+            record.saw, record.committed_at = None, self._loop.now
+            self.totals["edits"] += 1
         if before is None or state.activity.checks != before.activity.checks:
+            if record.is_channel:
+                self.totals["posts"] += action == "post"
+                return expected.check(details[0] if action == "post" else None, 0, self._loop.now)
             return self._check(record, state, items)
         if action == "cancel":
             expected.end("cancelled", "cancelled")

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from tests.simulation.expected import Condition, Expected, ExpectedMonitor, ExpectedPageWatch
+from tests.simulation.expected import Condition, Expected, ExpectedChannel, ExpectedMonitor, ExpectedPageWatch
 from tests.simulation.sites import Site
 from wakewhen.model.limits import MINUTE, PAGE_TTL, SCRIPT_TTL
 from wakewhen.model.requests import parse
-from wakewhen.watches.requests import start_model
+from wakewhen.watches.requests import ChannelRequest, MonitorRequest, PageWatchRequest
 
 PRICE_TEXT, PRICE_PATH = {"type": "selector_text", "selector": "#price"}, {"type": "json_path", "path": "price"}
 STATUS = {"type": "status"}
@@ -51,16 +51,20 @@ def lifetime(chance, pace, is_monitor):
 
 def plan(chance, number, pace):
     url, interval = f"https://shop{number}.test", chance.choice((30, 30, 30, 30, 45, 60, 90, 300)) * pace
-    is_monitor = chance.random() < 0.25
+    is_monitor = chance.random() < 0.3
+    is_channel = is_monitor and chance.random() < 0.3
     site = Site(chance, is_monitor or chance.random() < 0.5, pace)
     body, expected = _monitor(chance, url, interval) if is_monitor else _page_watch(chance, url, interval, site.is_json)
+    if is_channel:
+        body, expected = {}, ExpectedChannel()
     body |= {
         "name": url,
         "ttl" if is_monitor else "ttlSeconds": max(lifetime(chance, pace, is_monitor), interval),
         "webhook": {"url": url} if chance.random() < 0.3 else None,
         "idempotencyKey": url if chance.random() < 0.7 else None,
     }
-    return Plan(url, site, parse(start_model(body), body), expected)
+    model = ChannelRequest if is_channel else MonitorRequest if is_monitor else PageWatchRequest
+    return Plan(url, site, parse(model, body), expected)
 
 
 def _monitor(chance, url, interval):

@@ -2,7 +2,7 @@
 
 import logging
 import random
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -15,13 +15,13 @@ from tests.simulation.ledger import Ledger
 from tests.simulation.loop import Loop
 from tests.simulation.sites import Sandbox, Web
 from tests.simulation.store import UnreliableStore
-from tests.simulation.users import Users
-from tests.simulation.waiters import Waiter
+from tests.simulation.users import USERS, Users
+from tests.simulation.waiters import InboxReader, Waiter
 from wakewhen.api.service import Service
 from wakewhen.events.deliver import Deliverer
 from wakewhen.events.dispatch import Dispatcher
 from wakewhen.events.sweep import Sweeper
-from wakewhen.model.limits import DAY, ENDED_KEPT, MINUTE
+from wakewhen.model.limits import DAY, ENDED_KEPT, EVENT_KEPT, MINUTE
 from wakewhen.model.settings import Settings
 from wakewhen.platforms.aws.bus import EventBridgeBus
 from wakewhen.platforms.aws.notifier import RowNotifier
@@ -86,6 +86,7 @@ class Run:
             "wakewhen.platforms.aws.bus.client": lambda _: eventbridge,
             "wakewhen.watches.idempotency.POLL_SECONDS": 2,
             "wakewhen.watches.idempotency.time": SimpleNamespace(sleep=self.loop.sleep),
+            "wakewhen.watches.receive._LOCKS": [nullcontext()],
             "wakewhen.events.sweep.log": mock.Mock(logging.Logger),
             **{f"wakewhen.{name}.monotonic": self.loop.clock for name in ("watches.revocation", "events.sweep")},
             **{
@@ -115,6 +116,9 @@ class Run:
 
     def _direct(self):
         self.users.sign_up()
+        inboxes = {user: InboxReader(self, user) for user in USERS}
+        for inbox in inboxes.values():
+            self.loop.spawn(inbox.work)
         for _ in range(self.size.watches):
             self.users.start()
         for sweep in range(self.size.sweeps):
@@ -135,6 +139,12 @@ class Run:
         self.ending = True
         self._pass(7)
         self.over = True
+        self.loop.sleep(11 * self._period)
+        for inbox in inboxes.values():
+            while inbox.read(0):
+                pass
+        for record in self.ledger.by_ref.values():
+            inboxes[record.definition.owner.user].judge_skipped(record, len(record.events) + 1)
 
     def _pass(self, sweeps):
         for _ in range(sweeps):
@@ -152,7 +162,7 @@ class Run:
     def _audit_recovery(self):
         now = self.loop.now
         for ref, record in self.ledger.by_ref.items():
-            active = record.expected.status == "active"
+            active = record.expected.status == "active" and not record.is_channel
             # A schedule that is lost during a backoff is missed only when that ends.
             backing_off = active and record.expected.not_before
             if now - record.turned_at > MINUTE and not backing_off:
@@ -179,6 +189,10 @@ class Run:
         assert not self.timer.schedules, "a schedule is left over"
         assert not any(real.count(counter) for counter in self.ledger.live), "some quota was not given back"
         self.loop.now += ENDED_KEPT + DAY
+        self.store.delete_expired(surely_after=0)
+        # A count of filed events can be written after the rest was given its TTL, and has a longer one of its own.
+        assert {item.address.name for ref in self.ledger.by_ref for item in real.query(f"w#{ref}")} <= {"filed"}
+        self.loop.now += EVENT_KEPT
         self.store.delete_expired(surely_after=0)
         lasting = ("a#", "k#", "o#", "n#")
         left = [item.address for each in self.store.partitions if each[:2] not in lasting for item in real.query(each)]

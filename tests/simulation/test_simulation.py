@@ -10,6 +10,8 @@ from tests.simulation.run import WEEKS, Size, simulate
 def test_no_event_is_lost_or_repeated_whatever_fails(seed, pace):
     run = simulate(seed, size=Size(10, 160, pace))
     assert run.ledger.totals["poll.triggered"] > 20
+    assert run.ledger.totals["edits"]
+    assert run.ledger.totals["events read from the inbox"] > 20
     assert len(run.faults.struck) > len(RATES) * 0.7
 
 

@@ -9,6 +9,7 @@ from tests.simulation.carriers import Carrier
 from tests.simulation.faults import INJECTED
 from tests.simulation.plans import lifetime, plan
 from wakewhen.accounts.requests import KeyRequest
+from wakewhen.conditions.editing import condition_request
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import ENDED_KEPT, HOUR, MINUTE
 from wakewhen.model.secrets import hash_secret
@@ -16,20 +17,30 @@ from wakewhen.watches.requests import ListRequest
 
 USERS = ("ann", "bob", "cy")
 BASE = "https://wakewhen.test"
-ACTIONS = {"check": 6, "pause": 2, "resume": 8, "renew": 4, "rotate": 1, "cancel": 0.7, "list": 0.3, "delete key": 0.15}
+ACTIONS = {
+    "edit": 3,
+    "check": 6,
+    "pause": 2,
+    "resume": 8,
+    "renew": 4,
+    "rotate": 1,
+    "cancel": 0.7,
+    "list": 0.3,
+    "delete key": 0.15,
+}
 
 
 class Users(Carrier):
     def __init__(self, run):
         super().__init__(run)
         self._ledger, self._numbers = run.ledger, count()
-        self._lasting, self._starting = {}, {}
+        self.lasting, self._starting = {}, {}
         """Each user manages watches with one key, and starts them with another that may be deleted."""
 
     def sign_up(self):
         self._admin = self._run.service.organisations.create("acme")
         for user in USERS:
-            self._lasting[user], self._starting[user] = self._new_key(user), self._new_key(user)
+            self.lasting[user], self._starting[user] = self._new_key(user), self._new_key(user)
 
     def act(self):
         """One action, or a few at once on the same watch."""
@@ -61,17 +72,17 @@ class Users(Carrier):
             elif action == "list":
                 self._ask(self._admin, (action,), service.listings.page, ListRequest(status="all", limit=20))
             elif action == "cancel":
-                key = self._chance.choice((self._admin, self._lasting[user]))
+                key = self._chance.choice((self._admin, self.lasting[user]))
                 reply = self._ask(key, (action, key["user"]), service.actions.cancel, record.ref)
                 assert (reply["status"], record.live) == (record.expected.status, False)
             else:
-                self._update(record, action, self._lasting[user])
+                self._update(record, action, self.lasting[user])
         except INJECTED:
             pass
         except Refusal as refusal:
             reasons = {
                 "unavailable": True,
-                "conflict": action in ("check", "delete key") or not record.live,
+                "conflict": action in ("check", "edit", "delete key") or not record.live,
                 "limit_reached": action == "check",
                 "not_found": action == "delete key" or self.may_be_unknown(record),
             }
@@ -89,6 +100,8 @@ class Users(Carrier):
             checks = record.expected.checks
             self._ask(key, (action,), actions.check_now, record.ref)
             assert record.expected.checks > checks
+        elif action == "edit":
+            self._edit(record, key)
         elif action == "rotate":
             self._keep(record, self._ask(key, (action,), actions.rotate, record.ref, BASE)["monitor"])
         elif action == "renew":
@@ -97,6 +110,31 @@ class Users(Carrier):
         else:
             reply = self._ask(key, (action,), getattr(actions, action), record.ref)
             assert reply["status"] == {"pause": "paused", "resume": "active"}[action]
+
+    def _edit(self, record, key):
+        patch = {"note": f"Edited at {self._loop.now}"}
+        if not record.is_channel and self._chance.random() < 0.3:
+            patch["interval" if record.is_monitor else "intervalSeconds"] = 30 * self._run.size.pace
+        if conditions := record.definition.conditions.conditions:
+            patch["conditions"] = [condition_request(each) for each in self._chance.sample(conditions, len(conditions))]
+        self._ask(key, ("edit",), self._run.service.editor.edit, record.ref, patch)
+
+    def _post(self, record, secret):
+        """A sender posts until the channel ends, and repeats each post until it is answered."""
+        number, task = 1, getcurrent()
+        while self._run.storming and record.live:
+            self._loop.sleep(self._chance.random() ** 2 * 4 * MINUTE * self._run.size.pace)
+            task.crashed, task.intent, task.began = False, ("post", number), self._loop.now
+            try:
+                self._run.service.posts.post(secret, {"webhook-id": str(number)}, b"[%d]" % number)
+            except INJECTED:
+                continue
+            except Refusal as refusal:
+                if refusal.code not in ("unavailable", "conflict", "gone", "limit_reached", "not_found"):
+                    raise
+                continue
+            assert number in record.expected.posts, "a post was answered before it was stored"
+            number += self._chance.random() < 0.9
 
     def _start(self, planned, key, replies):
         """With an idempotency key, a start is sent until it is answered."""
@@ -113,6 +151,8 @@ class Users(Carrier):
             else:
                 assert replies[0] == replies[-1]
                 self._keep(self._ledger.by_ref[replies[0]["ref"]], replies[0]["monitor"])
+                if "postUrl" in replies[0] and len(replies) == 1:
+                    self._post(self._ledger.by_ref[replies[0]["ref"]], replies[0]["postUrl"].rpartition("/")[2])
                 return
             if not planned.request.idempotency_key:
                 return

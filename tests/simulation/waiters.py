@@ -1,12 +1,14 @@
 """Agents who read every event of their watches, by all the ways to wait, and judge what they are given."""
 
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from functools import partial
 
 from greenlet import getcurrent
 
 from tests.simulation.carriers import Carrier
 from tests.simulation.faults import INJECTED
 from tests.simulation.loop import finish
+from wakewhen.events.owner_waits import InboxFilter
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import ENDED_KEPT, EVENT_KEPT, MINUTE, REREAD_SECONDS
 from wakewhen.model.secrets import hash_secret
@@ -99,7 +101,7 @@ class Waiter(Carrier):
         return len(unread) - len(events)
 
     def _judge_timing(self, records, had_news, seconds):
-        """Bell or no bell, and apart from the time spent in ports."""
+        """A waiter is prompt even if no notification comes, apart from the time spent in ports."""
         task = getcurrent()
         slack = task.held_up + 0.01
         waiting = [r.readable_at[self.cursors[r]] for r in records if self.cursors[r] < len(r.events)]
@@ -108,3 +110,40 @@ class Waiter(Carrier):
         if not had_news:
             assert self._loop.now - task.began >= seconds - 0.01, "a wait ended early"
             assert not waiting or min(waiting) > task.began + seconds - slack, "a wait gave up on a readable event"
+
+
+class InboxReader(Carrier):
+    """One person's only waiter."""
+
+    def __init__(self, run, user):
+        super().__init__(run)
+        self._user, self._cursor, self.last_seen = user, 0, {}
+
+    def work(self):
+        while not self._run.over:
+            self._loop.sleep(self._chance.random() ** 2 * 10 * MINUTE * self._run.size.pace)
+            self.read(self._chance.choice((0, 5, 25)))
+
+    def read(self, seconds):
+        """Return whether the cursor moved."""
+        task, service, before = getcurrent(), self._run.service, self._cursor
+        task.crashed, task.intent, task.began = False, None, self._loop.now
+        authenticate = partial(service.callers.authenticate, f"Bearer {self._run.users.lasting[self._user]['key']}")
+        with suppress(*INJECTED):
+            reply = finish(service.owner_waits.inbox(authenticate, before, seconds, InboxFilter()))
+            for event in reply["events"]:
+                self._take(event)
+            self._cursor = reply["cursor"]
+        return self._cursor != before
+
+    def _take(self, event):
+        record = self._run.ledger.by_ref[event["jobId"]]
+        assert (record.definition.owner.user, event) == (self._user, record.events[event["seq"] - 1])
+        assert event["seq"] > self.last_seen.get(record, 0), "the inbox repeated an event"
+        self.judge_skipped(record, event["seq"])
+        self.last_seen[record] = event["seq"]
+        self._run.ledger.totals["events read from the inbox"] += 1
+
+    def judge_skipped(self, record, before_seq):
+        for seq in range(self.last_seen.get(record, 0) + 1, before_seq):
+            assert self._loop.now - record.logged_at[seq - 1] >= ENDED_KEPT, f"the inbox skipped {record.ref}:{seq}"
