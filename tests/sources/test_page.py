@@ -5,8 +5,11 @@ import random
 from itertools import count, cycle
 
 import pytest
+from msgspec.structs import replace
 
+from wakewhen.conditions.readings import FORMAT_1_MARK
 from wakewhen.model.values import digest
+from wakewhen.watches.update import Update
 
 GONE = {"type": "text_contains", "value": "sold out", "not": True}
 KETTLE = "<h1>Kettle</h1><p>{}</p>"
@@ -145,6 +148,21 @@ def test_a_meta_refresh_is_followed_and_the_event_says_where_to(world):
     world.site.serve("/new", KETTLE.format("3 left"))
     (data,) = watch.sees(forward)
     assert (data["pageUrl"], data["finalUrl"]) == (world.site.url("/page"), world.site.url("/new"))
+
+
+def test_a_format_1_baseline_of_a_forwarding_page_gives_way_to_the_page_it_leads_to(world):
+    def as_in_format_1(watch, _):
+        marks = tuple(replace(mark, memo=FORMAT_1_MARK + mark.memo) for mark in watch.state.readings.marks)
+        return Update(replace(watch.state, readings=replace(watch.state.readings, marks=marks)))
+
+    world.show("<p>Moved")
+    watch = world.watch({"type": "selector_text", "selector": "p", "op": "changed"})
+    world.watches.change(watch.ref, as_in_format_1)
+    forward = "<meta http-equiv=refresh content='0; url=/new'><p>Moved"
+    world.site.serve("/new", KETTLE.format("Sold out"))
+    assert not watch.sees(forward)
+    world.site.serve("/new", KETTLE.format("3 left"))
+    assert watch.sees(forward)[0]["matched"][0]["previous"] == "Sold out"
 
 
 def test_pages_that_forward_to_each_other_fail(world):
