@@ -93,6 +93,11 @@ def test_pausing_and_cancelling_remove_the_schedule(api, site, schedule):
     assert api.request("GET", f"/m/{watch['monitor']}").status_code == 410
 
 
+def test_a_cron_watch_gets_a_cron_schedule(api, site, schedule):
+    watch = start(api, site.url("/never"), intervalSeconds=None, schedule={"cron": "*/10 * * * *"})
+    assert eventually(lambda: schedule(watch))["ScheduleExpression"] == "cron(0,10,20,30,40,50 * * * ? *)"
+
+
 def test_a_monitor_reads_an_app_on_its_timer(api):
     script = "const {build} = tools.ci.read({}); if (build === 'done') { emit({build}); stop('finished') }"
     with AppServer() as app:

@@ -5,9 +5,11 @@
 
 import base64
 import hashlib
+import hmac
 import json
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
+SECRET = "a secret that is long enough"
 PRICE = {"id": "price", "type": "selector_text", "selector": "p"}
 
 
@@ -41,6 +43,20 @@ def tell_a_chat(api, site, until):
     until(lambda: any(request.path == "/chat" and request.body.startswith(b"Lamp: ") for request in site.requests))
 
 
+def post_to_a_channel(api, site, until):
+    channel = api.call("POST", "/v1/channels", {"name": "builds", "signature": {"type": "github", "secret": SECRET}})
+    post = {"build": "failed"}
+    signature = hmac.new(SECRET.encode(), json.dumps(post).encode(), "sha256").hexdigest()
+    headers = {
+        "X-Hub-Signature-256": f"sha256={signature}",
+        "X-GitHub-Delivery": "1",
+        "Content-Type": "application/json",
+    }
+    path = f"/c/{channel['postUrl'].rpartition('/')[2]}"
+    assert [api.call("POST", path, post, **headers)["duplicate"] for _ in range(2)] == [False, True]
+    until(lambda: api.call("GET", f"/v1/watches/{channel['ref']}/events")["events"][0]["data"] == post)
+
+
 def sign_in_by_oauth(api, site, until):
     redirect, verifier = "http://127.0.0.1:1/callback", "v" * 50
     metadata = json.loads(api.browse("GET", "/.well-known/oauth-authorization-server")[1])
@@ -58,4 +74,4 @@ def sign_in_by_oauth(api, site, until):
     assert "cursor" in api.call("GET", "/v1/inbox?timeout=0", Authorization=f"Bearer {token}")
 
 
-SCENARIOS = [read_events_by_key, edit_a_watch_and_read_its_history, tell_a_chat, sign_in_by_oauth]
+SCENARIOS = [read_events_by_key, edit_a_watch_and_read_its_history, tell_a_chat, post_to_a_channel, sign_in_by_oauth]

@@ -50,7 +50,7 @@ def test_a_firing_is_the_tick_of_its_slot(expression, fired, slots):
 
 
 def test_a_cron_watch_is_checked_by_its_own_schedule(account, site, start):
-    watch = start(intervalSeconds=None, cron="*/5 * * * *", timeZone="Asia/Tokyo")
+    watch = start(intervalSeconds=None, schedule={"cron": "*/5 * * * *", "timeZone": "Asia/Tokyo"})
     account.dispatch()
     schedule = account.schedules()[watch["ref"]]
     assert (schedule["ScheduleExpression"][:12], schedule["ScheduleExpressionTimezone"]) == (
