@@ -144,3 +144,11 @@ def test_a_new_route_needs_a_key_unless_it_says_otherwise(world):
 def test_a_path_is_decoded_once(world):
     assert world.ok("PUT", "/v1/policies/user/a%41%40b", ALLOW)["name"] == "aA@b"
     world.refused(400, "PUT", "/v1/policies/user/a%2541", ALLOW)
+
+
+def test_a_dry_run_that_is_not_understood_changes_nothing(world):
+    watch, key = world.watch(), world.ok("POST", "/v1/keys", {"user": "dev"})
+    world.refused(400, "DELETE", f"{watch.path}?dryRun=true")
+    for query in ("dryRun", "dryRun=", "dryRun=yes", "dryrun=true", "dryrun"):
+        world.refused(400, "DELETE", f"/v1/keys/{key['id']}?{query}")
+    assert world.ok("GET", watch.path, key=key["key"])["status"] == "active"

@@ -22,6 +22,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Header, Query
 from wakewhen.api import wire
 from wakewhen.api.context import Context, parse_input
 from wakewhen.api.service import Service
+from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import REQUEST_BYTES
 from wakewhen.model.values import Json, encode
 
@@ -81,9 +82,15 @@ class Resolver(HttpResolverLocal):
     def _typed(self, handler: Handler, status: int, first_argument: Callable[[], object]) -> Handler:
         signature = inspect.signature(handler)
         _, *parameters = signature.parameters.values()
+        reads_query = any(
+            each.annotation is RawRequest or any(isinstance(mark, Query) for mark in get_args(each.annotation))
+            for each in parameters
+        )
 
         def serve(**path: str) -> Response[str]:
-            first = first_argument()
+            first, event = first_argument(), self.current_event
+            if event.query_string_parameters and event.http_method != "GET" and not reads_query:
+                raise Refusal("invalid_request", "This route takes no query. Nothing was changed.")
             inputs = {each.name: self._input(each, path) for each in parameters}
             return json_response(status, handler(first, **inputs))
 
@@ -115,8 +122,10 @@ class Resolver(HttpResolverLocal):
         types = {
             field.alias: get_args(field.annotation) or (field.annotation,) for field in model.model_fields.values()
         }
+        # An empty value stands for a field left out, except that a bare `?dryRun` must not pass for false.
+        given = self.current_event.query_string_parameters.items()
         query: dict[str, Json] = {
-            name: text for name, text in self.current_event.query_string_parameters.items() if text
+            name: text for name, text in given if text or name not in types or bool in types[name]
         }
         for name, text in query.items():
             if int in types.get(name, ()) and re.fullmatch(r"-?[0-9]{1,18}", text):
