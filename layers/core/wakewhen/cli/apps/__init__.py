@@ -2,9 +2,9 @@
 
 import click
 
+from wakewhen.cli.accounts.confirming import confirm_options, confirmed
 from wakewhen.cli.apps import adding, importing, login, search
 from wakewhen.cli.apps.view import apps_view
-from wakewhen.cli.confirming import confirm_options, confirmed
 from wakewhen.cli.options import Listing, remote
 from wakewhen.cli.output import answer
 from wakewhen.client import Client

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from wakewhen.cli.accounts.confirming import confirm_options, confirmed
+from wakewhen.cli.accounts.credentials import read_secret
 from wakewhen.cli.apps.view import apps_view
-from wakewhen.cli.confirming import confirm_options, confirmed
-from wakewhen.cli.credentials import read_secret
 from wakewhen.cli.options import Decorator, json_option, service_option
 from wakewhen.cli.output import answer, note
-from wakewhen.cli.serve import local_store, read_settings
+from wakewhen.cli.service.serve import local_store, read_settings
 from wakewhen.client import Client
 from wakewhen.client.connection import Connection, is_loopback
 from wakewhen.net.mcp.ports import Command

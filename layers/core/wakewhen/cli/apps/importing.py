@@ -6,10 +6,10 @@ import shlex
 
 import click
 
+from wakewhen.cli.accounts.confirming import asks
 from wakewhen.cli.apps.adding import command_apps, define_command, org_option
 from wakewhen.cli.apps.configs import Configured, Server, configured_servers
 from wakewhen.cli.apps.view import apps_view
-from wakewhen.cli.confirming import asks
 from wakewhen.cli.options import remote
 from wakewhen.cli.output import answer, cell, note
 from wakewhen.client import Client

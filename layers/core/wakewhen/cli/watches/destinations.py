@@ -4,7 +4,7 @@ from typing import get_args
 
 import click
 
-from wakewhen.cli.credentials import read_secret
+from wakewhen.cli.accounts.credentials import read_secret
 from wakewhen.cli.options import Listing, remote
 from wakewhen.cli.output import answer, columns
 from wakewhen.client import Client

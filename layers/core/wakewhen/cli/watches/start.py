@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from wakewhen.cli.credentials import read_secret
+from wakewhen.cli.accounts.credentials import read_secret
 from wakewhen.cli.endings import Exit, leave
 from wakewhen.cli.files import read_text
 from wakewhen.cli.options import remote

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from wakewhen.cli.endings import leave
 from wakewhen.cli.options import json_option
 from wakewhen.cli.output import note, span
-from wakewhen.cli.serve import read_settings
+from wakewhen.cli.service.serve import read_settings
 from wakewhen.cli.views import report_view
 from wakewhen.cli.waiting.handling import signals_as_interrupts, timeout_option
 from wakewhen.cli.waiting.wait import until_fired

@@ -4,8 +4,8 @@ import os
 
 import click
 
-from wakewhen.cli.background import ensure_served
 from wakewhen.cli.options import service_option
+from wakewhen.cli.service.background import ensure_served
 from wakewhen.client.connection import Connection
 from wakewhen.platforms.local.folder import data_folder
 from wakewhen.platforms.local.profile import load_profile
@@ -23,7 +23,7 @@ def mcp(service: str | None) -> None:
     """
     import anyio
 
-    from wakewhen.cli.relay import Relay
+    from wakewhen.cli.service.relay import Relay
 
     def find() -> Connection:
         folder = data_folder()

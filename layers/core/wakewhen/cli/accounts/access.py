@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from wakewhen.cli.confirming import confirm_options, confirmed
+from wakewhen.cli.accounts.confirming import confirm_options, confirmed
 from wakewhen.cli.options import Decorator, Listing, remote
 from wakewhen.cli.output import answer, columns, facts, note, table
 from wakewhen.client import PAGE, Client, Layer

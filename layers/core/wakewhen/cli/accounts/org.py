@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wakewhen.cli.access import issued_view
-from wakewhen.cli.login import remember
+from wakewhen.cli.accounts.access import issued_view
+from wakewhen.cli.accounts.login import remember
 from wakewhen.cli.options import Decorator, json_option, together
 from wakewhen.cli.output import answer, facts, note
-from wakewhen.cli.serve import local_store, read_settings
+from wakewhen.cli.service.serve import local_store, read_settings
 from wakewhen.client.connection import service_url
 from wakewhen.model.replies import IssuedKey
 from wakewhen.platforms.local.folder import data_folder

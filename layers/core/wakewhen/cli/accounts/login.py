@@ -4,7 +4,7 @@ import os
 
 import click
 
-from wakewhen.cli.credentials import read_secret
+from wakewhen.cli.accounts.credentials import read_secret
 from wakewhen.cli.options import json_option, remote
 from wakewhen.cli.output import answer, note
 from wakewhen.client import Client

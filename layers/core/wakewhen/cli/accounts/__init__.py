@@ -1,0 +1,1 @@
+"""The commands for signing in, keys, policies, credentials and organisations."""

@@ -1,0 +1,1 @@
+"""The commands that run the local service, or relay to a service."""
