@@ -64,13 +64,15 @@ def local_name(element: XmlElement) -> str:
 
 
 def attributes(element: XmlElement) -> dict[str, str]:
-    """Return the attributes by their names in lower case, with their prefixes."""
+    """Return the attributes by their names in lower case, with their prefixes where those are declared."""
     found = {}
     for name, value in element.items():
         if name.startswith("{"):
             namespace, _, local = name[1:].rpartition("}")
             prefix = next((prefix for prefix, uri in element.nsmap.items() if prefix and uri == namespace), "xml")
             name = f"{prefix}:{local}"
+        else:
+            name = name.rpartition(":")[2]
         found[name.lower()] = value
     return found
 

@@ -7,7 +7,7 @@ import msgspec
 from xxhash import xxh3_64_intdigest
 
 from wakewhen.conditions.items.item import ListItem
-from wakewhen.conditions.items.memory import Identity, SeenItems
+from wakewhen.conditions.items.memory import ItemHashes, SeenItems
 from wakewhen.conditions.items.schemes import UNSETTLED, Scheme
 
 _TRACKING = re.compile(r"[?&](?:utm_\w+|fbclid|gclid)=[^&#]*|;jsessionid=[^?#]*")
@@ -17,15 +17,15 @@ ENTRIES = {"rss": "channel > item", "feed": "feed > entry", "rdf": "item"}
 
 def unpack(body: bytes) -> SeenItems:
     scheme, hashes = msgspec.msgpack.decode(body, type=tuple[Scheme, bytes]) if body else (UNSETTLED, b"")
-    return SeenItems(UNSETTLED, [Identity(key, 0) for key in array("Q", hashes)], scheme)
+    return SeenItems(UNSETTLED, [ItemHashes(key, 0) for key in array("Q", hashes)], scheme)
 
 
-def recognise(memory: SeenItems, listed: dict[Identity, ListItem]) -> tuple[set[Identity], SeenItems]:
+def recognise(memory: SeenItems, listed: dict[ItemHashes, ListItem]) -> tuple[set[ItemHashes], SeenItems]:
     """Return the listed items that format 1 had seen, and the memory without its hashes of them."""
     if memory.format_1_scheme is None:
         return set(), memory
     old = {identity for identity in memory.identities if not identity.fingerprint}
-    as_stored = {one: Identity(_hash(memory.format_1_scheme, item), 0) for one, item in listed.items()}
+    as_stored = {one: ItemHashes(_hash(memory.format_1_scheme, item), 0) for one, item in listed.items()}
     met = old.intersection(as_stored.values())
     remaining = [identity for identity in memory.identities if identity not in met]
     return {one for one, stored in as_stored.items() if stored in met}, memory._replace(identities=remaining)

@@ -13,7 +13,7 @@ from wakewhen.conditions.items import format_1, schemes
 from wakewhen.conditions.items.filters import passes
 from wakewhen.conditions.items.item import ListItem
 from wakewhen.conditions.items.lists import items_of
-from wakewhen.conditions.items.memory import Identity, SeenItems, shared_keys
+from wakewhen.conditions.items.memory import ItemHashes, SeenItems, shared_keys
 from wakewhen.conditions.items.schemes import CONTENT, UNSETTLED, Scheme
 from wakewhen.conditions.readings import Baseline, Reading
 from wakewhen.conditions.results import change
@@ -47,20 +47,22 @@ def new_items(document: Document, condition: Condition, past: Past) -> Reading:
     if mark == past.mark:
         return Reading(False, len(items), keyed_by=scheme.name)
 
-    listed: dict[Identity, ListItem] = {}
+    listed: dict[ItemHashes, ListItem] = {}
     for key, item in zip(hashes, items, strict=True):
-        listed.setdefault(Identity(key, _fingerprint(scheme, item)), item)
+        listed.setdefault(ItemHashes(key, _fingerprint(scheme, item)), item)
     return replace(_compare(condition, past, scheme, listed, mark), value=len(items), keyed_by=scheme.name)
 
 
-def _compare(condition: Condition, past: Past, scheme: Scheme, listed: dict[Identity, ListItem], mark: str) -> Reading:
+def _compare(
+    condition: Condition, past: Past, scheme: Scheme, listed: dict[ItemHashes, ListItem], mark: str
+) -> Reading:
     stored = _load(past)
     old, memory = format_1.recognise(stored, listed)
     unseen = [] if past.mark is None else [one for one in memory.unseen(scheme, listed) if one not in old]
     wanted = {one: listed[one] for one in unseen if passes(condition, listed[one])}
     shared = shared_keys(listed)
 
-    def body(seen: list[Identity]) -> bytes | None:
+    def body(seen: list[ItemHashes]) -> bytes | None:
         """Return the memory with these items in it, or None if it has nothing to learn from them."""
         known, keys = set(stored.identities), {identity.key for identity in stored.identities}
         learns = scheme != stored.scheme or any(

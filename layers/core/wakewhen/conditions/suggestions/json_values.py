@@ -11,8 +11,8 @@ from typing import NamedTuple
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.items import keys
 from wakewhen.conditions.spec import Condition
-from wakewhen.conditions.suggestions.candidates import Candidate, brief
 from wakewhen.conditions.suggestions.names import lasting_names
+from wakewhen.conditions.suggestions.proposals import Proposal, brief
 from wakewhen.content.json import jsondata
 from wakewhen.model.limits import ITEMS, MB
 from wakewhen.model.values import Json
@@ -63,13 +63,13 @@ class JsonSource(NamedTuple):
                 queue += inner
                 room -= len(inner)
 
-    def on_change(self, found: JsonValue) -> Candidate:
+    def on_change(self, found: JsonValue) -> Proposal:
         condition = Condition("value", "json_path", self.selector, found.path(), "changed")
-        return Candidate(f"{brief(str(found.key))} changes{self._where}", condition)
+        return Proposal(f"{brief(str(found.key))} changes{self._where}", condition)
 
-    def on_new_items(self, found: JsonValue) -> Candidate:
+    def on_new_items(self, found: JsonValue) -> Proposal:
         name = "the list" if found.parent is None else brief(str(found.key))
-        return Candidate(
+        return Proposal(
             f"A new item in {name}{self._where}", Condition("new", "new_items", self.selector, found.path())
         )
 
@@ -96,14 +96,14 @@ def json_sources(document: Document) -> list[JsonSource]:
     return sorted(sources, key=lambda source: not str(source.selector).startswith("script#"))
 
 
-def values_where(sources: list[JsonSource], wanted: Callable[[JsonValue], bool]) -> Iterator[Candidate]:
+def values_where(sources: list[JsonSource], wanted: Callable[[JsonValue], bool]) -> Iterator[Proposal]:
     for source in sources:
         for found in source.values():
             if found.value is not None and not isinstance(found.value, dict | list) and wanted(found):
                 yield source.on_change(found)
 
 
-def often_watched_values(sources: list[JsonSource]) -> Iterator[Candidate]:
+def often_watched_values(sources: list[JsonSource]) -> Iterator[Proposal]:
     """Yield the first value under each name such as `price`, `status` or `version`."""
     seen: set[str | int] = set()
 
@@ -115,13 +115,13 @@ def often_watched_values(sources: list[JsonSource]) -> Iterator[Candidate]:
     return values_where(sources, wanted)
 
 
-def plain_values(sources: list[JsonSource]) -> Iterator[Candidate]:
+def plain_values(sources: list[JsonSource]) -> Iterator[Proposal]:
     """Yield the outermost values that are no id, time or address. Of embedded JSON, only a named script counts."""
     named = [source for source in sources if source.selector is None or source.selector.startswith("script#")]
     return values_where(named, lambda found: not (_is_in_array(found) or _BOOKKEEPING.search(str(found.key))))
 
 
-def lists_of_records(sources: list[JsonSource]) -> Iterator[Candidate]:
+def lists_of_records(sources: list[JsonSource]) -> Iterator[Proposal]:
     """Yield the arrays that are not part of another, the longest first. Embedded ones must have ids and names."""
     lists = [
         (source, found)

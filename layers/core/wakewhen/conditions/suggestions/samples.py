@@ -11,7 +11,7 @@ from wakewhen.conditions.items.filters import passes
 from wakewhen.conditions.items.item import ListItem
 from wakewhen.conditions.items.lists import items_of
 from wakewhen.conditions.spec import Condition
-from wakewhen.conditions.suggestions.candidates import brief
+from wakewhen.conditions.suggestions.proposals import brief
 from wakewhen.model.limits import URL_CHARS
 from wakewhen.model.replies.suggestions import ConditionSample, ItemPreview
 

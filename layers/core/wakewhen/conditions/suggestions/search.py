@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from wakewhen.conditions.spec import Condition
-from wakewhen.conditions.suggestions.candidates import Candidate
 from wakewhen.conditions.suggestions.json_values import JsonSource, JsonValue, values_where
 from wakewhen.conditions.suggestions.page_index import IndexedElement, PageIndex, searchable
+from wakewhen.conditions.suggestions.proposals import Proposal
 from wakewhen.content.html import Html
 from wakewhen.content.json import jsondata
 from wakewhen.content.text import normalised
@@ -19,7 +19,7 @@ _LONGEST_VALUE = 200
 _LONGEST_LABEL = 60
 
 
-def elements_with_text(index: PageIndex, text: str) -> Iterator[Candidate]:
+def elements_with_text(index: PageIndex, text: str) -> Iterator[Proposal]:
     """Yield the smallest elements that show the text. Short ones in the page's own content come first."""
     wanted = searchable(text)
     found: dict[IndexedElement, tuple[bool, ...]] = {}
@@ -34,7 +34,7 @@ def elements_with_text(index: PageIndex, text: str) -> Iterator[Candidate]:
         yield _on_change(index, element)
 
 
-def attributes_with_text(index: PageIndex, text: str) -> Iterator[Candidate]:
+def attributes_with_text(index: PageIndex, text: str) -> Iterator[Proposal]:
     """Yield the attributes that hold the text: in HTML those that carry data, and in XML any."""
     wanted, is_html = searchable(text), isinstance(index.markup, Html)
     for element in index.elements:
@@ -42,10 +42,10 @@ def attributes_with_text(index: PageIndex, text: str) -> Iterator[Candidate]:
             is_data = not is_html or (element.tag, name) in (("meta", "content"), ("input", "value"))
             if is_data and wanted in searchable(value or ""):
                 condition = Condition("value", "selector_text", index.selector(element), op="changed", attribute=name)
-                yield Candidate(f"This element's {name} attribute changes", condition)
+                yield Proposal(f"This element's {name} attribute changes", condition)
 
 
-def values_with_text(sources: list[JsonSource], text: str) -> Iterator[Candidate]:
+def values_with_text(sources: list[JsonSource], text: str) -> Iterator[Proposal]:
     """Yield the JSON values that are the text, or the same number, and then those that include it."""
     wanted, number = searchable(text), jsondata.as_number(text)
 
@@ -58,7 +58,7 @@ def values_with_text(sources: list[JsonSource], text: str) -> Iterator[Candidate
     yield from values_where(sources, lambda found: wanted in searchable(jsondata.as_text(found.value)))
 
 
-def elements_named_like(index: PageIndex, selector: str) -> Iterator[Candidate]:
+def elements_named_like(index: PageIndex, selector: str) -> Iterator[Proposal]:
     """Yield the short elements whose id or class includes the selector's last word."""
     word = _last_word(selector)
     for element in index.elements if word else ():
@@ -67,7 +67,7 @@ def elements_named_like(index: PageIndex, selector: str) -> Iterator[Candidate]:
             yield _on_change(index, element)
 
 
-def values_named_like(sources: list[JsonSource], path: str) -> Iterator[Candidate]:
+def values_named_like(sources: list[JsonSource], path: str) -> Iterator[Proposal]:
     word = _last_word(path)
     return values_where(sources if word else [], lambda found: word in str(found.key).lower())
 
@@ -85,11 +85,11 @@ def _smallest_around(element: IndexedElement, start: int, end: int) -> IndexedEl
     return element
 
 
-def _on_change(index: PageIndex, element: IndexedElement) -> Candidate:
+def _on_change(index: PageIndex, element: IndexedElement) -> Proposal:
     selector = index.selector(element)
     if ":nth-of-type" in selector and index.can_select_by_place:
         selector = _by_row_label(index, element) or selector
-    return Candidate("This element's text changes", Condition("text", "selector_text", selector, op="changed"))
+    return Proposal("This element's text changes", Condition("text", "selector_text", selector, op="changed"))
 
 
 def _by_row_label(index: PageIndex, element: IndexedElement) -> str | None:

@@ -11,21 +11,21 @@ from wakewhen.conditions.items.lists import items_of
 from wakewhen.conditions.spec import Condition
 from wakewhen.conditions.subjects import product_page
 from wakewhen.conditions.suggestions import json_values, search
-from wakewhen.conditions.suggestions.candidates import LARGE_BYTES, Candidate, brief, tried
 from wakewhen.conditions.suggestions.json_values import JsonSource
 from wakewhen.conditions.suggestions.page_index import PageIndex, searchable
+from wakewhen.conditions.suggestions.proposals import LARGE_BYTES, Proposal, brief, tried
 from wakewhen.conditions.suggestions.repeated import list_selectors
 from wakewhen.model.limits import URL_CHARS
 from wakewhen.model.replies.suggestions import Suggestion
 
 _MOST = 12
 _MOST_TRIED = 10
-"""Of each kind of candidate."""
+"""Of each kind of proposal."""
 _FEED_LINKS = "link[rel~=alternate i][href]:is([type*=rss i], [type*=atom i], [type*='feed+json' i])"
 _PRICE = Condition("price", "product", op="changed", field="price")
 _STOCK = Condition("stock", "product", op="changed", field="inStock")
 _FEED = Condition("feed", "new_items")
-_PAGE = Candidate("The content changes", Condition("page", "content_changed"))
+_PAGE = Proposal("The content changes", Condition("page", "content_changed"))
 
 
 class Suggester:
@@ -54,7 +54,7 @@ class Suggester:
     def for_page(self, doubtful: Iterable[Condition]) -> list[Suggestion]:
         """Suggest what people usually watch, and what any doubtful conditions may have been meant to find."""
         if self._document.kind == "xml" and items_of(self._document, _FEED) is not None:
-            return self._working([Candidate("A new entry in the feed", _FEED)], 1)
+            return self._working([Proposal("A new entry in the feed", _FEED)], 1)
         is_json = self._document.kind == "json"
         product = self._working(self._product(), 2)
         values = chain(json_values.often_watched_values(self._json), json_values.plain_values(self._json))
@@ -73,25 +73,25 @@ class Suggester:
     def _json(self) -> list[JsonSource]:
         return json_values.json_sources(self._document)
 
-    def _working(self, candidates: Iterable[Candidate], most: int) -> list[Suggestion]:
-        suggestions = (tried(self._document, one) for one in islice(candidates, _MOST_TRIED) if self._is_quick(one))
+    def _working(self, proposals: Iterable[Proposal], most: int) -> list[Suggestion]:
+        suggestions = (tried(self._document, one) for one in islice(proposals, _MOST_TRIED) if self._is_quick(one))
         return list(islice(filter(None, suggestions), most))
 
-    def _is_quick(self, candidate: Candidate) -> bool:
-        by_place = ":nth-of-type" in (candidate.condition.selector or "")
+    def _is_quick(self, proposal: Proposal) -> bool:
+        by_place = ":nth-of-type" in (proposal.condition.selector or "")
         return not by_place or (self.index is not None and self.index.can_select_by_place)
 
-    def _product(self) -> Iterator[Candidate]:
+    def _product(self) -> Iterator[Proposal]:
         if self._document.kind == "html":
-            yield Candidate("The price changes. To wait for a lower one, use the op lt or dropped", _PRICE)
-            yield Candidate("The product comes into stock or sells out", _STOCK)
+            yield Proposal("The price changes. To wait for a lower one, use the op lt or dropped", _PRICE)
+            yield Proposal("The product comes into stock or sells out", _STOCK)
 
-    def _variants(self) -> Iterator[Candidate]:
+    def _variants(self) -> Iterator[Proposal]:
         for variant in product_page(self._document).variants():
             stock = replace(_STOCK, id="variant", variant=variant.key)
-            yield Candidate(f"{brief(variant.name, 80)} comes into stock or sells out", stock)
+            yield Proposal(f"{brief(variant.name, 80)} comes into stock or sells out", stock)
 
-    def _lookalikes(self, doubtful: Iterable[Condition]) -> Iterator[Candidate]:
+    def _lookalikes(self, doubtful: Iterable[Condition]) -> Iterator[Proposal]:
         for condition in doubtful:
             if condition.type == "json_path":
                 yield from search.values_named_like(self._json, condition.path or "")
@@ -100,20 +100,20 @@ class Suggester:
 
     def _lists(self, most: int) -> list[Suggestion]:
         selectors = list_selectors(self.index) if self.index else ()
-        candidates = (Candidate("", Condition("new", "new_items", selector)) for selector in selectors)
-        suggestions = self._working(candidates, most)
+        proposals = (Proposal("", Condition("new", "new_items", selector)) for selector in selectors)
+        suggestions = self._working(proposals, most)
         for suggestion in suggestions:
             [first, *_] = self._document.markup.select(suggestion["condition"]["selector"])
             title = brief(self._document.text(self._document.markup.text(first)), 80)
             suggestion["description"] = f'A new item in the list that starts "{title}"'
         return suggestions
 
-    def _linked_feeds(self) -> Iterator[Candidate]:
+    def _linked_feeds(self) -> Iterator[Proposal]:
         for link in self._document.markup.select(_FEED_LINKS) if self._document.kind == "html" else ():
             url, title = self._document.markup.attribute(link, "href") or "", link.attrs.get("title")
             if url.startswith(("http://", "https://")) and len(url) <= URL_CHARS:
                 name = f'the feed "{brief(self._document.text(title), 80)}"' if title else "a linked feed"
-                yield Candidate(f"A new entry in {name}. Watch this suggestion's url, not the page", _FEED, url)
+                yield Proposal(f"A new entry in {name}. Watch this suggestion's url, not the page", _FEED, url)
 
 
 def _with_own_ids(suggestions: list[Suggestion]) -> list[Suggestion]:

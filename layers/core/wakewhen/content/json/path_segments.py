@@ -26,7 +26,7 @@ class Members(JSONPath):
 
     def __init__(self, names: list[str], indexes: bool) -> None:
         self.keys = [(name, int(name) if indexes and re.fullmatch("-?[0-9]{1,18}", name) else None) for name in names]
-        self._paths = {name: Key(name) for name in names}
+        self._paths = {name: MemberName(name) for name in names}
 
     def find(self, data: Any) -> list[DatumInContext]:
         datum = data if isinstance(data, DatumInContext) else DatumInContext(data)
@@ -40,7 +40,7 @@ class Members(JSONPath):
         return found
 
 
-class Key(Fields):
+class MemberName(Fields):
     """Where a member was found. Unlike `Fields`, it takes "*" for an ordinary name."""
 
     def __init__(self, name: str) -> None:
@@ -56,7 +56,7 @@ class Union(JSONPath):
         return [match for selector in self._selectors for match in selector.find(data)]
 
 
-class Comparison(Expression):
+class FilterComparison(Expression):
     """A `=~`, which must run on RE2, or a comparison in a lax path."""
 
     def find(self, datum: Any) -> list[DatumInContext]:
@@ -135,7 +135,7 @@ def _test(node: Any, lax: bool) -> JSONPath:
     value = _query(node.value, lax) if isinstance(node.value, JSONPath) else node.value
     if node.op == "=~":
         regexes.compiled(str(value))
-    kind = Comparison if node.op == "=~" or (lax and node.op not in (None, "!")) else Expression
+    kind = FilterComparison if node.op == "=~" or (lax and node.op not in (None, "!")) else Expression
     return kind(_query(node.target, lax), node.op, value)
 
 

@@ -22,7 +22,7 @@ LARGE_BYTES = MB
 _LONGEST_EXPRESSION = 500
 
 
-class Candidate(NamedTuple):
+class Proposal(NamedTuple):
     description: str
     condition: Condition
     url: str | None = None
@@ -33,9 +33,9 @@ def brief(text: str, chars: int = 200) -> str:
     return window(text, chars, 0)
 
 
-def tried(document: Document, candidate: Candidate) -> Suggestion | None:
+def tried(document: Document, proposal: Proposal) -> Suggestion | None:
     """Return the suggestion, with the value that its condition reads now, or None if it reads nothing."""
-    description, condition, url = candidate
+    description, condition, url = proposal
     if any(len(part or "") > _LONGEST_EXPRESSION for part in (condition.selector, condition.path, condition.variant)):
         return None
     try:
