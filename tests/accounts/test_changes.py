@@ -144,3 +144,11 @@ def test_the_audit_log_is_filtered_across_pages(world, monkeypatch):
     assert actions(f"target={watch.ref}") == actions(f"since={middle}&until={middle}") == ["watch.start"]
     assert actions("until=0001-01-01") == actions("since=9999-12-31") == []
     assert world.refused(400, "GET", "/v1/audit?since=yesterday")["field"] == "since"
+
+
+def test_removing_an_app_ends_a_watch_on_its_tool(world, app):
+    body = world.page_body({"type": "json_path", "path": "$.n", "op": "changed"}, ttlSeconds=600)
+    del body["url"]
+    started = world.ok("POST", "/v1/watches", {**body, "tool": {"name": "tracker.read"}})
+    world.ok("DELETE", "/v1/apps/tracker")
+    assert world.ok("GET", f"/v1/watches/{started['ref']}")["reason"] == "access revoked"

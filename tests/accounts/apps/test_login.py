@@ -11,6 +11,8 @@ import pytest
 from mcp.shared.auth import OAuthClientInformationFull
 
 from tests.accounts.apps.oauth_app import OAuthApp
+from tests.served import eventually
+from wakewhen.model.errors import CheckFailed
 
 ME = "emit(tools.crm.me())"
 
@@ -69,6 +71,20 @@ def test_runs_at_once_refresh_once_and_keep_the_rotated_token(world, app):
     assert ([report["error"] for report in reports], app.refreshes) == ([None] * 4, 1)
     app.access.clear()
     assert (monitors[0].do("check")["ok"], app.refreshes, app.reuses) == (True, 2, 0)
+
+
+def test_being_offline_at_a_refresh_is_no_failure_and_keeps_the_sign_in(world, app, monkeypatch):
+    def offline(*_):
+        raise CheckFailed("offline", "This machine has no network.")
+
+    app.lifetime = 1
+    log_in(world)
+    app.lifetime = 3600
+    time.sleep(1)
+    monkeypatch.setattr("wakewhen.net.http.connections.Connections.exchange", offline)
+    assert world.ok("POST", "/v1/preview", {"name": "m", "script": ME})["error"]["code"] == "offline"
+    monkeypatch.undo()
+    eventually(lambda: world.ok("POST", "/v1/preview", {"name": "m", "script": ME})["ok"])
 
 
 def test_tokens_are_each_persons_own(world, app):

@@ -155,13 +155,22 @@ def test_refreshing_keeps_the_grant_and_its_watches(world):
     second, repeated = client.refresh(first, scope="anything"), client.refresh(first)
     for tokens in (second, repeated):
         assert world.ok("GET", watch.path, key=tokens["access_token"])["status"] == "active"
-    world.now += 2 * MINUTE
-    assert client.refresh(first)["error"] == "invalid_grant"
     world.now += 80 * DAY
     third = client.refresh(second)
     assert len(world.ok("GET", "/v1/grants")["grants"]) == 1
     world.now += 91 * DAY
     assert (client.refresh(third)["error"], world.ok("GET", "/v1/grants")["grants"]) == ("invalid_grant", [])
+
+
+def test_a_refresh_token_used_again_later_ends_the_tokens_but_not_the_watches(world):
+    client = OAuthClient(world)
+    first = client.sign_in()
+    second = client.refresh(first)
+    watch = world.watch(key=second["access_token"])
+    world.now += 2 * MINUTE
+    assert [client.refresh(tokens)["error"] for tokens in (first, second)] == ["invalid_grant"] * 2
+    world.refused(401, "GET", watch.path, key=second["access_token"])
+    assert world.ok("GET", watch.path, key=client.sign_in()["access_token"])["status"] == "active"
 
 
 @pytest.mark.parametrize("way", ["grants", "keys", "approving key", "client"])
@@ -227,10 +236,14 @@ def publish(world, monkeypatch, url=DOCUMENT, **fields):
     monkeypatch.setattr(world.service.oauth_clients.web, "fetch", lambda _: page)
 
 
-def test_a_client_can_be_known_by_its_metadata_document(world, monkeypatch):
+def test_a_client_can_be_known_by_a_document_that_only_new_requests_need(world, monkeypatch):
     publish(world, monkeypatch)
     client = OAuthClient(world, DOCUMENT)
-    key = world.ok("GET", "/v1/whoami", key=client.refresh(client.sign_in())["access_token"])["key"]
+    tokens = client.sign_in()
+    publish(world, monkeypatch, url="https://tools.example/moved")
+    world.now += 30 * DAY
+    assert client.authorize().status_code == 400
+    key = world.ok("GET", "/v1/whoami", key=client.refresh(tokens)["access_token"])["key"]
     assert (key["app"], key["client"]["publishedBy"]) == ("tools.example", "tools.example")
 
 

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from wakewhen.accounts.policy import WEB
 from wakewhen.model.enums import CredentialType, Role
+from wakewhen.model.graphql import GraphQLRequest
 from wakewhen.model.headers import Headers, check_header
 from wakewhen.model.requests import WHOLE, Expression, Line, Request, Url, Urn, mistake
 from wakewhen.net.ports import Secret
@@ -200,6 +201,7 @@ class WebGetRequest(Request):
     selector: Expression | None = Field(None, description="CSS; gives the list of the matches' texts")
     headers: Headers = Field(default_factory=dict, description="No secrets")
     credentials_node_urn: Urn | None = None
+    graphql: GraphQLRequest | None = Field(None, description="Post this query instead; never a mutation")
 
 
 class SearchRequest(Request):

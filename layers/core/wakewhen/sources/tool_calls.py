@@ -23,6 +23,7 @@ from wakewhen.model.values import Json, shorten
 from wakewhen.net.mcp.ports import Apps, AppSession
 from wakewhen.net.ports import Fetch, Web
 from wakewhen.sandbox.ports import Sandbox
+from wakewhen.sources.graphql import query
 from wakewhen.sources.page import require_success
 from wakewhen.sources.source import CheckContext
 from wakewhen.storage.items import Conflict
@@ -167,7 +168,8 @@ class ToolCalls(ExitStack):
         secret = self._gateway.keyring.open(self._owner, urn, request.url) if urn else None
         self._count(caller, f"{WEB}.get")
         seconds = min(self._seconds_left(), limits.CHECK_SECONDS)
-        page = self._gateway.web.fetch(Fetch(request.url, request.headers, secret, None, seconds))
+        web, fetch = self._gateway.web, Fetch(request.url, request.headers, secret, None, seconds)
+        page = query(web, fetch, request.graphql.body()) if request.graphql else web.fetch(fetch)
         require_success(page)
         return self._gateway.sandbox.extract(page, request.selector)
 

@@ -14,7 +14,7 @@ from wakewhen.accounts.records import ClientApp
 from wakewhen.accounts.sign_in.tickets import Tickets
 from wakewhen.accounts.vault import Vault
 from wakewhen.model.errors import CheckFailed, Refusal
-from wakewhen.model.limits import DAY, HOUR, KB, MINUTE
+from wakewhen.model.limits import DAY, HOUR, KB, MINUTE, URL_CHARS
 from wakewhen.model.secrets import hash_secret
 from wakewhen.model.times import Clock
 from wakewhen.net.ports import Fetch, Web
@@ -34,10 +34,11 @@ BROWSER_SCHEMES = ("javascript", "data", "vbscript", "file", "blob", "about", "f
 
 class _Stored(Struct, frozen=True):
     sealed: bytes
+    saved_at: float
 
 
 def has_document(client_id: str) -> bool:
-    return client_id.startswith("https://")
+    return client_id.startswith("https://") and len(client_id) <= URL_CHARS
 
 
 def redirect_problem(uri: str) -> str | None:
@@ -79,19 +80,25 @@ class OAuthClients:
         self._save(client_id, metadata, UNAPPROVED_SECONDS)
 
     def keep(self, client_id: str) -> None:
-        """Prolong the registration of a client that has just been issued tokens."""
-        if not has_document(client_id) and (ticket := self.tickets.find("client", client_id, _Stored)):
+        """Prolong the record of a client that is being issued tokens."""
+        if ticket := self.tickets.find("client", client_id, _Stored):
             self.store.write(self.tickets.put("client", client_id, ticket.record, APPROVED_SECONDS))
 
-    def metadata(self, client_id: str) -> bytes | None:
-        """Raises a Refusal if the client's document cannot be fetched."""
-        if ticket := self.tickets.find("client", client_id, _Stored):
-            return self.vault.open(ticket.record.sealed, _context(client_id))
+    def update_document(self, client_id: str) -> None:
+        """Fetch a client's metadata document, if it has one and the stored copy is old. Raises a Refusal.
+
+        Only a new request for access does this, so a grant goes on working while the document is out of reach.
+        """
         if not has_document(client_id):
-            return None
-        metadata = self._fetch(client_id)
-        self._save(client_id, metadata, DOCUMENT_SECONDS)
-        return metadata
+            return
+        ticket, now = self.tickets.find("client", client_id, _Stored), self.clock()
+        if ticket is None or now - ticket.record.saved_at > DOCUMENT_SECONDS:
+            left = (ticket.item.ttl or 0) - now if ticket else 0
+            self._save(client_id, self._fetch(client_id), max(left, UNAPPROVED_SECONDS))
+
+    def metadata(self, client_id: str) -> bytes | None:
+        ticket = self.tickets.find("client", client_id, _Stored)
+        return self.vault.open(ticket.record.sealed, _context(client_id)) if ticket else None
 
     def _fetch(self, url: str) -> bytes:
         self.limit_rate("client documents")
@@ -109,7 +116,7 @@ class OAuthClients:
 
     def _save(self, client_id: str, metadata: bytes, seconds: float) -> None:
         sealed = self.vault.seal(metadata, _context(client_id))
-        self.store.write(self.tickets.put("client", client_id, _Stored(sealed), seconds))
+        self.store.write(self.tickets.put("client", client_id, _Stored(sealed, self.clock()), seconds))
 
 
 def _context(client_id: str) -> dict[str, str]:

@@ -11,13 +11,14 @@ from wakewhen.accounts.changes import AccessChanges
 from wakewhen.accounts.keys import draft_key, key_summary, live_keys
 from wakewhen.accounts.records import Bearer, Caller, Grant, Key, Owner
 from wakewhen.accounts.sign_in.approvals import Approval
-from wakewhen.accounts.sign_in.tickets import Ticket, Tickets, new_secret
+from wakewhen.accounts.sign_in.tickets import Tickets, new_secret
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import DAY, HOUR, MINUTE
 from wakewhen.model.replies import Deleted, GrantList, Impact
+from wakewhen.model.secrets import hash_secret
 from wakewhen.model.times import Clock
 from wakewhen.storage import layout
-from wakewhen.storage.items import ABSENT, Change, Conflict, Delete, Put
+from wakewhen.storage.items import ABSENT, Change, Conflict, Delete, Item, Put
 from wakewhen.storage.store import Store
 
 ACCESS_SECONDS = HOUR
@@ -25,6 +26,12 @@ UNUSED_SECONDS = 90 * DAY
 """A grant that is not refreshed for this long is forgotten. No watch lives as long."""
 REUSE_SECONDS = MINUTE
 """A used refresh token works this much longer, for a client that lost the reply or refreshed twice at once."""
+USED_KEPT = 30 * DAY
+"""For this long, a later use of it is noticed."""
+
+
+class _RefreshToken(Bearer, frozen=True):
+    used_at: float | None = None
 
 
 class TokenPair(NamedTuple):
@@ -73,12 +80,17 @@ class Grants:
 
     def refresh(self, token: str) -> TokenPair | None:
         """Trade a refresh token for new tokens. None if it no longer works."""
-        while ticket := self.tickets.find("refresh", token, Bearer):
+        while ticket := self.tickets.find("refresh", token, _RefreshToken):
+            used_at, now = ticket.record.used_at, self.clock()
             item = self.store.get(layout.key(ticket.record.org, ticket.record.key_id))
-            if item is None:
+            key = layout.unpack(item, Key) if item else None
+            if item is None or key is None or key.secret_hash != ticket.record.key_hash:
                 return None
             try:
-                return self._issue(layout.unpack(item, Key), item.stamp, self._expiring(ticket))
+                if used_at is None or now - used_at <= REUSE_SECONDS:
+                    used = replace(ticket.record, used_at=used_at or now)
+                    return self._issue(key, item.stamp, self.tickets.put("refresh", token, used, USED_KEPT))
+                self._end_tokens(key, item)
             except Conflict:
                 continue
         return None
@@ -105,9 +117,11 @@ class Grants:
         keys = live_keys(self.store, caller.owner.org, self.clock())
         return [key for key in keys if key.grant and (caller.is_admin or key.owner.user == caller.owner.user)]
 
-    def _expiring(self, ticket: Ticket[Bearer]) -> Put:
-        ends = min(ticket.item.ttl or 0, int(self.clock()) + REUSE_SECONDS)
-        return Put(replace(ticket.item, ttl=ends, stamp=layout.new_stamp()), ticket.item.stamp)
+    def _end_tokens(self, key: Key, item: Item) -> None:
+        """End all of a grant's tokens, but not its watches. Two parties hold its tokens, and one may be a thief."""
+        ended = layout.pack(item.address, replace(key, secret_hash=hash_secret(new_secret("wk"))), item.ttl)
+        record = self.audit.record(key.owner, "grant.refresh", denial="A used refresh token was sent again.")
+        self.store.write(Put(ended, item.stamp), record)
 
     def _issue(self, key: Key, expect: str, *along: Change) -> TokenPair:
         tokens, bearer = TokenPair(new_secret("wka"), new_secret("wkr")), Bearer.of(key)

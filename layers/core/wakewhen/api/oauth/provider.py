@@ -22,7 +22,7 @@ from wakewhen.accounts.sign_in.grants import ACCESS_SECONDS, TokenPair
 from wakewhen.api.account_service import AccountService
 from wakewhen.api.oauth.clients import KnownClient
 from wakewhen.model.errors import Refusal
-from wakewhen.model.limits import KB, URL_CHARS
+from wakewhen.model.limits import KB
 from wakewhen.model.values import encode
 
 
@@ -33,8 +33,13 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         self._grants = service.grants
         self._issuer = issuer
 
+    async def update_client(self, client_id: str) -> None:
+        """Fetch a client's metadata document if that is due. Raises a Refusal if it is faulty."""
+        await asyncio.to_thread(self._clients.update_document, client_id)
+        await self.get_client(client_id)
+
     async def get_client(self, client_id: str) -> KnownClient | None:
-        metadata = await asyncio.to_thread(self._clients.metadata, client_id) if len(client_id) <= URL_CHARS else None
+        metadata = await asyncio.to_thread(self._clients.metadata, client_id)
         return None if metadata is None else KnownClient.read(client_id, metadata)
 
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:

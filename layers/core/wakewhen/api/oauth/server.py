@@ -68,8 +68,8 @@ class OAuthServer:
 async def _authorize(provider: Provider, issuer: str, request: Request) -> Response:
     """The SDK's handler, with the issuer added to its error redirects, as RFC 9207 requires."""
     parameters = request.query_params if request.method == "GET" else await request.form()
-    # Inside the handler, a fault in the client's metadata document would be reported as our own.
-    await provider.get_client(str(parameters.get("client_id", "")))
+    # This comes first, because the handler would report a fault in the client's document as the server's.
+    await provider.update_client(str(parameters.get("client_id", "")))
     response = await AuthorizationHandler(provider).handle(request)
     if "error" in parse_qs(urlsplit(location := response.headers.get("Location", "")).query):
         response.headers["Location"] = construct_redirect_uri(location, iss=issuer)

@@ -48,5 +48,5 @@ def explain_oauth(error: OAuthError) -> CheckFailed:
         return CheckFailed("credential_unavailable", message)
     message = f"OAuth failed: {str(error).rstrip('.')}."
     if isinstance(error, OAuthUnavailableError):
-        return CheckFailed("unreachable", message, error.retry_after)
+        return CheckFailed("offline" if error.reason == "offline" else "unreachable", message, error.retry_after)
     return CheckFailed("credential_unavailable", message)

@@ -118,4 +118,4 @@ class _OAuthTransport(httpx2.AsyncBaseTransport):
         except CheckFailed as failed:
             # The SDK releases its lock only for errors of its own type.
             kind = OAuthError if failed.failure.code == "url_forbidden" else OAuthUnavailableError
-            raise kind(failed.failure.message) from None
+            raise kind(failed.failure.message, reason=failed.failure.code) from None
