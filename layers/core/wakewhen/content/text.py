@@ -1,4 +1,4 @@
-"""Text as a reader sees it: one spelling for text that looks the same, its lines, and searches in it."""
+"""Text as a reader sees it: one form for text that looks the same, its lines, and searches in it."""
 
 import re
 import unicodedata
