@@ -43,7 +43,7 @@ def query(web: Web, request: Fetch, body: bytes) -> Page:
                 reason = shorten(" ".join(reply.errors[0].message.split()), 300)
                 raise CheckFailed("graphql_error", f"The query failed: {reason}")
     require_success(page)
-    return replace(page, content_type=JSON, validators=None)
+    return replace(page, content_type=JSON, validators=None, asked_url=None)
 
 
 @dataclass(frozen=True)

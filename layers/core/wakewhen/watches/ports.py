@@ -2,8 +2,9 @@
 
 from typing import Protocol
 
+from wakewhen.content.page import Page
 from wakewhen.model.errors import FailureCode
-from wakewhen.model.replies import CheckReport
+from wakewhen.model.replies import CheckReport, Posted
 from wakewhen.sources.outcomes import Outcome
 from wakewhen.watches.definition import Definition
 
@@ -26,5 +27,8 @@ class CheckRunner(Protocol):
 
     def validate(self, definition: Definition) -> None:
         """Raise a Refusal if this definition could never work."""
+
+    def receive(self, ref: str, page: Page, delivery_id: str | None) -> Posted:
+        """Judge a post to a channel. Raises a Refusal if it is not taken."""
 
     def check_now(self, ref: str) -> CheckReport: ...

@@ -30,7 +30,7 @@ class Posts:
         if source.signature:
             self._verify(definition, source.signature, headers, body)
         delivery_id = next(filter(None, map(headers.get, DELIVERY_ID_HEADERS)), None)
-        return self.check_runner.receive(  # type: ignore
+        return self.check_runner.receive(
             definition.ref, posted_page(body, headers.get("content-type", "")), delivery_id
         )
 

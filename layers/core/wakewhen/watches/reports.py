@@ -79,7 +79,7 @@ def _remembered(spec: ConditionSet, outcome: Outcome, memory: ConditionMemory) -
     ids = [condition.id for condition in spec.conditions]
     if isinstance(outcome, Failed):
         return [_condition(each, None, None) for each in ids]
-    return [_condition(each, mark.holds, mark.value) for each, mark in zip(ids, memory.marks, strict=True)]
+    return [_condition(each, mark.holds, mark.value) for each, mark in zip(ids, memory.marks_for(spec), strict=True)]
 
 
 def _condition(name: str, holds: bool | None, value: Json) -> ConditionReport:
