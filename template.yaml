@@ -520,8 +520,8 @@ Resources:
 
   # Rights. A partition's first letter says what it holds: w watches, l lists of them, q counters, b waiters,
   # n inboxes, a the audit log, i kept replies, k keys' hashes, t people's tokens for apps, c chat destinations,
-  # e endpoints' backoff, and o organisations with their keys, policies and credentials. One statement must allow all
-  # the partitions that a transaction writes.
+  # e endpoints' backoff, s subscriptions to MCP events, and o organisations with their keys, policies and credentials.
+  # One statement must allow all the partitions that a transaction writes.
 
   WatchPolicy:
     Type: AWS::IAM::ManagedPolicy
@@ -557,6 +557,10 @@ Resources:
             Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem"]
             Resource: !GetAtt Table.Arn
             Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*", "n#*"]}}
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem"]
+            Resource: !GetAtt Table.Arn
+            Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["s#*"]}}
           - Effect: Allow
             Action: ["events:PutEvents"]
             Resource: !GetAtt Bus.Arn
@@ -595,7 +599,7 @@ Resources:
                   - dynamodb:DeleteItem
                   - dynamodb:ConditionCheckItem
                 Resource: !GetAtt Table.Arn
-                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*", "l#*", "q#*", "b#*", "n#*", "a#*", "i#*", "k#*", "t#*", "c#*", "o#*"]}}
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["w#*", "l#*", "q#*", "b#*", "n#*", "a#*", "i#*", "k#*", "t#*", "c#*", "s#*", "o#*"]}}
               - Effect: Allow
                 Action: ["dynamodb:Query"]
                 Resource: !Sub ${Table.Arn}/index/due
@@ -759,6 +763,15 @@ Resources:
                 Action: ["dynamodb:GetItem", "dynamodb:PutItem", "dynamodb:DeleteItem"]
                 Resource: !GetAtt Table.Arn
                 Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["e#*"]}}
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["s#*"]}}
+              # It checks that a subscriber still has access.
+              - Effect: Allow
+                Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem"]
+                Resource: !GetAtt Table.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["o#*"]}}
               - Effect: Allow
                 Action:
                   - sqs:ReceiveMessage

@@ -33,9 +33,9 @@ STREAM_SECONDS = 870
 class Wiring:
     def __init__(self) -> None:
         take_over_logging()
-        streams = os.environ["RESPONSE_MODE"] == "streaming"
-        self.longest_wait = SILENT_SECONDS if streams else BUFFERED_SECONDS
-        self.longest_stream = STREAM_SECONDS if streams else BUFFERED_SECONDS
+        self.streams = os.environ["RESPONSE_MODE"] == "streaming"
+        self.longest_wait = SILENT_SECONDS if self.streams else BUFFERED_SECONDS
+        self.longest_stream = STREAM_SECONDS if self.streams else BUFFERED_SECONDS
         self.settings = Settings.from_environment(os.environ)
         self.store = DynamoStore(client("dynamodb"), os.environ["TABLE_NAME"])
         self.clock = time.time
