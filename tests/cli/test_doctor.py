@@ -2,7 +2,7 @@
 
 import pytest
 
-from wakewhen.cli import doctor
+from wakewhen.cli.service import doctor
 from wakewhen.client import Client
 
 

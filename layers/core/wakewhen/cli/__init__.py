@@ -5,10 +5,10 @@ import logging
 import click
 
 from wakewhen import __version__
-from wakewhen.cli import apps, doctor
+from wakewhen.cli import apps
 from wakewhen.cli.accounts import access, credentials, login, org
 from wakewhen.cli.endings import reporting_errors
-from wakewhen.cli.service import allow, mcp, serve
+from wakewhen.cli.service import allow, doctor, mcp, serve
 from wakewhen.cli.waiting import inbox, wait
 from wakewhen.cli.watches import destinations, edit, manage, start, watch
 

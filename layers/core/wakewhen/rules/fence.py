@@ -20,7 +20,11 @@ def plain(text: str) -> str:
 
 def one_line(value: Json) -> str:
     """The same value as JSON, with an escape for every character that `plain` would remove."""
-    text = _CONTROL.sub(lambda found: _escaped(found[0]), encode(value).decode())
+    text = encode(value).decode()
+    if text.isascii():
+        # JSON has escaped every other ASCII control already.
+        return text.replace("\x7f", "\\u007f")
+    text = _CONTROL.sub(lambda found: _escaped(found[0]), text)
     return INVISIBLE_RUN.sub(lambda run: run[0] if needed_part(run) == run[0] else _escaped(run[0]), text)
 
 

@@ -9,9 +9,9 @@ import click
 
 from wakewhen.cli.discovery import discovery_problem
 from wakewhen.cli.endings import Exit, leave
-from wakewhen.cli.keep_alive import status_lines
 from wakewhen.cli.options import remote
 from wakewhen.cli.output import answer, cell, span
+from wakewhen.cli.service.keep_alive import status_lines
 from wakewhen.client import Client, Refusal, Unreachable
 from wakewhen.model.limits import MINUTE, REREAD_SECONDS
 from wakewhen.model.replies import Started
