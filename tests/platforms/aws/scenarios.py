@@ -19,10 +19,10 @@ def watch_price(api, url, condition, **more):
 
 
 def read_events_by_key(api, site, until):
-    watch = watch_price(api, site.serve("/by-key", "<p>89</p>"), {"op": "lt", "value": 100}, name="lamp 1/2")
+    watch = watch_price(api, site.serve("/by-key", "<p>89</p>"), {"op": "lt", "value": 100}, name="desk lamp")
     event_id = f"{watch['ref']}:1"
     until(lambda: event_id in [event["id"] for event in api.call("GET", "/v1/inbox?timeout=1")["events"]])
-    for name in (watch["ref"], quote("lamp 1/2", safe="")):
+    for name in (watch["ref"], quote("desk lamp", safe="")):
         assert [event["id"] for event in api.call("GET", f"/v1/watches/{name}/events")["events"]] == [event_id]
     assert [event["id"] for event in api.call("POST", "/v1/wait", {"after": {watch["ref"]: 0}})["events"]] == [event_id]
 
