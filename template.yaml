@@ -23,6 +23,13 @@ Parameters:
     Type: String
     Default: ""
     Description: Comma-separated hosts or networks that are exempt from the address rule.
+  BrowserEndpoint:
+    Type: String
+    Default: ""
+    NoEcho: true
+    AllowedPattern: ^((wss?|https?)://.+)?$
+    ConstraintDescription: must be empty, or a ws(s) or http(s) URL
+    Description: A remote browser's CDP endpoint, for pages built by JavaScript.
   MinIntervalSeconds:
     Type: Number
     Default: 30
@@ -119,6 +126,7 @@ Globals:
         VAULT_KEY_ARN: !GetAtt VaultKey.Arn
         WAKEWHEN_ALLOW_HOSTS: !Ref AllowHosts
         WAKEWHEN_AUDIT_RETENTION_DAYS: !Ref AuditRetentionDays
+        WAKEWHEN_BROWSER: !Ref BrowserEndpoint
         WAKEWHEN_MAX_DAILY_TOOL_CALLS: !Ref MaxDailyToolCalls
         WAKEWHEN_MAX_MONITORS: !Ref MaxMonitors
         WAKEWHEN_MAX_PREVIEWS_PER_MINUTE: !Ref MaxPreviewsPerMinute

@@ -154,7 +154,7 @@ class _Account:
         usage, pages = self._stack.usage, self._run.site.pages
         empty_sweep = _each(usage(self._sweep_every_lane), len(LIVE_LANES))
         quiet: list[Json] = []
-        start = _each(usage(lambda: quiet.extend(self._start(pages, "etag", MINUTE))), pages)
+        start = _each(usage(lambda: quiet.extend(self._start(pages, "etag"))), pages)
         stored = sum(size_of(row) + 100 for row in self._stack.ledger.rows.values() if row) / pages
         self._stack.forget()
         on_new_instance, again = (_each(usage(partial(self._fire, quiet)), pages) for _ in range(2))
@@ -162,13 +162,14 @@ class _Account:
         sweep = _each(usage(self._sweep_every_lane), len(LIVE_LANES))
         added = _each({unit: amount - empty_sweep[unit] for unit, amount in sweep.items()}, pages)
 
-        changing = self._start(pages, "text", MINUTE)
+        # Without a selector, text that changes with every request would be ignored as noise.
+        changing = self._start(pages, "text", "#bench-stock")
         fired = _each(usage(partial(self._fire, changing)), pages)
         return Counted(start, again, on_new_instance, cpu, fired, empty_sweep, added, self._waiting(quiet[0]), stored)
 
-    def _start(self, watches: int, behaviour: Behaviour, interval: int) -> list[Json]:
+    def _start(self, watches: int, behaviour: Behaviour, selector: str | None = None) -> list[Json]:
         urls = self._run.site.urls(watches, behaviour, NEW)
-        started = [self._stack.call("POST", "/v1/watches", page_watch(url, interval)) for url in urls]
+        started = [self._stack.call("POST", "/v1/watches", page_watch(url, MINUTE, selector)) for url in urls]
         self._dispatch()
         return started
 

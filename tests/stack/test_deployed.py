@@ -10,6 +10,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from tests.app_server import AppServer
+from tests.content.test_pdf import pdf
 from tests.dynamo import ROOT
 from tests.platforms.aws.agent import use_every_kind_of_watch
 from tests.platforms.aws.scenarios import SCENARIOS
@@ -112,6 +113,11 @@ def test_a_monitor_reads_an_app_on_its_timer(api):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_a_scenario_works(api, site, scenario):
     scenario(api, site, eventually)
+
+
+def test_the_layer_reads_a_pdf(api, site):
+    url = site.serve("/stock.pdf", pdf(["In stock"]), type="application/pdf")
+    assert start(api, url)["firstCheck"]["fired"]
 
 
 def test_a_credential_opens_a_private_page(api, site):

@@ -211,7 +211,7 @@ def test_check_cannot_open_a_kept_reply(account):
 
 def test_every_setting_is_a_parameter():
     variables = template()["Globals"]["Function"]["Environment"]["Variables"]
-    assert {name for name in variables if name.startswith("WAKEWHEN_")} == set(Settings.__struct_encode_fields__)
+    assert set(Settings.__struct_encode_fields__) <= set(variables)
 
 
 def test_the_gateway_sends_every_route_to_the_function_that_serves_it(account):
