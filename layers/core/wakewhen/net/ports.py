@@ -33,6 +33,8 @@ class Fetch(Struct, frozen=True):
     """Give its Content-Type in `headers`. As in a browser, only a 307 or 308 redirect keeps the method and body."""
     forwarded_to: str | None = None
     """Where the page at `url` leads by a meta refresh. It is fetched as a redirect of `url` would be."""
+    for_browser: bool = False
+    """Whether the reply is to bring the headers that a browser acts on: cookies, and who may read it."""
 
 
 class ResolverFailed(CheckFailed):
