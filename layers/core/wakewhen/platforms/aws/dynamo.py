@@ -68,6 +68,10 @@ class DynamoStore:
             request["ExclusiveStartKey"] = rows.key(Address(partition, after))
         return [rows.item_of(row) for row in self._paged(request, limit)]
 
+    def search(self, partition: str, words: Sequence[str], after: str, limit: int) -> list[Item]:
+        """Return every item, and let the caller filter: DynamoDB also bills for the items that a filter drops."""
+        return self.query(partition, after=after, limit=limit)
+
     def due(self, lane: str, until: float, limit: int | None = None) -> list[Address]:
         request = {
             "IndexName": rows.DUE_INDEX,
