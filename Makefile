@@ -54,7 +54,7 @@ bench: install $(PEERS:%=.tools/%/installed) .tools/ministack/installed
 
 lock: $(UV)
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements/runtime.txt
-	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --group dev -c requirements/runtime.txt -o requirements/dev.txt
+	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --group dev --extra browser -c requirements/runtime.txt -o requirements/dev.txt
 	for tool in sam ministack $(PEERS); do \
 		$(UV) pip compile -q --universal --python-version 3.13 --no-header --no-annotate requirements/$$tool.in -o requirements/$$tool.txt || exit; \
 	done

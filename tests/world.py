@@ -33,7 +33,9 @@ class World:
         self.now, self.drift = MIDNIGHT, lambda: 0
         self.extra_ticks = set()
         self.schedules, self.published, self.queued = {}, [], []
-        self.settings = Settings(**{"allow_hosts": "127.0.0.1", "min_interval_seconds": 0, **settings})
+        self.settings = Settings(
+            **{"allow_hosts": "127.0.0.1", "min_interval_seconds": 0, "browser": "off", **settings}
+        )
         rule, self.notifier = AddressRule(self.settings.allow_hosts), LocalNotifier()
         shared = {"web": RequestsWeb(rule), "apps": McpApps(rule), "vault": FileVault(folder / "vault.key")}
         self.watches = Watches(store, self.clock)

@@ -56,7 +56,9 @@ class Run:
         self.faults = Faults(self.loop, self.chance)
         self.storming, self.ending, self.over = True, False, False
         quotas = {"page": size.watches * 3 // 4, "script": 1 + size.watches // 16}
-        settings = Settings(max_watches=quotas["page"], max_monitors=quotas["script"], max_daily_tool_calls=10**6)
+        settings = Settings(
+            browser="off", max_watches=quotas["page"], max_monitors=quotas["script"], max_daily_tool_calls=10**6
+        )
         self.ledger = Ledger(self.loop, quotas)
         feed = carriers.Stream(self).feed
         self.store = UnreliableStore(real_store, self.loop, self.faults, self.chance, self._committed, feed)

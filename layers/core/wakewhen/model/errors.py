@@ -47,6 +47,7 @@ FailureCode: TypeAlias = Literal[
     "unreadable",
     "credential_unavailable",
     "sign_in_required",
+    "browser_unavailable",
     "graphql_error",
     "tool_error",
     "tool_refused",

@@ -10,6 +10,7 @@ Count = Annotated[int, msgspec.Meta(ge=0)]
 
 class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"WAKEWHEN_{name.upper()}"):
     allow_hosts: str = ""
+    browser: str = ""
     public_url: str = ""
     min_interval_seconds: Count = 30
     max_watches: Count = 100

@@ -1,11 +1,22 @@
-"""What a script remembers between runs."""
+"""What a source remembers between checks."""
 
 from itertools import accumulate, pairwise
 from typing import Self
 
 from msgspec import Struct
 
+from wakewhen.content.page import PageMemory
 from wakewhen.model.limits import HOUR
+
+
+class PageRequest(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """A request that a rendered page made, and the reply that it got."""
+
+    url: str
+    status: int
+    reply: PageMemory
+    headers: dict[str, str] = {}
+    body: bytes | None = None
 
 
 class ScriptRecord(Struct, frozen=True, omit_defaults=True):
@@ -14,6 +25,8 @@ class ScriptRecord(Struct, frozen=True, omit_defaults=True):
     state: bytes | None = None
     """The script's `state` as JSON. None until a run changes it."""
     tools_used: tuple[str, ...] = ()
+    requests: tuple[PageRequest, ...] = ()
+    """What a rendered page loaded, the document first."""
 
 
 class RecentEmits(Struct, frozen=True, array_like=True, omit_defaults=True):

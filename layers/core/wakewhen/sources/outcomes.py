@@ -14,11 +14,12 @@ from wakewhen.sources.pacing import Pace
 
 
 class _Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """These are set by a source that calls tools."""
+    """These are set by a source that calls tools or renders a page."""
 
     record: ScriptRecord | None = None
     """The new record, if the check changed it."""
     pace: Pace | None = None
+    rendered: bool = False
 
 
 class Read(_Outcome, frozen=True, tag="read"):

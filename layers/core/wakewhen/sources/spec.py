@@ -48,6 +48,8 @@ class WebSource(BaseSource, frozen=True):
 class PageSource(WebSource, frozen=True, tag="page"):
     type_name = "page"
 
+    render: bool | Literal["auto"] = "auto"
+
 
 class GraphQLSource(WebSource, frozen=True, tag="graphql"):
     type_name = "graphql"

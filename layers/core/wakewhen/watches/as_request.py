@@ -9,6 +9,7 @@ from wakewhen.model.values import Json
 from wakewhen.sources.spec import (
     ChannelSource,
     GraphQLSource,
+    PageSource,
     ScriptSource,
     SourceSpec,
     ToolSource,
@@ -37,6 +38,8 @@ def as_request(watch: Watch, show_url: Callable[[str], str] = str) -> dict[str, 
     else:
         optional["interval" if is_monitor else "intervalSeconds"] = interval
     fields = {**_source_fields(source, show_url), "ttl" if is_monitor else "ttlSeconds": ttl}
+    if isinstance(source, PageSource) and source.render != "auto":
+        fields["render"] = source.render
     if definition.conditions.conditions:
         fields |= set_request(definition.conditions)
         if isinstance(source, ChannelSource):

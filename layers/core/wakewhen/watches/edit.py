@@ -124,7 +124,8 @@ class Editor:
                 baselines[condition.id] = self.watches.baseline(old, watch.state, source)
                 mark = replace(mark, generation=watch.state.activity.checks)
             marks.append(mark)
-        return tuple(marks), baselines
+        # With nothing to keep comparable, the watch starts afresh, and settles again whether to render its page.
+        return tuple(marks) if any(mark != Mark() for mark in marks) else (), baselines
 
 
 def _patched(watch: Watch, patch: Json) -> dict[str, Json]:

@@ -91,7 +91,9 @@ class Listings:
             "lastError": error if own or error is None else {"code": error["code"]},
             "webhookError": webhook_error and (webhook_error if own else "A delivery failed."),
             "warnings": list(state.health.warnings),
-            "toolsUsed": list(self.watches.script_record(listing.ref, state).tools_used),
+            "toolsUsed": list(self.watches.script_record(listing.ref, state).tools_used)
+            if listing.kind == "script"
+            else [],
             "createdAt": iso(listing.created_at),
             "lastCheckedAt": iso_or_none(state.activity.last_checked_at),
             "nextCheckAt": iso(upcoming) if state.status == "active" and upcoming < state.life.expires_at else None,

@@ -25,6 +25,8 @@ def check_report(definition: Definition, outcome: Outcome, update: Update, previ
         "error": error_reply(failure),
         "warnings": [_warning(warning) for warning in _warnings(outcome)],
     }
+    if outcome.rendered:
+        report["rendered"] = True
     if isinstance(outcome, Read):
         _add_readings(report, definition.conditions, outcome, update.state.readings, preview)
     elif definition.conditions.conditions or definition.kind == "page":

@@ -97,6 +97,7 @@ class ConditionsRequest(StartRequest):
 
 class PageWatchRequest(ConditionsRequest):
     url: Url | None = None
+    render: Literal["auto"] | bool = Field("auto", description="Run the page's scripts")
     graphql: GraphQLRequest | None = Field(None, description="Post this query to url")
     tool: ToolRequest | None = Field(None, description="Instead of url: read a tool's result")
     conditions: list[ConditionRequest] = Field(min_length=1, max_length=limits.CONDITIONS)
@@ -112,6 +113,8 @@ class PageWatchRequest(ConditionsRequest):
             raise mistake("this field is required, unless a tool is watched", "url")
         if self.tool and (self.url or self.graphql or self.headers or self.credentials_node_urn):
             raise mistake("stands in place of url, and takes no graphql, headers or credentialsNodeUrn", "tool")
+        if self.render is True and (self.tool or self.graphql):
+            raise mistake("is for a page's url, and not for a tool or a query", "render")
         if self.graphql and any(condition.type == "status" for condition in self.conditions):
             raise mistake("a status condition needs a plain url, because an error status fails a query", "graphql")
         return self
@@ -131,7 +134,7 @@ class PageWatchRequest(ConditionsRequest):
             return ToolSource(self.tool.name, self.tool.arguments)
         if self.graphql:
             return GraphQLSource(self.url or "", self.headers, self.credentials_node_urn, self.graphql.body())
-        return PageSource(self.url or "", self.headers, self.credentials_node_urn)
+        return PageSource(self.url or "", self.headers, self.credentials_node_urn, self.render)
 
     def timetable(self, now: float, chance: float) -> Timetable:
         return _timetable(self, self.interval_seconds, now, chance)

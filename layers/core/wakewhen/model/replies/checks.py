@@ -50,6 +50,7 @@ class CheckReport(TypedDict):
     error: CheckError | None
     warnings: list[ReportWarning]
     conditions: NotRequired[list[ConditionReport]]
+    rendered: NotRequired[bool]
     emitted: NotRequired[int]
     logs: NotRequired[list[str]]
     stopped: NotRequired[str]
