@@ -1,5 +1,7 @@
 """Content as a source gives it, and what a watch remembers to avoid reading it twice."""
 
+from typing import Literal
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -29,6 +31,12 @@ class Page(Struct, frozen=True):
     """If this is a second fetch, the `sample` that was read from the first."""
     in_full: bool = False
     """Whether to examine even text that has not changed, because a report of it is wanted."""
+    headers: tuple[tuple[str, str], ...] = ()
+    """Only for a Fetch that is `for_browser`."""
+    scripts: Literal["unasked", "undecided", "ran"] = "unasked"
+    """Unless unasked, the readings say what the page may lack for want of its scripts."""
+    unfinished: str | None = None
+    """If a rendered page is not complete, a sentence that says why."""
 
 
 class PageMemory(Struct, frozen=True, array_like=True, omit_defaults=True):

@@ -30,6 +30,7 @@ _HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": ACCEPT
 _ADMIT_SECONDS = 3
 _SEND_REPLY_BYTES = 4 * KB
 _CONTENT_TYPE_CHARS = 256
+_FOR_BROWSER = re.compile(r"set-cookie$|cache-control$|access-control-|x-(?!frame)", re.IGNORECASE)
 _RANGE_FROM_START = re.compile(r"bytes[ =]0-(\d{1,12})/(\d{1,12})", re.IGNORECASE)
 
 
@@ -147,9 +148,16 @@ def _page(request: Fetch, target: Target, connection: OriginConnection, turns: T
         message = "The site answered HTTP 429: too many requests. A longer interval may help."
         raise CheckFailed("rate_limited", message, wait)
     content_type = blank_text(secret, headers.get("content-type", ""))[:_CONTENT_TYPE_CHARS]
+    passed_on = _browser_headers(secret, connection) if request.for_browser else ()
     if not succeeded:
-        return Page(url, status, content_type, retry_after=wait)
-    return Page(url, status, content_type, blank(secret, body), validators_of(_url_digest(secret, target), headers))
+        return Page(url, status, content_type, retry_after=wait, headers=passed_on)
+    validators = validators_of(_url_digest(secret, target), headers)
+    return Page(url, status, content_type, blank(secret, body), validators, headers=passed_on)
+
+
+def _browser_headers(secret: Secret | None, connection: OriginConnection) -> tuple[tuple[str, str], ...]:
+    lines = connection.reply.headers.iteritems()
+    return tuple((name.lower(), blank_text(secret, value)) for name, value in lines if _FOR_BROWSER.match(name))
 
 
 def _is_unwanted_part(request: Fetch, content_range: str) -> bool:
