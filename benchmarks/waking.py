@@ -4,10 +4,12 @@ import asyncio
 import time
 
 from benchmarks.run import Run, ms, percentile, show, verify
-from benchmarks.served import Served, page_watch, served
+from benchmarks.served import KEY, Served, page_watch, served
 from benchmarks.site import KEPT
 from wakewhen.model.limits import DAY
 from wakewhen.model.replies import Started
+
+HEADERS = f"Host: bench\r\nAuthorization: Bearer {KEY}\r\n"
 
 
 def measure(run: Run) -> None:
@@ -18,8 +20,12 @@ def measure(run: Run) -> None:
         apart = asyncio.run(_on_a_watch_each(service, watches, 2 * interval))
     with served(run) as service:
         (watch,) = service.start([page_watch(urls[0], DAY)])
-        together = asyncio.run(_on_one_watch(service, watch, waiters, run.size(5, 1)))
-    cases = {f"Each on its own watch, which fires every {interval} s": apart, "All on one watch": together}
+        rounds = run.size(5, 1)
+        cases = {
+            f"Each on its own watch, which fires every {interval} s": apart,
+            "All on one watch": asyncio.run(_together(service, watch, f"/m/{watch['monitor']}", waiters, rounds)),
+            "All on one inbox": asyncio.run(_together(service, watch, "/v1/inbox", waiters, rounds)),
+        }
     rows = [
         [name, f"{len(lags):,}", *(ms(percentile(lags, p)) for p in (0.5, 0.99, 1))] for name, lags in cases.items()
     ]
@@ -33,9 +39,9 @@ def measure(run: Run) -> None:
 class _Waiter:
     """As lean as a client can be, since it shares the processor with the service."""
 
-    def __init__(self, service: Served, watch: Started) -> None:
+    def __init__(self, service: Served, path: str) -> None:
         self._service = service
-        self._watch = watch
+        self._path = path
 
     async def connect(self) -> None:
         self._reader, self._writer = await asyncio.open_connection("127.0.0.1", self._service.port)
@@ -44,11 +50,10 @@ class _Waiter:
         self._writer.close()
 
     async def woken(self, after: int) -> float:
-        self._writer.write(f"GET /m/{self._watch['monitor']}?after={after} HTTP/1.1\r\nHost: bench\r\n\r\n".encode())
+        self._writer.write(f"GET {self._path}?after={after} HTTP/1.1\r\n{HEADERS}\r\n".encode())
         head = await self._reader.readuntil(b"\r\n\r\n")
         verify(head.startswith(b"HTTP/1.1 200"), "a waiter is woken")
-        await self._reader.readuntil(b"\nnext ")
-        await self._reader.readline()
+        await self._reader.readexactly(int(head.partition(b"content-length: ")[2].partition(b"\r")[0]))
         return time.time()
 
 
@@ -57,7 +62,7 @@ async def _on_a_watch_each(service: Served, watches: list[Started], seconds: int
     settled = time.time() + seconds / 10
 
     async def follow(watch: Started) -> None:
-        waiter = _Waiter(service, watch)
+        waiter = _Waiter(service, f"/m/{watch['monitor']}")
         await waiter.connect()
         state = service.watches.load(watch["ref"]).state
         try:
@@ -75,12 +80,13 @@ async def _on_a_watch_each(service: Served, watches: list[Started], seconds: int
     return lags
 
 
-async def _on_one_watch(service: Served, watch: Started, how_many: int, rounds: int) -> list[float]:
+async def _together(service: Served, watch: Started, path: str, how_many: int, rounds: int) -> list[float]:
     lags: list[float] = []
-    waiters = [_Waiter(service, watch) for _ in range(how_many)]
+    waiters = [_Waiter(service, path) for _ in range(how_many)]
     for waiter in waiters:
         await waiter.connect()
-    for seen in range(rounds):
+    for _ in range(rounds):
+        seen = service.watches.load(watch["ref"]).state.log.last_seq
         waits = asyncio.gather(*(waiter.woken(seen) for waiter in waiters))
         await asyncio.sleep(1)
         await asyncio.to_thread(service.call, "POST", f"/v1/watches/{watch['ref']}/check")

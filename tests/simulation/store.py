@@ -36,6 +36,9 @@ class UnreliableStore:
     def count(self, address):
         return self._call(self.real.count, address)
 
+    def search(self, partition, words, after, limit):
+        return self.query(partition, "", after, limit)
+
     def query(self, partition, prefix="", after="", limit=None):
         return self._call(self._query, partition, prefix, after, limit)
 

@@ -82,15 +82,18 @@ class OwnerWaits:
         """Yield every read, empty ones too, each going on from the last, until the time is up."""
         caller = authenticate()
         channel = layout.inbox_channel(caller.owner.org, caller.owner.user)
-        wanted = partial(only.keeps, self._kinds(caller))
+        kinds = self._kinds(caller)
         async with aclosing(self.waiting.wakings([channel], seconds)) as wakings:
             async for waking in wakings:
                 more = True
                 while more:
-                    page = self.inboxes.read(caller.owner, after, wanted)
-                    if page.events and waking.slept and (now_caller := authenticate()) != caller:
-                        caller, wanted = now_caller, partial(only.keeps, self._kinds(now_caller))
-                        continue
+                    read = partial(self.inboxes.read, caller.owner, after, partial(only.keeps, kinds))
+                    page = waking.once((after, only, *kinds), read)
+                    if page.events and waking.slept:
+                        current = waking.once(caller.key.secret_hash, authenticate)
+                        if current != caller:
+                            caller, kinds = current, self._kinds(current)
+                            continue
                     after, more = page.cursor, page.more
                     yield page
 

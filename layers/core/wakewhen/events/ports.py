@@ -1,15 +1,20 @@
 """What waking and delivery need from a platform."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import Any, Protocol, TypeAlias
 
 from wakewhen.model.replies import PushedEvent
 
+SharedReads: TypeAlias = dict[Hashable, Any]
+
 
 class Listener(Protocol):
-    async def wait(self, seconds: float) -> None:
-        """Return after `seconds`, or once a notification has come since this last returned or listening began."""
+    async def wait(self, seconds: float) -> SharedReads | None:
+        """Return after `seconds`, or once a notification has come since this last returned or listening began.
+
+        Listeners that one notification woke may be given the same dict, in which to share what they then read.
+        """
 
 
 class WaiterNotifier(Protocol):

@@ -3,12 +3,13 @@
 import heapq
 import hmac
 import math
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Hashable, Mapping, Sequence
 from contextlib import aclosing
-from typing import NamedTuple, TypeAlias
+from functools import partial
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from wakewhen.events.log import event_of, read_log
-from wakewhen.events.ports import WaiterNotifier
+from wakewhen.events.ports import SharedReads, WaiterNotifier
 from wakewhen.model import limits
 from wakewhen.model.enums import Status
 from wakewhen.model.errors import Refusal
@@ -20,6 +21,8 @@ from wakewhen.storage import layout
 from wakewhen.storage.store import Store
 from wakewhen.watches.repository import Watches
 from wakewhen.watches.state import State
+
+Result = TypeVar("Result")
 
 
 class Batch(NamedTuple):
@@ -58,6 +61,16 @@ class Waking:
     def __init__(self) -> None:
         self.registered = self.slept = False
         self.wake_at = math.inf
+        self.shared: SharedReads | None = None
+
+    def once(self, key: Hashable, read: Callable[[], Result]) -> Result:
+        """Read, unless another waiter that the same notification woke has just read the same."""
+        if self.shared is None:
+            return read()
+        if key not in self.shared:
+            self.shared[key] = read()
+        result: Result = self.shared[key]
+        return result
 
 
 Refs: TypeAlias = Mapping[str, str]
@@ -116,8 +129,9 @@ class Waiting:
                 now = self._clock()
                 if not 0 < deadline - now <= seconds + 1 or self._closing:
                     return
+                waking.shared = None
                 if waking.wake_at:
-                    await listener.wait(max(min(deadline, now + reread, waking.wake_at) - now, 0.001))
+                    waking.shared = await listener.wait(max(min(deadline, now + reread, waking.wake_at) - now, 0.001))
                 waking.slept = True
 
     async def follow(
@@ -132,7 +146,7 @@ class Waiting:
         channels = [refs.get(name) or ref_in(name) or "" for name in cursors]
         async with aclosing(self.wakings(channels, seconds, reread)) as wakings:
             async for waking in wakings:
-                batches = self.read(cursors, refs, most)
+                batches = waking.once((*cursors.items(), *refs.items(), most), partial(self.read, cursors, refs, most))
                 ended = all(batch.ended for batch in batches.values())
                 # An empty read waits until the waiter is registered, which can still be refused.
                 if waking.registered or seconds <= 0 or ended or any(batch.has_news for batch in batches.values()):

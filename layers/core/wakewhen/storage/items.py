@@ -36,6 +36,8 @@ class Item(Struct, frozen=True):
     ttl: int | None = None
     """When the store may delete it. It stays readable until the store does."""
     due: Due | None = None
+    text: str | None = None
+    """What `Store.search` looks in. It is only written, and never read back."""
 
 
 ANY = "any"

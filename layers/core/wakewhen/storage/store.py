@@ -17,6 +17,9 @@ class Store(Protocol):
     def query(self, partition: str, prefix: str = "", after: str = "", limit: int | None = None) -> list[Item]:
         """The items whose name starts with `prefix` and sorts after `after`, by name. Fewer than `limit` means all."""
 
+    def search(self, partition: str, words: Sequence[str], after: str, limit: int) -> list[Item]:
+        """Like `query`, but the store may leave out items whose `text` lacks one of the words."""
+
     def due(self, lane: str, until: float, limit: int | None = None) -> list[Address]:
         """What is due in a lane no later than `until`, earliest first. The index may lag behind writes."""
 

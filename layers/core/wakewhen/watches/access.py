@@ -54,7 +54,7 @@ class WatchFinder:
             found = [
                 listing
                 for kind in ACTION
-                for _, listing in self.watches.index(caller.owner.org, kind, live)
+                for _, listing in self.watches.index(caller.owner.org, kind, live, words=[name])
                 if listing.name == name and owns(caller, listing.owner)
             ]
             if live and len(found) > 1:

@@ -12,7 +12,7 @@ from wakewhen.model.times import iso
 from wakewhen.model.values import encode
 from wakewhen.schedules.timetable import Timetable
 from wakewhen.storage import layout
-from wakewhen.storage.items import ABSENT, PENDING, Add, Change, Delete, Due, Item, Put
+from wakewhen.storage.items import ABSENT, PENDING, Add, Address, Change, Delete, Due, Item, Put
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.state import State
 from wakewhen.watches.state_size import trimmed
@@ -123,9 +123,14 @@ def index_changes(definition: Definition, state: State, was_live: bool) -> list[
         layout.listing(layout.watch_index(owner.org, definition.kind, only_live), definition.created_at, definition.ref)
         for only_live in (True, False)
     )
+    text = " ".join(filter(None, (listing.name, listing.ref, owner.user, listing.page_url, listing.note))).casefold()
+
+    def listed(address: Address, ttl: float | None = None) -> Put:
+        return Put(replace(layout.pack(address, listing, ttl), text=text))
+
     if state.life.ended_at is None:
-        return [Put(layout.pack(live, listing)), Put(layout.pack(every, listing))]
-    kept = Put(layout.pack(every, listing, state.life.ended_at + ENDED_KEPT))
+        return [listed(live), listed(every)]
+    kept = listed(every, state.life.ended_at + ENDED_KEPT)
     if not was_live:
         return [kept]
     return [kept, Delete(live), Add(layout.live_counter(owner.org, owner.user, definition.kind), -1)]

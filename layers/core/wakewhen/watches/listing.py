@@ -119,7 +119,10 @@ class Listings:
         live, size = request.status in ("live", "active", "paused", "failing"), request.limit + 1
         words = request.q.casefold().split()
         read = max(size, SEARCH_READ) if words or request.status in ("failing", "fired") else size
-        indexes = [self.watches.index(caller.owner.org, kind, live, request.cursor, read) for kind in kinds]
+        indexes = [
+            self.watches.index(caller.owner.org, kind, live, request.cursor, read, [*words, request.user or ""])
+            for kind in kinds
+        ]
         rows = (
             (place, listing)
             for place, listing in heapq.merge(*indexes, key=lambda row: row[0])

@@ -55,11 +55,12 @@ def is_format_1(state_item: Item) -> bool:
 
 def definition_of(item: Item) -> Definition:
     """Read a definition of any format. One of format 1 stays as it is stored until the watch is edited."""
+    with suppress(msgspec.ValidationError):
+        return layout.unpack(item, Definition)
     fields = msgspec.json.decode(item.body)
-    if spec := fields.pop("spec", None):
-        _upgrade_paths(spec)
-        fields |= {"source": spec, "conditions": spec, "schedule": fields["timetable"]}
-        fields["destinations"] = {"webhook": fields.get("webhook")}
+    _upgrade_paths(spec := fields["spec"])
+    fields |= {"source": spec, "conditions": spec, "schedule": fields["timetable"]}
+    fields["destinations"] = {"webhook": fields.get("webhook")}
     return msgspec.convert(fields, Definition)
 
 

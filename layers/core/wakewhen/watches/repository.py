@@ -74,11 +74,18 @@ class Watches:
         return states
 
     def index(
-        self, org: str, kind: Kind, live: bool, after: str = "", size: int = 500
+        self, org: str, kind: Kind, live: bool, after: str = "", size: int = 500, words: Sequence[str] = ()
     ) -> Iterator[tuple[str, Listing]]:
-        """Yield an organisation's watches, newest first, each with its cursor. They are read `size` at a time."""
+        """Yield an organisation's watches, newest first, each with its cursor. They are read `size` at a time.
+
+        With `words`, those whose name, ref, user, address and note lack one of them may be left out.
+        """
+        partition, words = layout.watch_index(org, kind, live), [word.casefold() for word in words if word]
         while True:
-            items = self._store.query(layout.watch_index(org, kind, live), after=after, limit=size)
+            if words:
+                items = self._store.search(partition, words, after, size)
+            else:
+                items = self._store.query(partition, after=after, limit=size)
             yield from ((item.address.name, layout.unpack(item, Listing)) for item in items)
             if len(items) < size:
                 return

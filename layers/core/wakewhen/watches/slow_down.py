@@ -27,7 +27,7 @@ def share_slow_down(watches: Watches, definition: Definition, failure: Failure |
     if not url or not failure or not (failure.retry_after or failure.code == "rate_limited"):
         return
     seconds = DEFAULT_PAUSE_SECONDS if failure.retry_after is None else failure.retry_after
-    for _, other in watches.index(definition.owner.org, "page", live=True):
+    for _, other in watches.index(definition.owner.org, "page", live=True, words=[_host(url)[0] or ""]):
         if other.ref != definition.ref and other.page_url and _host(other.page_url) == _host(url):
             with suppress(WatchNotFound):
                 watches.change(other.ref, partial(_put_off, seconds))

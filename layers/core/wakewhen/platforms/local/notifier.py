@@ -1,4 +1,4 @@
-"""The bell, within one process."""
+"""Notifies waiters within one process."""
 
 import asyncio
 import threading
@@ -6,30 +6,35 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from wakewhen.events.ports import SharedReads
 from wakewhen.model.errors import too_many_waiters
 
 
 class _Listener:
     def __init__(self) -> None:
         self.loop: asyncio.AbstractEventLoop | None = None
-        self.event = asyncio.Event()
-        self.rang = False
+        self.sleep: asyncio.Future[None] | None = None
+        self.latest: SharedReads | None = None
+        """Stands for the latest notification."""
+        self._handled: SharedReads | None = None
 
-    async def wait(self, seconds: float) -> None:
+    async def wait(self, seconds: float) -> SharedReads | None:
         self.loop = asyncio.get_running_loop()
-        self.event.clear()
-        if not self.rang:
-            timeout = self.loop.call_later(seconds, self.event.set)
+        if self.latest is self._handled:
+            self.sleep = self.loop.create_future()
+            timeout = self.loop.call_later(seconds, _wake, [self])
             try:
-                await self.event.wait()
+                await self.sleep
             finally:
                 timeout.cancel()
-        self.rang = False
+        before, self._handled = self._handled, self.latest
+        return None if before is self._handled else self._handled
 
 
 def _wake(listeners: list[_Listener]) -> None:
     for listener in listeners:
-        listener.event.set()
+        if listener.sleep and not listener.sleep.done():
+            listener.sleep.set_result(None)
 
 
 class LocalNotifier:
@@ -57,10 +62,11 @@ class LocalNotifier:
     def notify(self, ref: str) -> None:
         with self._lock:
             listeners = list(self._listeners.get(ref, ()))
-        # Each loop is called once, since each call is a system call and a contest for the interpreter.
+        # Each event loop is called once, because each call costs a system call and a thread switch.
         asleep = defaultdict(list)
+        shared: SharedReads = {}
         for listener in listeners:
-            listener.rang = True
+            listener.latest = shared
             if listener.loop:
                 asleep[listener.loop].append(listener)
         for loop, sleepers in asleep.items():

@@ -36,6 +36,14 @@ CREATE INDEX IF NOT EXISTS items_ttl ON items (ttl) WHERE ttl IS NOT NULL;
 CREATE TABLE IF NOT EXISTS counters (
     part TEXT NOT NULL, name TEXT NOT NULL, value INTEGER NOT NULL, ttl INTEGER, PRIMARY KEY (part, name)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS texts (
+    part TEXT NOT NULL, name TEXT NOT NULL, text TEXT, PRIMARY KEY (part, name)
+) WITHOUT ROWID;
+CREATE TRIGGER IF NOT EXISTS items_deleted AFTER DELETE ON items BEGIN
+    DELETE FROM texts WHERE part = old.part AND name = old.name;
+END;
+-- Format 1 stored no texts, and a NULL one matches every search.
+INSERT OR IGNORE INTO texts SELECT part, name, NULL FROM items WHERE part GLOB 'l#*';
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -92,6 +100,15 @@ class SqliteStore:
         rows = self._read(
             f"{SELECT} WHERE part = ? AND name {start} ? AND name < ? ORDER BY name LIMIT ?",
             (partition, max(after, prefix), prefix + LAST_CHARACTER, limit or -1),
+        )
+        return [_item(row) for row in rows]
+
+    def search(self, partition: str, words: Sequence[str], after: str, limit: int) -> list[Item]:
+        has_words = " AND ".join(["instr(text, ?)"] * len(words))
+        rows = self._read(
+            "SELECT part, name, body, stamp, ttl, lane, due FROM texts CROSS JOIN items USING (part, name) "
+            f"WHERE part = ? AND name > ? AND coalesce({has_words}, 1) ORDER BY name LIMIT ?",
+            (partition, after, *words, limit),
         )
         return [_item(row) for row in rows]
 
@@ -184,6 +201,8 @@ class SqliteStore:
                 "INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (*address, item.stamp, item.ttl, *(item.due or (None, None)), item.body),
             )
+            if item.text is not None:
+                self._writer.execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", (*address, item.text))
             return change.expect in (ANY, found) or found == item.stamp
         if isinstance(change, Delete):
             self._writer.execute(f"DELETE FROM items {AT}", address)
