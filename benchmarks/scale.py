@@ -6,15 +6,22 @@ from collections import Counter, defaultdict
 from urllib.parse import urlsplit
 
 from benchmarks.run import Run, ms, percentile, show
-from benchmarks.served import page_watch, served
+from benchmarks.served import Served, page_watch, served
 from benchmarks.site import NEW, Behaviour, Hit
 from wakewhen.model.limits import MB
 from wakewhen.schedules.timetable import Timetable
 
 MIX: tuple[Behaviour, ...] = ("etag", "etag", "same", "comment")
+WINDOW_SECONDS = 30
+READS = {
+    "A list of 100": "/v1/watches",
+    "A search that finds one": "/v1/watches?q={ref}",
+    "A search that finds nothing": "/v1/watches?q=nothing",
+    "The inbox": "/v1/inbox",
+}
 HEADINGS = (
     "Watches",
-    "Site's delay, s",
+    "Interval, s",
     "Within 1 s",
     "p99 late, ms",
     "Peak MB",
@@ -27,23 +34,27 @@ HEADINGS = (
 
 
 def measure(run: Run) -> None:
-    interval = run.size(30, 1)
     with served(run) as service:
         seconds = run.size(5, 1)
         time.sleep(seconds / 2)
         cpu = service.tree.cpu()
         time.sleep(seconds)
         idle = (service.tree.cpu() - cpu) / seconds
-    loads = [(8, 0.1)] if run.quick else [(100, 0), (1000, 0), (10_000, 0), (2000, 2)]
-    title = f"Watches at {interval} s, all on one host, each check on a new connection. Idle: {idle:.2%} of a core."
-    show(title, HEADINGS, [_row(run, watches, interval, delay, idle) for watches, delay in loads])
+    loads = [(8, 1)] if run.quick else [(1000, 30), (10_000, 30), (100_000, 300)]
+    rows, reads = zip(*(_rows(run, *load, idle) for load in loads), strict=True)
+    show(
+        f"Small pages on one host. Each check is on a new connection. Idle: {idle:.2%} of a core.", HEADINGS, list(rows)
+    )
+    show("Median ms for a read, while those watches run.", ["Watches", *READS], list(reads))
 
 
-def _row(run: Run, watches: int, interval: int, delay: float, idle: float) -> list[str]:
-    kinds = [run.site.urls(watches // len(MIX), behaviour, NEW, delay=delay) for behaviour in MIX]
+def _rows(run: Run, watches: int, interval: int, idle: float) -> tuple[list[str], list[str]]:
+    kinds = [run.site.urls(watches // len(MIX), behaviour, NEW, small=True) for behaviour in MIX]
     urls = [url for some in zip(*kinds, strict=True) for url in some]
+    window = min(interval, WINDOW_SECONDS)
     with served(run) as service:
-        started = service.start([page_watch(url, interval) for url in urls], at_once=200 if delay else 4)
+        started = service.start([page_watch(url, interval) for url in urls], at_once=4)
+        service.call("POST", "/v1/monitors", {"name": "news", "script": "for (let n = 0; n < 20; n++) emit(n)"})
         times = {
             urlsplit(url).path: service.watches.latest_definition(each["ref"]).schedule
             for url, each in zip(urls, started, strict=True)
@@ -51,31 +62,45 @@ def _row(run: Run, watches: int, interval: int, delay: float, idle: float) -> li
         time.sleep(1)
         run.site.hits()
         begin, cpu, memory = time.time(), service.tree.cpu(), 0
-        while (left := begin + interval - time.time()) > 0:
+        while (left := begin + window - time.time()) > 0:
             memory = max(memory, service.tree.resident_bytes())
             time.sleep(min(left, 1))
         cpu, during = service.tree.cpu() - cpu, run.site.hits()
         time.sleep(run.size(3, 1))
-        late = _lateness(times, [*during, *run.site.hits()], begin)
+        late = _lateness(times, [*during, *run.site.hits()], begin, begin + window)
+        reads = [_median_read(service, path.format(ref=started[0]["ref"])) for path in READS.values()]
         service.totals(started)
     return [
         f"{watches:,}",
-        f"{delay:g}",
+        f"{interval}",
         f"{sum(each <= 1 for each in late) / len(late):.2%}",
         ms(percentile(late, 0.99)),
         f"{memory / MB:.0f}",
-        f"{cpu / interval:.1%}",
+        f"{cpu / window:.1%}",
         ms(cpu / len(during)),
-        ms((cpu - idle * interval) / len(during)),
-        f"{len(during) / interval:.0f}",
+        ms((cpu - idle * window) / len(during)),
+        f"{len(during) / window:.0f}",
         f"{max(Counter(int(hit.time) for hit in during).values())}",
-    ]
+    ], [f"{watches:,}", *reads]
 
 
-def _lateness(times: dict[str, Timetable], hits: list[Hit], begin: float) -> list[float]:
-    """From each watch's first slot after `begin` until the site had its request. One that never came is endless."""
+def _median_read(service: Served, path: str) -> str:
+    times = []
+    for _ in range(9):
+        began = time.perf_counter()
+        service.call("GET", path)
+        times.append(time.perf_counter() - began)
+    return ms(percentile(times, 0.5))
+
+
+def _lateness(times: dict[str, Timetable], hits: list[Hit], begin: float, end: float) -> list[float]:
+    """From each slot between two times until the site had its request. One that never came is endless."""
     arrivals = defaultdict(list)
     for hit in hits:
         arrivals[hit.path].append(hit.time)
     slots = {path: timetable.time_of(max(timetable.slot_at(begin) + 1, 0)) for path, timetable in times.items()}
-    return [min((at - due for at in arrivals[path] if at >= due), default=math.inf) for path, due in slots.items()]
+    return [
+        min((at - due for at in arrivals[path] if at >= due), default=math.inf)
+        for path, due in slots.items()
+        if due <= end
+    ]

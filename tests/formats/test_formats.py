@@ -133,6 +133,7 @@ def test_keys_policies_and_unfinished_work_carry_on(reopen, shop, store):
     (app,) = world.ok("GET", "/v1/apps", key=member)["apps"]
     assert (app["name"], app["readOnlyTools"], app["credential"]) == ("tracker", ["read"], TOLD["urn"])
     assert world.ok("GET", "/v1/audit")["records"][0]["action"] == "key.delete"
+    assert len(world.ok("GET", "/v1/watches?status=all&q=shop.example")["watches"]) == len(watches) - 1
     assert len(world.ok("GET", "/v1/watches?status=all")["watches"]) == len(watches)
     assert world.ok("POST", "/v1/watches", page_body(TOLD["urn"]), key=member)["monitor"] == page.secret
 

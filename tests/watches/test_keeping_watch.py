@@ -118,3 +118,18 @@ def test_the_list_can_show_the_watches_that_have_fired(world):
     fired = world.monitor("emit(1)")
     (row,) = world.ok("GET", "/v1/watches?status=fired")["watches"]
     assert (row["ref"], row["lastTriggeredAt"]) == (fired.ref, "2027-01-02T00:00:00Z")
+
+
+@pytest.mark.parametrize("store", ["sqlite", "dynamo"])
+def test_a_search_follows_edits_and_endings_in_any_script(make_world, store):
+    world = make_world(store)
+
+    def found(words, status="live"):
+        return [row["ref"] for row in world.ok("GET", "/v1/watches", params={"q": words, "status": status})["watches"]]
+
+    watch, _ = world.watch(name="Große Lampe"), world.watch(name="Tisch")
+    assert found("LAMPE grosse") == [watch.ref]
+    world.ok("PATCH", watch.path, {"name": "Стол"})
+    assert (found("lampe"), found("стол")) == ([], [watch.ref])
+    world.ok("DELETE", watch.path)
+    assert (found("стол"), found("стол", "all")) == ([], [watch.ref])
