@@ -8,6 +8,8 @@ from wakewhen.api.account_service import AccountService
 from wakewhen.events.inbox import Inboxes
 from wakewhen.events.owner_waits import OwnerWaits
 from wakewhen.events.ports import WaiterNotifier
+from wakewhen.events.subscriptions.reading import SubscriptionReader
+from wakewhen.events.subscriptions.webhooks import WebhookSubscriptions
 from wakewhen.events.wait import Waiting
 from wakewhen.model.limits import CHECK_SECONDS
 from wakewhen.model.settings import Settings
@@ -69,6 +71,8 @@ class Service(AccountService):
         self.actions = WatchActions(watches, finder, self.listings, check_runner, audit, definer)
         self.waiting = Waiting(store, clock, watches, notifier, settings)
         self.owner_waits = OwnerWaits(self.waiting, Inboxes(store, clock), finder, audit)
+        self.subscription_reader = SubscriptionReader(store, clock, self.waiting, finder, audit)
+        self.webhook_subscriptions = WebhookSubscriptions(store, clock, self.subscription_reader, web, vault, audit)
         self.details = Details(finder, self.listings, audit, clock)
         self.editor = Editor(store, clock, watches, finder, definer, check_runner, audit, settings)
         self.posts = Posts(watches, vault, check_runner)

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from wakewhen.accounts.destinations import open_destination
 from wakewhen.accounts.vault import Vault
 from wakewhen.events.destinations.chat import Message, chat_message, inert
-from wakewhen.events.destinations.endpoints import GONE, Endpoints, Refused, retry_delay
+from wakewhen.events.destinations.endpoints import GONE, Endpoints, Refused, next_attempt
 from wakewhen.events.destinations.webhook import signed
 from wakewhen.events.dispatch import pushed
-from wakewhen.model import limits
+from wakewhen.events.subscriptions.records import ID_PREFIX
+from wakewhen.events.subscriptions.sending import SubscriptionSender
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.replies import PushedEvent
 from wakewhen.model.times import Clock, from_iso
@@ -25,8 +26,6 @@ from wakewhen.watches.repository import Watches, WatchNotFound
 from wakewhen.watches.update import Update, Watch
 
 NOTE_BYTES = 100
-FEWEST_ATTEMPTS = 12
-"""Even for an event whose day passed while the service was down or asleep."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,10 @@ class Deliverer:
         """Return the seconds until the next attempt, or None if there is to be none.
 
         Attempts count from 1. `to` is the name of a chat destination, or empty for the webhook.
+        For a subscription's message, `ref` is the subscription's id and `seq` is the message's number.
         """
+        if ref.startswith(ID_PREFIX):
+            return SubscriptionSender(self.store, self.clock, self.web, self.vault).deliver(ref, seq, attempt)
         item = self.store.get(layout.event(ref, seq))
         with suppress(WatchNotFound):
             definition = self.watches.latest_definition(ref)
@@ -50,9 +52,8 @@ class Deliverer:
             event = pushed(definition, item)
             refused = self._send(definition, event, to)
             self.watches.change(ref, partial(_noted, seq, to, refused))
-            young = self.clock() - from_iso(event["time"]) < limits.WEBHOOK_RETRIED_FOR
-            if refused and refused.status != GONE and (young or attempt < FEWEST_ATTEMPTS):
-                return retry_delay(attempt, refused.wait)
+            if refused:
+                return next_attempt(refused, attempt, self.clock() - from_iso(event["time"]))
         return None
 
     def _is_wanted(self, definition: Definition, to: str) -> bool:

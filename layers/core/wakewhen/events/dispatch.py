@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from wakewhen.events.inbox import Inboxes
 from wakewhen.events.log import event_of
 from wakewhen.events.ports import Bus, WaiterNotifier, WebhookQueue
+from wakewhen.events.subscriptions.queueing import SubscriptionDispatcher
+from wakewhen.events.subscriptions.records import PARTITION_PREFIX
 from wakewhen.model.limits import MINUTE, SETTLING_SECONDS
 from wakewhen.model.replies import PushedEvent
 from wakewhen.model.times import Clock
@@ -46,6 +48,9 @@ class Dispatcher:
 
     def dispatch(self, item: Item) -> None:
         """Safe to repeat. The outbox entry stays until all of it is done, so whatever raises here is tried again."""
+        if item.address.partition.startswith(PARTITION_PREFIX):
+            SubscriptionDispatcher(self.store, self.clock, self.webhooks).dispatch(item)
+            return
         ref, entry = layout.ref_at(item.address), layout.unpack(item, OutboxEntry)
         committed_at = item.due.at if item.due else 0
         # These run in reverse order, and each runs even if an earlier one raised.
@@ -96,6 +101,7 @@ class Dispatcher:
             definition, state, _ = self.watches.load(ref)
             filed = Inboxes(self.store, self.clock).file(definition, state.log)
             self.notifier.notify(layout.inbox_channel(definition.owner.org, definition.owner.user))
+            SubscriptionDispatcher(self.store, self.clock, self.webhooks).dispatch_inbox(definition.owner)
         if filed < last and self._is_recent(committed_at):
             raise NotYetReadable
 

@@ -70,8 +70,12 @@ class Inboxes:
                 return page.cursor
         raise NotYetReadable
 
+    def position(self, owner: Owner) -> LogPosition:
+        head = self.store.get(layout.inbox_position(owner.org, owner.user))
+        return layout.unpack(head, LogPosition) if head else LogPosition()
+
     def read(self, owner: Owner, after: int, wanted: Callable[[InboxEntry], bool]) -> InboxPage:
-        position = self._position(owner)
+        position = self.position(owner)
         entries, cursor, missed = self._entries(owner, position, after, wanted)
         if len(entries) > EVENTS_PER_REPLY:
             entries = entries[:EVENTS_PER_REPLY]
@@ -81,7 +85,7 @@ class Inboxes:
 
     def latest(self, owner: Owner, wanted: Callable[[InboxEntry], bool]) -> InboxPage:
         """The last few events, oldest first, with the cursor that follows them."""
-        position = self._position(owner)
+        position = self.position(owner)
         for span in (INBOX_LATEST, ENTRIES_PER_READ, SEARCHED_FOR_LATEST):
             start = max(position.last_seq - span, 0)
             entries, cursor, _ = self._entries(owner, position, start, wanted, span)
@@ -107,10 +111,6 @@ class Inboxes:
             )
             changes.append(Put(layout.pack(layout.log_entry(address.partition, number), entry, now + EVENT_KEPT)))
         self.store.write(*changes)
-
-    def _position(self, owner: Owner) -> LogPosition:
-        head = self.store.get(layout.inbox_position(owner.org, owner.user))
-        return layout.unpack(head, LogPosition) if head else LogPosition()
 
     def _entries(
         self,

@@ -10,6 +10,7 @@ from time import monotonic
 from typing import TypeAlias
 
 from wakewhen.events.dispatch import LAST_LOOK_HORIZON, Dispatcher
+from wakewhen.events.subscriptions.termination import terminate_revoked
 from wakewhen.model.limits import DAY, MINUTE, PAGE_TTL
 from wakewhen.model.times import Clock
 from wakewhen.schedules.progress import LAST_LOOK_LEAD, is_overdue
@@ -80,7 +81,11 @@ class Sweeper:
     def _revocations(self, now: float) -> list[Task]:
         tasks = self.store.due(layout.REVOKED_LANE, now - OUTBOX_GRACE, MOST)
         deadline = monotonic() + 2 * REVOKING_SECONDS
-        return [partial(Revoker(self.store, self.watches).finish, address, deadline) for address in tasks]
+        orgs = {address.partition.removeprefix("o#") for address in tasks}
+        return [
+            *(partial(terminate_revoked, self.store, self.clock, org) for org in sorted(orgs)),
+            *(partial(Revoker(self.store, self.watches).finish, address, deadline) for address in tasks),
+        ]
 
     def _lost_timers(self, now: float) -> list[Task]:
         """A quiet check changes no index, so a lost schedule can only be found by looking: one lane each minute."""

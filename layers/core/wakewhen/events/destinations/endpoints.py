@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from wakewhen.events.destinations.chat import Message
-from wakewhen.model.errors import CheckFailed
-from wakewhen.model.limits import DAY, HOUR
+from wakewhen.model.errors import CheckFailed, FailureCode
+from wakewhen.model.limits import DAY, HOUR, WEBHOOK_RETRIED_FOR
 from wakewhen.model.secrets import hash_secret
 from wakewhen.model.times import Clock
 from wakewhen.net.ports import Web
@@ -17,6 +17,8 @@ from wakewhen.storage.items import Address, Delete, Put
 from wakewhen.storage.store import Store
 
 GONE = 410
+FEWEST_ATTEMPTS = 12
+"""Even for a message whose day passed while the service was down or asleep."""
 _UNAVAILABLE = (0, 408, 429, 502, 503, 504)
 """Statuses that say nothing about the message. 0 is no reply at all."""
 
@@ -35,11 +37,16 @@ class Refused(NamedTuple):
     status: int = 0
     wait: float = 0
     """How long the endpoint is left alone."""
+    code: FailureCode | None = None
+    """Why a request that was made got no reply."""
 
 
-def retry_delay(attempt: int, wait: float) -> float:
-    """Seconds until a message's next attempt. The jitter spreads out messages that failed together."""
-    delay = max(2.0 ** min(attempt, 12), wait)
+def next_attempt(refused: Refused, attempt: int, age: float) -> float | None:
+    """Return the seconds until a message's next attempt, or None if it is given up."""
+    if refused.status == GONE or (age >= WEBHOOK_RETRIED_FOR and attempt >= FEWEST_ATTEMPTS):
+        return None
+    delay = max(2.0 ** min(attempt, 12), refused.wait)
+    # The jitter spreads out messages that failed together.
     return min(delay * random.uniform(1, 1.25), HOUR)
 
 
@@ -75,7 +82,7 @@ class Endpoints:
         try:
             reply = self.web.send(url, message.headers, message.body)
         except CheckFailed as failed:
-            return Refused(failed.failure.message)
+            return Refused(failed.failure.message, code=failed.failure.code)
         if 200 <= reply.status < 300:
             return None
         advice = " Redirects are not followed: give the final URL." if 300 <= reply.status < 400 else ""

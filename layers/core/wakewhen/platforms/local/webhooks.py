@@ -101,7 +101,8 @@ class StoredWebhookQueue:
         try:
             definition = self._watches.load(ref).definition
         except WatchNotFound:
-            return ""
+            # A subscription's id names no watch, and has a line to itself.
+            return ref
         webhook = definition.destinations.webhook
         return webhook.url if webhook and not to else f"{definition.owner.org} {definition.owner.user} {to}"
 
