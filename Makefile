@@ -4,7 +4,7 @@ BIN := .venv/bin
 UV := .tools/uv/bin/uv
 PEERS := changedetection urlwatch webchanges
 
-.PHONY: install run demo lint test test-stack sam-local test-interop simulate kills fuzz bench lock
+.PHONY: install run demo lint test test-lowest test-stack sam-local test-interop simulate kills fuzz bench lock
 
 install: .venv/installed
 
@@ -22,6 +22,13 @@ lint: install
 
 test: lint
 	$(BIN)/pytest -n 2 -rs
+
+# The tests, with every direct dependency at the lowest version that pyproject.toml allows.
+test-lowest: $(UV)
+	$(UV) venv -q --allow-existing --python .tools/uv/bin/python .tools/lowest
+	$(UV) pip compile -q --python .tools/lowest --resolution lowest-direct --extra browser pyproject.toml > .tools/lowest/pins.txt
+	$(UV) pip install -q --compile-bytecode --python .tools/lowest -r .tools/lowest/pins.txt --group dev -e .
+	.tools/lowest/bin/pytest -n 2 $(TESTS)
 
 # Builds the template and deploys it to an emulator. Linux only, and it needs Python 3.13, as `sam build` does.
 test-stack: install .tools/sam/installed .tools/ministack/installed
