@@ -107,6 +107,11 @@ class Emulator(ExitStack):
         self.callback(client.cache_clear)
         return self
 
+    def fire_each_minute(self, schedule):
+        """ministack first fires a schedule a whole period late, which can be ten minutes. Extra firings do no harm."""
+        kept = {name: schedule[name] for name in ("Name", "GroupName", "FlexibleTimeWindow", "Target", "StartDate")}
+        client("scheduler").update_schedule(**kept, ScheduleExpression="rate(1 minute)")
+
     def deploy(self, name, template, parameters):
         """The stack's resources, from logical to physical id."""
         overrides = [f"{key}={value}" for key, value in parameters.items()]

@@ -60,7 +60,7 @@ def start(api, url, **more):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def slow(api, site, schedule, runs):
+def slow(aws, api, site, schedule, runs):
     """The watches that take minutes, started first so that they run while the other tests do."""
 
     def restocked_once_scheduled(interval):
@@ -68,7 +68,9 @@ def slow(api, site, schedule, runs):
         change = [float("inf")]
         url = site.handle(f"/{interval}", lambda ask: ask.reply("In stock" if time.time() > change[0] else "Sold out"))
         watch = start(api, url, intervalSeconds=interval, parentRunId="run-77", note="buy one")
-        change[0] = eventually(lambda: schedule(watch))["StartDate"].timestamp() + 65
+        made = eventually(lambda: schedule(watch))
+        change[0] = made["StartDate"].timestamp() + 65
+        aws.fire_each_minute(made)
         return watch
 
     watches = {"whole": restocked_once_scheduled(60), "part": restocked_once_scheduled(20)}

@@ -44,7 +44,7 @@ def test_live_watches_survive_an_upgrade(aws, deploy, built, earlier, scratch, s
     def schedule(watch):
         scheduler = aws.client("scheduler")
         names = [each["Name"] for each in scheduler.list_schedules(GroupName=NAME)["Schedules"]]
-        return watch["ref"] in names and scheduler.get_schedule(Name=watch["ref"], GroupName=NAME)["Target"]["Input"]
+        return watch["ref"] in names and scheduler.get_schedule(Name=watch["ref"], GroupName=NAME)
 
     def events(watch):
         return api.call("GET", f"/m/{watch['monitor']}?format=json&timeout=0")["events"]
@@ -54,7 +54,8 @@ def test_live_watches_survive_an_upgrade(aws, deploy, built, earlier, scratch, s
     counting = api.call("POST", "/v1/monitors", {"name": "counting", "script": COUNTING, "interval": 60})
     # Nothing reads this one before its waiter, so the wait function's role must be able to upgrade it.
     hourly = api.call("POST", "/v1/monitors", {"name": "hourly", "script": COUNTING, "interval": 3600})
-    inputs = [eventually(lambda watch=watch: schedule(watch)) for watch in (quiet, counting, hourly)]
+    targets = [eventually(lambda watch=watch: schedule(watch))["Target"] for watch in (quiet, counting, hourly)]
+    aws.fire_each_minute(eventually(lambda: schedule(changing[1])))
 
     after = deploy(NAME, built())
     assert after["Table"] == before["Table"]
@@ -76,4 +77,4 @@ def test_live_watches_survive_an_upgrade(aws, deploy, built, earlier, scratch, s
 
     eventually(lambda: checked_since_upgrade(quiet), 180)
     assert events(quiet) == []
-    assert [schedule(watch) for watch in (quiet, counting, hourly)] == inputs
+    assert [schedule(watch)["Target"] for watch in (quiet, counting, hourly)] == targets
