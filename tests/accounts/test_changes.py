@@ -85,7 +85,7 @@ def test_a_dry_run_names_what_replacing_would_drop(world, app):
 
 def test_a_dry_run_is_for_admins_and_a_misspelt_one_changes_nothing(world):
     world.refused(403, "PUT", "/v1/policies/org?dryRun=true", MONITORS_ONLY, key=world.key("dev"))
-    for query in ("dryrun=true", "dry_run=true", "dryRun=yes"):
+    for query in ("dryrun=true", "dry_run=true", "dryRun=yes", "dryRun=", "dryRun"):
         world.refused(400, "PUT", f"/v1/policies/org?{query}", MONITORS_ONLY)
     assert world.ok("GET", "/v1/policies")["policies"] == []
 

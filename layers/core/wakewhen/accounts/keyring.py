@@ -22,7 +22,7 @@ def ambiguity(namesakes: list[Credential]) -> str:
 
 
 class Keyring:
-    """The record is read for every use, so that a replacement or a deletion takes effect at the next check."""
+    """Finds and decrypts credentials. Each use reads the record, so a change takes effect at the next check."""
 
     def __init__(self, store: Store, vault: Vault) -> None:
         self._store = store

@@ -1,4 +1,4 @@
-"""What an operator does to organisations, straight on the store: no key can."""
+"""What an operator does to organisations, directly on the store. No route leads here."""
 
 from collections.abc import Mapping
 

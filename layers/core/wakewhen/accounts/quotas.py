@@ -22,7 +22,7 @@ def quotas_of(organisation: Organisation, settings: Settings) -> Quotas:
 
 
 def spend(org: str, name: str, limit: int, period: int, now: float) -> Add:
-    """One more of something that is counted afresh in each period."""
+    """A change that adds one to a counter, and fails above `limit`. Each period has a counter of its own."""
     window = int(now // period)
     return Add(layout.counter(org, f"{name}#{window}"), 1, limit, ttl=(window + 2) * period)
 

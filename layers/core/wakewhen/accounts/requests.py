@@ -82,7 +82,7 @@ class OrganisationRequest(Request):
 
 
 class CredentialUpdate(Request):
-    """The secret is always given again, so that nobody can point one that they do not know at another site."""
+    """A replacement. It must give the secret again, or someone could send an unknown secret to another site."""
 
     name: Annotated[Line, Field(max_length=80)] | None = None
     url_prefix: Url | None = None

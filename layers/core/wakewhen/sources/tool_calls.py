@@ -128,7 +128,7 @@ class ToolCalls(ExitStack):
         return self._gateway.audit.deny(self._owner, action, denial, self._monitor)
 
     def _permitted_app(self, caller: Caller, app_name: str, tool: str) -> App | None:
-        """None is the built-in app."""
+        """Return the app if the policies allow this tool, or raise. The built-in app gives None."""
         name = f"{app_name}.{tool}"
         app = None if app_name == WEB else self._gateway.app_tools.app(self._owner.org, app_name)
         denial = action_denial(caller, f"tool.{name}")

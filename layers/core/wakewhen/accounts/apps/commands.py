@@ -1,4 +1,4 @@
-"""Registering a stdio server as an app. Only the operator does this, straight on the store: no route leads here."""
+"""Registering a stdio server as an app. Only the operator does this, directly on the store: no route leads here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from wakewhen.accounts.apps.sealed import app_partition, seal_setting
-from wakewhen.accounts.apps.tools import AppTools, OwnAccess
+from wakewhen.accounts.apps.tools import AppTools, OwnAccess, no_such_app
 from wakewhen.accounts.audit import Audit, listed
 from wakewhen.accounts.changes import AccessChanges
 from wakewhen.accounts.keyring import Keyring
@@ -85,12 +85,12 @@ class AppRegistry:
         """Change only which of an app's tools count as read-only."""
         self.audit.require_admin(caller, "app.read_only_tools")
         item = self.store.get(layout.app(caller.owner.org, name))
-        app = replace(self.app_tools.registered(caller.owner.org, name), read_only_tools=tuple(tools))
+        if item is None:
+            raise no_such_app()
+        app = replace(layout.unpack(item, App), read_only_tools=tuple(tools))
         record = self.audit.record(caller.owner, "app.read_only_tools", name, detail=listed(tools))
         try:
-            self.store.write(
-                Put(layout.pack(layout.app(caller.owner.org, name), app), item.stamp if item else ""), record
-            )
+            self.store.write(Put(layout.pack(item.address, app), item.stamp), record)
         except Conflict:
             raise Refusal("conflict", "The app was changed by another request. Try again.") from None
         return self.summary(caller, app)

@@ -114,7 +114,7 @@ def _unmarked(tools: list[ToolSummary]) -> list[UnmarkedTools]:
 
 
 def _words(text: str) -> list[str]:
-    """Without a plural's s, so that "issues" finds get_issue."""
+    """Split a query into words, without a plural's s, so that "issues" finds get_issue."""
     return [word.removesuffix("s") or word for word in re.findall(r"[^\W_]+", text.casefold())]
 
 

@@ -36,6 +36,10 @@ class OwnAccess(NamedTuple):
     """The app's URL when they signed in."""
 
 
+def no_such_app() -> Refusal:
+    return Refusal("not_found", "There is no such app. An admin registers one with `wakewhen apps add`.")
+
+
 def is_read_only(app: App, tool: AppTool) -> bool:
     return tool.read_only or tool.name in app.read_only_tools
 
@@ -72,7 +76,7 @@ class AppTools:
     def registered(self, org: str, name: str) -> App:
         app = self.app(org, name)
         if app is None:
-            raise Refusal("not_found", "There is no such app. An admin registers one with `wakewhen apps add`.")
+            raise no_such_app()
         return app
 
     def own_access(self, user: Owner, app: App) -> OwnAccess:

@@ -32,7 +32,7 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 BROWSER_SCHEMES = ("javascript", "data", "vbscript", "file", "blob", "about", "filesystem", "view-source", "ftp")
 
 
-class _Stored(Struct, frozen=True):
+class _ClientRecord(Struct, frozen=True):
     sealed: bytes
     saved_at: float
 
@@ -81,7 +81,7 @@ class OAuthClients:
 
     def keep(self, client_id: str) -> None:
         """Prolong the record of a client that is being issued tokens."""
-        if ticket := self.tickets.find("client", client_id, _Stored):
+        if ticket := self.tickets.find("client", client_id, _ClientRecord):
             self.store.write(self.tickets.put("client", client_id, ticket.record, APPROVED_SECONDS))
 
     def update_document(self, client_id: str) -> None:
@@ -91,13 +91,13 @@ class OAuthClients:
         """
         if not has_document(client_id):
             return
-        ticket, now = self.tickets.find("client", client_id, _Stored), self.clock()
+        ticket, now = self.tickets.find("client", client_id, _ClientRecord), self.clock()
         if ticket is None or now - ticket.record.saved_at > DOCUMENT_SECONDS:
             left = (ticket.item.ttl or 0) - now if ticket else 0
             self._save(client_id, self._fetch(client_id), max(left, UNAPPROVED_SECONDS))
 
     def metadata(self, client_id: str) -> bytes | None:
-        ticket = self.tickets.find("client", client_id, _Stored)
+        ticket = self.tickets.find("client", client_id, _ClientRecord)
         return self.vault.open(ticket.record.sealed, _context(client_id)) if ticket else None
 
     def _fetch(self, url: str) -> bytes:
@@ -116,7 +116,7 @@ class OAuthClients:
 
     def _save(self, client_id: str, metadata: bytes, seconds: float) -> None:
         sealed = self.vault.seal(metadata, _context(client_id))
-        self.store.write(self.tickets.put("client", client_id, _Stored(sealed, self.clock()), seconds))
+        self.store.write(self.tickets.put("client", client_id, _ClientRecord(sealed, self.clock()), seconds))
 
 
 def _context(client_id: str) -> dict[str, str]:

@@ -129,6 +129,6 @@ def request_headers(request: httpx2.Request) -> dict[str, str]:
 
 
 def reply_headers(connection: OriginConnection) -> list[tuple[bytes, bytes]]:
-    """Without those that frame the body, which has been decoded already."""
+    """The reply's headers, without those that frame the body, which has been decoded already."""
     fields = connection.reply.headers.iteritems()
     return [(name.encode("latin-1"), value.encode("latin-1")) for name, value in fields if name.lower() not in _FRAMING]
