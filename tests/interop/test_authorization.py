@@ -61,7 +61,10 @@ def test_a_monitor_reads_the_reference_filesystem_server(served, tmp_path):
     ],
 )
 def test_a_conformance_scenario_passes_with_the_service_as_the_client(served, scenario, tmp_path):
+    # Each has its own key, since a key's sign-ins are limited.
+    key = served.call("POST", "/v1/keys", {"user": "tester", "role": "admin"}).json()["key"]
+    env = {**served.env, "WAKEWHEN_API_KEY": key}
     client = f"{sys.executable} {HERE / 'conformance_client.py'}"
     command = [PROGRAMS / "conformance", "client", "--command", client, "--scenario", f"auth/{scenario}"]
-    run = subprocess.run([*command, "--timeout", "90000"], env=served.env, cwd=tmp_path, capture_output=True, text=True)
+    run = subprocess.run([*command, "--timeout", "90000"], env=env, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, (run.stdout + run.stderr)[-6000:]

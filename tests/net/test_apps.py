@@ -139,7 +139,7 @@ def test_an_error_gives_the_apps_reason_and_the_session_goes_on(apps, app, tool,
         assert session.call("echo", {"about": "a rate limit"}) == b'{"about":"a rate limit"}'
 
 
-@pytest.mark.parametrize(("status", "code"), [(429, "rate_limited"), (401, "http_status"), (500, "http_status")])
+@pytest.mark.parametrize(("status", "code"), [(429, "rate_limited"), (401, "sign_in_required"), (500, "http_status")])
 def test_an_http_refusal_is_named_in_a_call_and_in_the_handshake(apps, app, status, code):
     with apps.connect(app.url, None, 20) as session:
         app.refuse_with = (status, {"Retry-After": "7"})
