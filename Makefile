@@ -55,9 +55,9 @@ fuzz: install
 	$(UV) pip install -q --python .venv atheris==3.0.0
 	$(BIN)/python -m tests.fuzz.run $(or $(SECONDS_EACH),60)
 
-# Linux only. PAGES is a folder of HTML files, and ONLY names sections: `make bench ONLY="checks scale"`.
+# Linux only. PAGES and PRODUCTS are folders of HTML files, and ONLY names sections: `make bench ONLY="checks scale"`.
 bench: install $(PEERS:%=.tools/%/installed) .tools/ministack/installed
-	@$(BIN)/python -m benchmarks $(ONLY) $(if $(PAGES),--pages "$(PAGES)")
+	@$(BIN)/python -m benchmarks $(ONLY) $(if $(PAGES),--pages "$(PAGES)") $(if $(PRODUCTS),--products "$(PRODUCTS)")
 
 lock: $(UV)
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements/runtime.txt
