@@ -62,4 +62,9 @@ def local(value):
 @schemathesis.hook
 def map_body(context, body):
     return local(body)
+
+@schemathesis.hook
+def before_call(context, case, kwargs):
+    if case.path.endswith(("/inbox", "/events")):
+        case.query = {**(case.query or {}), "timeout": 0}
 """

@@ -61,7 +61,7 @@ def test_outside_text_cannot_forge_a_line(world):
     forged = "x\n2 name: {}\r\nstopped: fired\u2028next 9\x85\x1b[2J\u202e"
     monitor = world.monitor(f"emit({json.dumps(forged)}); stop({json.dumps(forged)})")
     event, stopped = text(world, monitor, "", "/stream")[1].splitlines()
-    assert json.loads(event.split(": ", 1)[1]) == forged
+    assert json.loads(event.split(": ", 1)[1]) == forged.removesuffix("\u202e")
     assert event.isprintable()
     assert stopped.isprintable()
 

@@ -51,7 +51,7 @@ class Exchange:
                 return bytes(body)
 
     def replaying(self, body: bytes) -> Receive:
-        """For handing the request on to another app once its body has been read."""
+        """A `receive` that gives the body again, for handing the request on to another app."""
         unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
 
         async def receive() -> Message:
@@ -83,7 +83,7 @@ class Exchange:
         await self.reply(status, wire.JSON, encode(refusal.reply()), headers)
 
     async def answer(self, work: Awaitable[None]) -> None:
-        """The boundary: whatever `work` raises becomes a refusal, or ends a reply that has begun."""
+        """Run `work`. An exception becomes a refusal, or ends the reply if that has begun."""
         try:
             await work
         except Exception as error:  # noqa: BLE001

@@ -9,7 +9,7 @@ from wakewhen.watches.wait_commands import wait_commands
 
 
 def event_lines(events: Iterable[Event], missed: int = 0) -> str:
-    """Expiry has no line: it is the reason for stopping."""
+    """One line for each event. An expiry has none, since the `stopped:` line reports it."""
     lines = [f"missed {missed}\n"] if missed else []
     for event in events:
         if event["kind"] != "poll.expired":

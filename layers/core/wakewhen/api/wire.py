@@ -39,7 +39,7 @@ def decode_json(body: bytes) -> Json:
 
 
 def well_formed(value: Json, depth: int = 0) -> Json:
-    """With lone surrogates replaced, as they are in pages, and nothing in it that could not be stored."""
+    """Replace lone surrogates, and refuse JSON that is too deep or holds a number that cannot be stored."""
     if depth > JSON_DEPTH:
         raise _too_deep()
     if isinstance(value, str):
@@ -64,7 +64,7 @@ def path_variable(name: str) -> str:
 
 
 def base_url(settings: Settings, scheme: str, host: str, prefix: str) -> str:
-    """The Host header ends up in shell commands, so it may hold nothing but a host."""
+    """The service's address. It is checked strictly, because the Host header ends up in shell commands."""
     url = (settings.public_url or f"{scheme}://{host}{prefix}").rstrip("/")
     if not _BASE_URL.fullmatch(url):
         raise Refusal("invalid_request", "The Host header, or WAKEWHEN_PUBLIC_URL if it is set, is not valid.")

@@ -81,7 +81,7 @@ def _an_object(fields: Json, source: str) -> dict[str, Json]:
 
 
 def literal(text: str) -> Json:
-    """What JSON would write just so is that value. All else stays text: no, 1.10, 007, 12:30, 2027-01-02."""
+    """Read a number, boolean or null only if it is written as JSON would. So no, 1.10 and 007 stay text."""
     with suppress(ValueError):
         if re.fullmatch(r"true|false|null|-?[0-9.]+", text) and json.dumps(value := json.loads(text)) == text:
             return value
@@ -127,7 +127,7 @@ def _yaml(text: str) -> Json:
 
 
 def _unquoted(node: "Node", text: str) -> Json:
-    """A selector such as #price would silently be a comment."""
+    """Read an unquoted scalar. Refuse one followed by the likes of #price, which YAML takes for a comment."""
     if re.compile(r" +#[^\s#]").match(text, node.end_mark.index):
         raise ValueError(
             f"line {node.end_mark.line + 1}: # starts a comment. Put the value in quotes, or a space after the #."

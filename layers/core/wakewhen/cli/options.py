@@ -15,7 +15,7 @@ Decorator: TypeAlias = Callable[[Callback], Callback]
 
 
 class Listing(click.Group):
-    """With no subcommand, it lists."""
+    """A group that runs `list` when no subcommand is given."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         bare = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
@@ -23,7 +23,7 @@ class Listing(click.Group):
 
 
 def duration(text: str) -> int:
-    """In seconds. As a parameter's type, it has click report the ValueError."""
+    """Parse a duration into seconds. As the type of a parameter, click reports its ValueError."""
     if not re.fullmatch(r"[0-9]{1,12}|([0-9]{1,12} ?[smhd] ?)+", text):
         raise ValueError(f"{text!r} is not a duration. Write one such as 45s, 5m, 1h30m or 7d.")
     return sum(int(count) * UNITS[unit or "s"] for count, unit in re.findall(r"([0-9]+) ?([smhd]?)", text))

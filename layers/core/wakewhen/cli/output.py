@@ -30,7 +30,7 @@ def say(text: str) -> None:
 
 
 def note(text: str) -> None:
-    """For the person, beside what a script reads."""
+    """Print a remark on standard error."""
     click.echo(plain(text), err=True)
 
 
@@ -46,7 +46,7 @@ def answer(reply: Reply, view: Callable[[Reply], str]) -> None:
 
 
 def cell(value: object) -> str:
-    """On one line, so that it cannot pass for a line of ours."""
+    """A value as text on one line, so that outside text cannot imitate the command's own lines."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):
@@ -78,7 +78,7 @@ def facts(named: Mapping[str, object]) -> str:
 
 
 def span(seconds: float) -> str:
-    """In its two largest units, such as 2h5m."""
+    """A duration in its two largest units, such as 2h5m."""
     parts: list[str] = []
     left = round(seconds)
     for unit, size in UNITS.items():

@@ -25,6 +25,8 @@ def report_view(report: CheckReport, preview: bool = False) -> str:
     ]
     lines += [f"  log: {cell(line)}" for line in report.get("logs", ())]
     lines += [f"  emit: {one_line(data)}" for data in report.get("events", ())]
+    if report.get("rendered"):
+        lines.append("The page was rendered in a browser.")
     lines += problem_lines(report)
     if suggestions := report.get("suggestions"):
         lines += ["Suggestions:", *(line for each in suggestions for line in _suggestion_lines(each))]
@@ -80,7 +82,8 @@ def started_view(started: Started, waiting: bool = False) -> str:
         "Secret": f"{started['monitor']} (shown only now)",
         **{label: started.get(field) for field, label in SHOWN_ONCE.items()},
     }
-    first = [report_view(started["firstCheck"])] if "firstCheck" in started else []
+    # A channel has read nothing until its first post.
+    first = [report_view(started["firstCheck"])] if "firstCheck" in started and "postUrl" not in started else []
     last = "" if waiting else f"\nTo wait for it: {pasteable('wait', started['url'])}"
     return "\n\n".join([facts(summary), *first]) + f"\n{last}"
 

@@ -1,4 +1,4 @@
-"""The client's way to the service: which one it is, the key that may go there, and what went wrong on the way."""
+"""The client's HTTP connection: the service's address, the key to send to it, and its errors."""
 
 import os
 import re
@@ -42,7 +42,7 @@ def is_loopback(url: str) -> bool:
 
 
 def service_url(text: str) -> str:
-    """The text is not repeated in the error, since it may be a wait address, which holds a secret."""
+    """Validate a service's address. The error does not quote it, since a wait address holds a secret."""
     url = text.strip().rstrip("/")
     if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w.~%-]+)*", url) or "/m/mon_" in url:
         raise ValueError(f"The service's address (WAKEWHEN_URL) must be like http://127.0.0.1:{DEFAULT_PORT}.")

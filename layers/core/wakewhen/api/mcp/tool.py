@@ -88,7 +88,12 @@ def _lean(schema: dict[str, Json], definitions: dict[str, Json], brief: bool) ->
         options = [option for option in schema.pop("anyOf") if option != {"type": "null"}]
         if len(options) == 1:
             return _lean({**options[0], **schema}, definitions, brief)
-        schema.update(type="string", enum=[value for option in options for value in option["enum"]])
+        choices = [_lean(option, definitions, brief=False) for option in options]
+        if all("enum" in choice for choice in choices):
+            schema.update(type="string", enum=[value for choice in choices for value in choice["enum"]])
+        else:
+            # Such as `"auto" | bool`. The default is had by leaving the field out, so only the other type is given.
+            schema = {**next(choice for choice in choices if "enum" not in choice), **schema, "default": None}
     if brief:
         items = {"items": {"type": "object"}} if schema.get("type") == "array" else {}
         return {"type": schema["type"], **items}

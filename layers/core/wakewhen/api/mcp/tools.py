@@ -33,12 +33,13 @@ RARE_FOR_CHANNELS = (
     *("contentKind", "ignore", "firePolicy", "cooldownSeconds", "confirmChecks", "mode"),
     *("webhook", "notify", "idempotencyKey"),
 )
+"""A channel accepts these too. Only web_poll_start's schema describes them."""
 
 
 @tool("Watch a page", "starts")
 def web_poll_start(context: Context, arguments: PageWatchRequest) -> replies.Started:
-    """Watch a URL (HTML, JSON, feed or text; its JavaScript is not run), or a tool's result, and be woken when
-    conditions hold. Rather than guess a selector, use watch_preview. A change condition takes the first reading
+    """Watch a URL (HTML, JSON, feed, PDF or text; rendered if it needs JavaScript), or a tool's result, and be woken
+    when conditions hold. Rather than guess a selector, use watch_preview. A change condition takes the first reading
     as its baseline. Check firstCheck's values and warnings, then use web_poll_wait."""
     return with_short_commands(context.service.starter.start(context.caller, arguments, context.base_url))
 

@@ -12,6 +12,7 @@ source_options = together(
     click.argument("target", metavar="[URL|FILE]", required=False),
     click.option("-f", "--file", metavar="FILE", help="A request in JSON or YAML; - is standard input."),
     click.option("--header", multiple=True, metavar="'NAME: VALUE'", help="A request header that is no secret."),
+    click.option("--render/--no-render", default=None, help="Always, or never, run the page's JavaScript."),
     click.option("--graphql", metavar="QUERY|@FILE", help="Post this GraphQL query to the URL."),
     click.option("--variables", metavar="JSON", help="The query's variables."),
     click.option("--tool", metavar="APP.TOOL", help="Read a tool's result, in place of a URL."),

@@ -26,6 +26,7 @@ PAGE_FIELDS = {
     "cooldown": "cooldownSeconds",
     "confirm": "confirmChecks",
     "content_kind": "contentKind",
+    "render": "render",
     "credential": "credentialsNodeUrn",
 }
 MONITOR_FIELDS = {"interval": "interval", "ttl": "ttl"}

@@ -70,7 +70,7 @@ class LocalApp:
         return self._loaded[create]
 
     async def _resolve(self, exchange: Exchange) -> None:
-        """The resolver would read a body of any size, and takes headers and the query to be UTF-8."""
+        """Hand a request to Powertools, with its body's size checked and its headers and query as valid UTF-8."""
         body = await exchange.body()
         scope = {
             **exchange.scope,
@@ -134,7 +134,7 @@ def _listen(port: int) -> socket.socket:
 
 
 def _admit_first_admin(service: Service, folder: Path, url: str, given: str | None) -> Profile:
-    """A key that the operator gave is never written down. One made here is saved before it is stored."""
+    """Create the first organisation and save the profile. A key that the operator gave is not saved."""
     profile = Profile(url, load_profile(folder, "local").key)
     founding = not service.organisations.exists(FIRST_ORGANISATION)
     if founding:
@@ -158,7 +158,7 @@ def _admit_first_admin(service: Service, folder: Path, url: str, given: str | No
 
 
 def _allow_many_files() -> None:
-    """Every waiter holds a socket, and the usual limit is 256 or 1,024."""
+    """Raise the limit on open files. Every waiter holds a socket, and the usual limit is 256 or 1,024."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, 16 * OPEN_FILES)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
