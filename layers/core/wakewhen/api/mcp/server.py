@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import math
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +18,8 @@ from wakewhen.api import wire
 from wakewhen.api.asgi import Exchange, Receive, Scope, Send
 from wakewhen.api.context import Context, parse_input
 from wakewhen.api.mcp.arguments import TimedArguments
+from wakewhen.api.mcp.events.errors import refuse_caller
+from wakewhen.api.mcp.events.methods import STREAM_METHOD, EventsExtension
 from wakewhen.api.mcp.results import error_result, tool_result
 from wakewhen.api.mcp.tool import Tool
 from wakewhen.api.mcp.tools import INSTRUCTIONS, TOOLS
@@ -33,7 +36,9 @@ RpcContext = ServerRequestContext[Any, Any]
 
 
 class McpApp:
-    def __init__(self, service: Service, longest_wait: float = limits.TOOL_WAIT_LONGEST) -> None:
+    def __init__(
+        self, service: Service, longest_wait: float = limits.TOOL_WAIT_LONGEST, longest_stream: float = math.inf
+    ) -> None:
         self._service = service
         self._longest_wait = longest_wait
         self._server: Server[Any] = Server(
@@ -44,6 +49,7 @@ class McpApp:
             on_call_tool=self._call_tool,
             get_tool_input_schema=lambda name: TOOLS[name].listing.input_schema if name in TOOLS else None,
         )
+        EventsExtension(_context, longest_stream).add_to(self._server)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         exchange = Exchange(scope, receive, send)
@@ -55,10 +61,14 @@ class McpApp:
         self._check_origin(exchange.headers.get("origin"))
         base_url = exchange.base_url(self._service.settings)
         exchange.challenge = f'Bearer resource_metadata="{base_url}/.well-known/oauth-protected-resource/mcp"'
-        context = Context.of(self._service, exchange.headers.get("authorization"), base_url)
+        try:
+            context = Context.of(self._service, exchange.headers.get("authorization"), base_url)
+        except Refusal as refusal:
+            return await refuse_caller(exchange, refusal)
         body = await exchange.body()
-        # A stream is only needed to carry progress, and a plain reply is cheaper for both sides.
+        # A stream is only needed to carry progress or events, and a plain reply is cheaper for both sides.
         streams = b"progressToken" in body and "text/event-stream" in exchange.headers.get("accept", "")
+        streams |= exchange.headers.get("mcp-method") == STREAM_METHOD
         manager = StreamableHTTPSessionManager(
             self._server, stateless=True, json_response=not streams, json_cancel_on_disconnect=True
         )

@@ -18,6 +18,7 @@ from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import TOOL_WAIT_LONGEST
 
 ATTEMPTS = 3
+EVENT_STREAM = "events/stream"
 TIMEOUT = httpx2.Timeout(TOOL_WAIT_LONGEST + 30, connect=CONNECT_SECONDS)
 
 
@@ -64,7 +65,8 @@ class Relay:
         self._running.pop(request.id, None)
 
     async def _forward(self, request: types.JSONRPCRequest) -> None:
-        repeatable = request.method != "tools/call" or _waits(request)
+        # Only the client knows the cursor from which a broken stream of events must go on.
+        repeatable = request.method != EVENT_STREAM and (request.method != "tools/call" or _waits(request))
         for attempt in range(1, ATTEMPTS + 1):
             with closing(await anyio.to_thread.run_sync(self._find, abandon_on_cancel=True)) as connection:
                 try:
@@ -96,7 +98,8 @@ class Relay:
         headers = {"accept": "application/json, text/event-stream"}
         match request.params:
             case {"_meta": {types.PROTOCOL_VERSION_META_KEY: str(version)}}:
-                name = (request.params or {}).get(inbound.NAME_BEARING_METHODS.get(request.method, ""))
+                usual = "name" if request.method.startswith("events/") else ""
+                name = (request.params or {}).get(inbound.NAME_BEARING_METHODS.get(request.method, usual))
                 routing = {
                     inbound.MCP_PROTOCOL_VERSION_HEADER: version,
                     inbound.MCP_METHOD_HEADER: request.method,
@@ -146,6 +149,6 @@ def _send_error(request_id: types.RequestId | None, code: int, message: str) -> 
 
 
 def _waits(request: types.JSONRPCRequest) -> bool:
-    return request.method == "subscriptions/listen" or str((request.params or {}).get("name")).endswith(
+    return request.method in ("subscriptions/listen", EVENT_STREAM) or str((request.params or {}).get("name")).endswith(
         ("_wait", "_inbox")
     )
