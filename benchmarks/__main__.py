@@ -12,12 +12,14 @@ from pathlib import Path
 import click
 
 from benchmarks import bill, checks, cold_start, interfaces, isolation, scale, scripts, waking
-from benchmarks.pages import generated, read_folder
+from benchmarks.pages import generated, read_folder, without_structured_data
 from benchmarks.run import Run
 from benchmarks.site import serving
 
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 SECTIONS = {
     "checks": checks.measure,
+    "readers": checks.measure_readers,
     "scripts": scripts.measure,
     "scale": scale.measure,
     "waking": waking.measure,
@@ -29,10 +31,11 @@ SECTIONS = {
 
 @click.command()
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)))
-@click.option("--pages", "folder", type=click.Path(exists=True, file_okay=False, path_type=Path), help="HTML files.")
+@click.option("--pages", "folder", type=FOLDER, help="HTML files.")
+@click.option("--products", "shop", type=FOLDER, help="HTML files of product pages.")
 @click.option("--no-peers", is_flag=True, help="Measure only wakewhen.")
 @click.option("--quick", is_flag=True, help="Only show that the benchmark works. Its figures mean nothing.")
-def main(sections: tuple[str, ...], folder: Path | None, no_peers: bool, quick: bool) -> None:
+def main(sections: tuple[str, ...], folder: Path | None, shop: Path | None, no_peers: bool, quick: bool) -> None:
     """Run the named sections, or all of them, and print their tables as Markdown."""
     if sys.platform != "linux":
         raise click.ClickException("The benchmark needs Linux, for its CPU clocks and its network namespace.")
@@ -44,11 +47,16 @@ def main(sections: tuple[str, ...], folder: Path | None, no_peers: bool, quick: 
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
-    pages = read_folder(folder) if folder else generated(2 if quick else 20)
-    average = sum(page.size for page in pages) / len(pages) / 1000
-    click.echo(f"{len(pages)} {'given' if folder else 'generated'} pages of {average:.0f} KB on average.")
+    pages, products = (read_folder(each) if each else generated(2 if quick else 20) for each in (folder, shop))
+    products = list(map(without_structured_data, products))
+    for given, found, name in ((folder, pages, "pages"), (shop, products, "product pages")):
+        average = sum(page.size for page in found) / len(found) / 1000
+        click.echo(f"{len(found)} {'given' if given else 'generated'} {name} of {average:.0f} KB on average.")
     click.echo(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}.")
-    with tempfile.TemporaryDirectory(prefix="wakewhen-bench-") as scratch, serving(pages, Path(scratch)) as site:
+    with (
+        tempfile.TemporaryDirectory(prefix="wakewhen-bench-") as scratch,
+        serving(pages, products, Path(scratch)) as site,
+    ):
         run = Run(site, Path(scratch), quick, peers=isolated and not no_peers)
         for name in sections or SECTIONS:
             click.echo(f"\n## {name} (load average {os.getloadavg()[0]:.2f} at its start)")

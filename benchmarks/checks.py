@@ -1,63 +1,94 @@
 """CPU for one whole check: wakewhen, its peers, and a bare GET and hash."""
 
-import hashlib
-import time
-
-import requests
+import sys
+from collections.abc import Sequence
 
 from benchmarks.peers import peers
+from benchmarks.processes import finish
 from benchmarks.run import Run, against, ms, show, verify
-from benchmarks.served import Served, page_watch, served
+from benchmarks.served import Served, served
 from benchmarks.site import KEPT, KEPT_TLS, NEW, NEW_TLS, Link
-from benchmarks.workloads import WORKLOADS, Workload
+from benchmarks.workloads import QUIET, READERS, Workload
+from wakewhen.content.page import FULL_FETCH_EVERY
+
+BARE_GETS = """
+import hashlib, os, sys, time, requests
+session = requests.Session()
+session.trust_env, session.verify = False, os.environ["SSL_CERT_FILE"]
+began = time.process_time()
+for url in sys.argv[1:]:
+    hashlib.sha256(session.get(url).content).digest()
+print(time.process_time() - began)
+"""
+"""One session, back to back: about the least that a watcher built on requests could do."""
+
+Costs = dict[Workload, dict[str, float]]
+"""CPU seconds a check, by the name of the peer."""
 
 
 def measure(run: Run) -> None:
-    # Peers come first and are gone before wakewhen starts, so that neither shares the processor with the other.
-    with peers(run) as found:
-        theirs = {
-            (workload, link.tls): [cost(workload, _peer_urls(run, workload, link)) for cost in found.values()]
-            for link in ([NEW_TLS] if run.quick else [NEW, NEW_TLS])
-            for workload in WORKLOADS
-        }
-    comparison = [*found, "Times cheaper than the best", "Goal"] if found else []
+    """The quiet checks. No peer keeps a connection, so both kinds of link are compared with their new ones."""
+    for links in [(NEW_TLS,)] if run.quick else [(NEW, KEPT), (NEW_TLS, KEPT_TLS)]:
+        theirs = _peer_costs(run, QUIET, links[0])
+        for link in links:
+            with served(run) as service:
+                ours = [_our_cost(run, service, workload, link) for workload in QUIET]
+            # Now and then wakewhen asks for the whole body, and a few seconds are too short to include that.
+            ours[0] += (ours[1] - ours[0]) / FULL_FETCH_EVERY
+            _show(f"{link.name}. A bare GET and hash takes {ms(_bare_cost(run, link))}.", link, ours, theirs)
+
+
+def measure_readers(run: Run) -> None:
+    """The checks that read a page's main content, a product, a feed, a PDF or a JSON list."""
+    theirs = _peer_costs(run, READERS, NEW_TLS)
     with served(run) as service:
-        for link in [NEW_TLS] if run.quick else [NEW, KEPT, NEW_TLS, KEPT_TLS]:
-            bare, rows = _bare_cost(run, link), []
-            for workload in WORKLOADS:
-                ours, others = _our_cost(run, service, workload, link), theirs[workload, link.tls]
-                rows.append([workload.name, ms(ours), f"{ours / bare:.2f}"])
-                if others:
-                    ratio = against(min(others) / ours, workload.goal, at_least=True)
-                    rows[-1] += [*map(ms, others), ratio, f"{workload.goal or ''}"]
-            title = f"{link.name}. CPU ms a check; a bare GET and hash takes {ms(bare)}."
-            show(title, ["Workload", "wakewhen", "Times the bare GET", *comparison], rows)
+        ours = [_our_cost(run, service, workload, NEW_TLS) for workload in READERS]
+    _show(f"{NEW_TLS.name}.", NEW_TLS, ours, theirs)
+
+
+def _show(title: str, link: Link, ours: list[float], theirs: Costs) -> None:
+    rows, headings = [], ["CPU ms a check", "wakewhen"]
+    for cost, (workload, others) in zip(ours, theirs.items(), strict=True):
+        rows.append([workload.name, ms(cost)])
+        if others:
+            goal = workload.goals[not link.kept]
+            rows[-1] += [*map(ms, others.values()), against(min(others.values()) / cost, goal, True), f"{goal}"]
+            headings[2:] = [*others, "Times cheaper than the best", "Goal"]
+    show(title, headings, rows)
+
+
+def _peer_costs(run: Run, workloads: Sequence[Workload], link: Link) -> Costs:
+    """The peers are gone again before wakewhen starts, so that neither shares the processor with the other."""
+    with peers(run) as found:
+        return {
+            workload: {name: cost(workload, _peer_urls(run, workload, link)) for name, cost in found.items()}
+            for workload in workloads
+        }
 
 
 def _peer_urls(run: Run, workload: Workload, link: Link) -> list[str]:
     """A peer's cheap checks need numbers to stand out from its fixed costs. Its dear ones would take too long."""
     watches = 60 if workload.selector else {"etag": 80, "same": 40}.get(workload.behaviour, 20)
-    return run.site.urls(run.site.rounds(run.size(watches, 2)), workload.behaviour, link)
+    rounded = run.site.rounds(run.size(watches, 2), workload.content)
+    return run.site.urls(rounded, workload.behaviour, link, content=workload.content)
 
 
 def _our_cost(run: Run, service: Served, workload: Workload, link: Link) -> float:
-    urls = run.site.urls(run.site.rounds(run.size(100, 2)), workload.behaviour, link)
-    watches = [page_watch(url, 1, workload.selector) for url in urls]
+    watches = run.site.rounds(run.size(workload.watches, 1), workload.content)
+    urls = run.site.urls(watches, workload.behaviour, link, content=workload.content, repeats=workload.fetches)
     run.site.hits()
-    cost = service.scheduled_cost(watches, run.size(3, 1), workload.fires)
-    hits = [hit for hit in run.site.hits() if f"/{workload.behaviour}/" in hit.path]
+    cost = service.scheduled_cost(list(map(workload.watch, urls)), run.size(4, 1), workload.fires)
+    hits = [hit for hit in run.site.hits() if hit.path.startswith(f"/{workload.behaviour}/")]
     whole = sum(hit.status == 200 for hit in hits)
-    verify(whole == (len(urls) if workload.behaviour == "etag" else len(hits)), "304s come only where they should")
+    # A watch's first check fetches twice.
+    verify(
+        whole <= 3 * len(urls) if workload.behaviour == "etag" else whole == len(hits), "304s come where they should"
+    )
     verify(link.kept or all(hit.is_first for hit in hits), "every check connects anew")
     return cost
 
 
 def _bare_cost(run: Run, link: Link) -> float:
-    """One session, back to back: the least that any watcher built on requests could do."""
     urls = run.site.urls(run.site.rounds(run.size(200, 2)), "same", link)
-    with requests.Session() as session:
-        session.trust_env, session.verify = False, str(run.site.ca_file)
-        began = time.process_time()
-        for url in urls:
-            hashlib.sha256(session.get(url).content).digest()
-        return (time.process_time() - began) / len(urls)
+    done = finish([sys.executable, "-c", BARE_GETS, *urls], run.scratch, run.site.tls_environment)
+    return float(done.output) / len(urls)

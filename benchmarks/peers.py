@@ -13,6 +13,7 @@ import yaml
 
 from benchmarks.processes import Tree, finish, free_port, listening
 from benchmarks.run import Run, tool, until, verify
+from benchmarks.site import Content
 from benchmarks.workloads import Workload
 from wakewhen.model.values import Json
 
@@ -22,8 +23,15 @@ Cost = Callable[[Workload, list[str]], float]
 TRIES = 2
 STEADY_SECONDS = 1
 """A try that takes this much CPU is not made again."""
-NEW_STOCK = re.compile(r"^\+.*\d in stock", re.MULTILINE)
+NEW_STOCK = re.compile(r"^\+.*\d.in.stock", re.MULTILINE)
 CHANGEDETECTION = {"DISABLE_VERSION_CHECK": "yes", "ALLOW_IANA_RESTRICTED_ADDRESSES": "true", "LOGGER_LEVEL": "ERROR"}
+# None of them has a condition for new items, so each is given the least that shows one: a line for each link or id.
+FILTERS: dict[Content, list[Json]] = {
+    "feed": [{"xpath": {"path": "//item/link/text()", "method": "xml"}}],
+    "json": [{"jq": ".items[].id"}],
+    "pdf": ["pdf2text"],
+}
+CHANGEDETECTION_FILTERS: dict[Content, str] = {"feed": "xpath://item/link", "json": "jq:.items[].id"}
 
 
 @contextmanager
@@ -35,7 +43,9 @@ def peers(run: Run) -> Iterator[dict[str, Cost]]:
             # Given a first watch, it does not add its examples on public sites.
             first = ["-u", run.site.json_url(1)]
             command = [str(program), "-d", str(folder), "-h", "127.0.0.1", "-p", str(port), *first]
-            tree = exits.enter_context(listening(command, folder, {**CHANGEDETECTION, **_trust(run)}, port))
+            tree = exits.enter_context(
+                listening(command, folder, {**CHANGEDETECTION, **run.site.tls_environment}, port)
+            )
             found["changedetection.io"] = _ChangeDetection(run, tree, folder, port).cost
         if run.peers and (program := tool("urlwatch", "urlwatch")):
             command = [str(program), "--urls", "jobs.yaml", "--config", "config.yaml", "--cache", "cache.db"]
@@ -48,26 +58,22 @@ def peers(run: Run) -> Iterator[dict[str, Cost]]:
         yield found
 
 
-def _trust(run: Run) -> dict[str, str]:
-    """Two of them load every trusted authority for every connection, even to verify nothing. This leaves one."""
-    return {"SSL_CERT_FILE": str(run.site.ca_file)}
-
-
 def _batch_cost(
     run: Run, command: list[str], config: Json, field: str, to_text: Json, workload: Workload, urls: list[str]
 ) -> float:
     """These run every job once and exit. A run of only the first job is taken off, as their start-up."""
     folder = run.folder()
-    filters = [{"css": workload.selector}, to_text] if workload.selector else [to_text]
+    selector = workload.peer_selector
+    filters = FILTERS.get(workload.content) or ([{"css": selector}, to_text] if selector else [to_text])
     jobs = [{"url": url, field: filters, "ssl_no_verify": True} for url in urls]
     (folder / "jobs.yaml").write_text(yaml.safe_dump_all(jobs))
     (folder / "config.yaml").write_text(yaml.safe_dump({"report": {"stdout": {"color": False}}, **config}))
-    finish(command, folder, _trust(run))
-    start_up = min(finish([*command, "1"], folder, _trust(run)).cpu for _ in range(TRIES))
+    finish(command, folder, run.site.tls_environment)
+    start_up = min(finish([*command, "1"], folder, run.site.tls_environment).cpu for _ in range(TRIES))
     costs = []
     for _ in range(TRIES):
         run.site.hits()
-        _, cpu, report = finish(command, folder, _trust(run))
+        _, cpu, report = finish(command, folder, run.site.tls_environment)
         statuses = [hit.status for hit in run.site.hits()]
         verify(statuses == [304 if workload.behaviour == "etag" else 200] * len(urls), f"{command[0]} asks for each")
         reported = len(NEW_STOCK.findall(report)) == len(urls) if workload.fires else not report
@@ -90,7 +96,8 @@ class _ChangeDetection:
 
     def cost(self, workload: Workload, urls: list[str]) -> float:
         self._site.hits()
-        filters = {"include_filters": [workload.selector]} if workload.selector else {}
+        selector = CHANGEDETECTION_FILTERS.get(workload.content, workload.peer_selector)
+        filters = {"include_filters": [selector]} if selector else {}
         ids = [self._call("POST", "", {"url": url, **filters})["uuid"] for url in urls]
         self._settle(len(urls))
         before = self._totals(ids)

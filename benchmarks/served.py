@@ -93,7 +93,7 @@ def served(run: Run) -> Iterator[Served]:
         "WAKEWHEN_API_KEY": KEY,
         "WAKEWHEN_DATA_DIR": str(folder),
         "WAKEWHEN_URL": f"http://127.0.0.1:{port}",
-        "SSL_CERT_FILE": str(run.site.ca_file),
+        **run.site.tls_environment,
     }
     with (
         listening([WAKEWHEN, "serve", "--port", str(port)], folder, environment, port) as tree,

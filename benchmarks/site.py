@@ -1,27 +1,43 @@
 """The loopback site, in a process of its own. A URL says how it is to be answered, and every answer is logged."""
 
 import asyncio
+import gzip
 import json
 import socket
 import ssl
 import time
 import urllib.request
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import trustme
 
+from benchmarks import files
 from benchmarks.pages import Page
 from benchmarks.processes import forked
 
 Behaviour: TypeAlias = Literal["etag", "same", "comment", "text"]
-"""The page has an ETag and never changes; has none; differs each time in a comment; or differs in its text."""
+"""It has an ETag and never changes; has none; differs each time in a comment; or differs in its text as well."""
+Content: TypeAlias = Literal["page", "small", "product", "feed", "json", "pdf"]
+Render: TypeAlias = Callable[[int, int], bytes]
+"""From the number in its text and the number in its comment to a body."""
+
+MEDIA_TYPES = {"feed": "application/rss+xml", "json": "application/json", "pdf": "application/pdf"}
+OPENSSL_SETTINGS = """openssl_conf = start
+[start]
+ssl_conf = ssl
+[ssl]
+system_default = tls
+[tls]
+Groups = X25519:P-256:P-384
+"""
+"""OpenSSL's usual order. A machine that prefers another key exchange would make every client do two."""
 
 SMALL_PAGE = Page.of(b"<html><body><h1>Desk lamp</h1></body></html>")
 FILLER = "".join(f"X-Filler-{n}: {'0123456789' * 4}\r\n" for n in range(10))
@@ -50,21 +66,37 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Site:
-    pages: int
+    counts: Mapping[Content, int]
     port: int
     tls_port: int
     ca_file: Path
+    tls_environment: Mapping[str, str]
+    """For every watcher. It trusts one authority, since two of the peers would load them all for each connection."""
     _serial: Iterator[int]
 
-    def urls(self, how_many: int, behaviour: Behaviour, link: Link, small: bool = False, delay: float = 0) -> list[str]:
-        """All different, and going round the pages."""
-        origin = f"https://127.0.0.1:{self.tls_port}" if link.tls else f"http://127.0.0.1:{self.port}"
-        manner = f"{behaviour}/{'kept' if link.kept else 'closed'}/{delay}"
-        return [f"{origin}/{manner}/{-1 if small else n % self.pages}/{next(self._serial)}" for n in range(how_many)]
+    @property
+    def pages(self) -> int:
+        return self.counts["page"]
 
-    def rounds(self, at_least: int) -> int:
+    def urls(
+        self,
+        how_many: int,
+        behaviour: Behaviour,
+        link: Link,
+        small: bool = False,
+        delay: float = 0,
+        content: Content = "page",
+        repeats: int = 1,
+    ) -> list[str]:
+        """All different, and going round the pages. A text that changes is first served `repeats` times."""
+        origin = f"https://127.0.0.1:{self.tls_port}" if link.tls else f"http://127.0.0.1:{self.port}"
+        content = "small" if small else content
+        manner = f"{behaviour}/{'kept' if link.kept else 'closed'}/{delay}/{repeats}/{content}"
+        return [f"{origin}/{manner}/{n % self.counts[content]}/{next(self._serial)}" for n in range(how_many)]
+
+    def rounds(self, at_least: int, content: Content = "page") -> int:
         """A number of watches in which every page has the same weight."""
-        return -(-at_least // self.pages) * self.pages
+        return -(-at_least // self.counts[content]) * self.counts[content]
 
     def json_url(self, size: int) -> str:
         return f"http://127.0.0.1:{self.port}/json/{size}"
@@ -84,23 +116,40 @@ def issues(size: int) -> bytes:
 
 
 @contextmanager
-def serving(pages: list[Page], folder: Path) -> Iterator[Site]:
-    authority, ca_file = trustme.CA(), folder / "ca.pem"
-    authority.cert_pem.write_to_path(ca_file)
+def serving(pages: list[Page], products: list[Page], folder: Path) -> Iterator[Site]:
+    contents: dict[Content, list[Render]] = {
+        "page": [page.render for page in pages],
+        "small": [SMALL_PAGE.render],
+        "product": [page.render for page in products],
+        "feed": [files.feed],
+        "json": [files.json_list],
+        "pdf": [files.pdf],
+    }
+    root, ca_file, settings = trustme.CA(), folder / "ca.pem", folder / "openssl.cnf"
+    root.cert_pem.write_to_path(ca_file)
+    settings.write_text(OPENSSL_SETTINGS)
+    environment = {"SSL_CERT_FILE": str(ca_file), "OPENSSL_CONF": str(settings)}
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
+    context.set_ecdh_curve("X25519")
+    root.create_child_ca().issue_cert("127.0.0.1").configure_cert(context)
     plain, secure = (socket.create_server(("127.0.0.1", 0), backlog=4096) for _ in range(2))
-    site = Site(len(pages), plain.getsockname()[1], secure.getsockname()[1], ca_file, count())
-    with forked(lambda: asyncio.run(_Server([*pages, SMALL_PAGE]).serve(plain, secure, context))):
+    counts = {content: len(each) for content, each in contents.items()}
+    site = Site(counts, plain.getsockname()[1], secure.getsockname()[1], ca_file, environment, count())
+    with forked(lambda: asyncio.run(_Server(contents).serve(plain, secure, context))):
         # Or, should the site die, connections would hang and not be refused.
         plain.close()
         secure.close()
         yield site
 
 
+@lru_cache(maxsize=128)
+def _gzipped(body: bytes) -> bytes:
+    return gzip.compress(body, compresslevel=5, mtime=0)
+
+
 class _Server:
-    def __init__(self, pages: list[Page]) -> None:
-        self._pages = pages
+    def __init__(self, contents: Mapping[Any, list[Render]]) -> None:
+        self._contents = contents
         self._served: Counter[str] = Counter()
         self._hits: list[Hit] = []
 
@@ -117,6 +166,8 @@ class _Server:
                 head = (await reader.readuntil(b"\r\n\r\n")).decode().lower()
                 path = head.split()[1]
                 status, headers, body = await self._answer(path, "if-none-match" in head, is_first=not turn)
+                if body and writer.get_extra_info("ssl_object") and "gzip" in head and "/pdf/" not in path:
+                    headers, body = headers + "Content-Encoding: gzip\r\n", _gzipped(body)
                 closes = "/closed/" in path
                 headers += "Connection: close\r\n" * closes + f"Content-Length: {len(body)}\r\n" * (status != 304)
                 writer.write(f"HTTP/1.1 {status} OK\r\n{FILLER}{headers}\r\n".encode() + body)
@@ -133,13 +184,16 @@ class _Server:
                 return 200, "", json.dumps(hits).encode()
             case ["json", size]:
                 return 200, "Content-Type: application/json\r\n", issues(int(size))
-            case [behaviour, _, delay, page, _]:
+            case [behaviour, _, delay, repeats, content, index, _]:
                 status = 304 if behaviour == "etag" and conditional else 200
                 self._hits.append(Hit(path, time.time(), status, is_first))
-                self._served[path] = times = self._served[path] + 1
+                times = self._served[path]
+                self._served[path] += 1
                 if float(delay):
                     await asyncio.sleep(float(delay))
-                headers = "Content-Type: text/html; charset=utf-8\r\n" + 'ETag: "1"\r\n' * (behaviour == "etag")
-                stock, comment = (times if behaviour == varied else 0 for varied in ("text", "comment"))
-                return status, headers, b"" if status == 304 else self._pages[int(page)].render(stock, comment)
+                media_type = MEDIA_TYPES.get(content, "text/html; charset=utf-8")
+                headers = f"Content-Type: {media_type}\r\n" + 'ETag: "1"\r\n' * (behaviour == "etag")
+                stock = times // int(repeats) + 1 if behaviour == "text" else 0
+                comment = times if behaviour in ("comment", "text") else 0
+                return status, headers, b"" if status == 304 else self._contents[content][int(index)](stock, comment)
         return 404, "", b""
