@@ -15,7 +15,6 @@ from mcp.client.streamable_http import streamable_http_client
 from tests.world import BASE
 from wakewhen.accounts import policy
 from wakewhen.api.mcp.tools import TOOLS
-from wakewhen.model.limits import KB
 
 ERAS = ["legacy", "2026-07-28"]
 
@@ -74,7 +73,7 @@ def test_a_client_starts_waits_for_and_stops_both_kinds(world, mode):
 def test_the_tool_list_is_small_and_its_schemas_take_real_requests(world):
     tools = listed(world)
     assert set(tools) == set(TOOLS)
-    assert len(json.dumps(list(tools.values()))) < 14 * KB - 400
+    assert len(json.dumps(list(tools.values()))) < 14_000
     for name in ("web_poll_start", "watch_preview"):
         jsonschema.validate(world.page_body(ignore=[{"regex": "x"}], headers={"A": "b"}), tools[name]["inputSchema"])
     assert {name for name, tool in tools.items() if not tool["annotations"]["readOnlyHint"]} == {

@@ -49,3 +49,9 @@ def test_apply_keeps_every_kind_of_source(client, site, run):
     Path("watches.json").write_text(json.dumps(watches))
     assert "Post to: http" in run("apply", "watches.json").stdout
     assert [each["action"] for each in run("apply", "watches.json", "--json").values] == ["keep"] * 4
+
+
+def test_render_is_sent_only_when_a_flag_gives_it(client, site, run):
+    url = site.serve("/", "<p>Hello</p>")
+    started = [run("start", url, *flags, "--json").value for flags in ((), ("--no-render",))]
+    assert [client.get(each)["definition"].get("render") for each in started] == [None, False]
