@@ -5,4 +5,6 @@ from wakewhen.platforms.aws.gateway.proxy import Bridge
 from wakewhen.platforms.aws.wiring import Wiring
 
 wiring = Wiring()
-handler = Bridge(McpApp(wiring.service(), wiring.longest_wait))
+# A buffered reply cannot carry a stream of events.
+longest_stream = wiring.longest_wait if wiring.streams else 0
+handler = Bridge(McpApp(wiring.service(), wiring.longest_wait, longest_stream))

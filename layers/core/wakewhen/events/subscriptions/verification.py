@@ -71,4 +71,4 @@ class Verifier:
             message = (
                 f"You may verify {CHALLENGES_PER_MINUTE} callback URLs on one host each minute. Try again shortly."
             )
-            raise Refusal("limit_reached", message, "verifications") from None
+            raise Refusal("limit_reached", message, "verification") from None
