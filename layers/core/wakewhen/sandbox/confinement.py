@@ -3,15 +3,17 @@
 import os
 from collections.abc import Iterable
 
-from landlockpy import AccessFS, AccessNet, LandlockError, Ruleset, Scope
+from landlockpy import AccessFS, LandlockError, Ruleset, Scope
 
 SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
+_USE_FILE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
+_USE_FOLDER = ~(AccessFS.EXECUTE | AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK)
 
 
-def confine(readable: Iterable[str] = (), listen_port: int | None = None) -> None:
-    """Let this thread, and all that it starts, only read and run what is under `readable`, and listen on one port.
+def confine(readable: Iterable[str] = (), writable: Iterable[str] = ()) -> None:
+    """Let this thread, and all that it starts, only read and run what is under `readable`, and use `writable`.
 
-    It can no longer write a file, dial out, or signal or inspect a process outside. What is already open stays open.
+    It can no longer open another file, dial out, or signal or inspect a process outside. What is open stays open.
     An older kernel enforces as much of this as it can, and one without Landlock nothing.
     """
     try:
@@ -22,6 +24,6 @@ def confine(readable: Iterable[str] = (), listen_port: int | None = None) -> Non
         for path in filter(os.path.exists, readable):
             listing = AccessFS.READ_DIR if os.path.isdir(path) else AccessFS.NONE
             ruleset.allow_path(path, AccessFS.READ_FILE | AccessFS.EXECUTE | listing)
-        if listen_port is not None:
-            ruleset.allow_port(listen_port, AccessNet.BIND_TCP)
+        for path in filter(os.path.exists, writable):
+            ruleset.allow_path(path, _USE_FOLDER if os.path.isdir(path) else _USE_FILE)
         ruleset.restrict()

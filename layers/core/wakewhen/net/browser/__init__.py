@@ -1,0 +1,1 @@
+"""The browser that runs a page's scripts. It has no network: its caller answers every request."""
