@@ -90,6 +90,8 @@ class _Bridge:
             self._give_up(error, Failure("script_error", str(error).partition("\n")[0]))
         if self._error is not None and self._stop is None:
             raise CheckFailed("script_error", self._error)
+        if self._error is not None:
+            self._host.log(f"Error after stop(): {self._error}")
         return Ending(
             self._emitted, changed and whole_characters_in_json(changed)[: limits.SCRIPT_STATE_BYTES + 1], self._stop
         )
