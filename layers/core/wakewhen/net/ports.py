@@ -41,7 +41,16 @@ class ResolverFailed(CheckFailed):
     """The resolver gave no answer. The fault may be on our side, so this does not show that the site is down."""
 
 
-class Web(Protocol):
+class Fetcher(Protocol):
+    def fetch(self, request: Fetch) -> Page:
+        """Raises CheckFailed, with any code but `http_status`: an error status is a Page.
+
+        The status is 304 only in answer to the request's validators, and it brings the ones to send next time.
+        The secret is blanked in all that comes back.
+        """
+
+
+class Web(Fetcher, Protocol):
     """Every request keeps the address rule."""
 
     def admit(self, url: str) -> None:
@@ -49,13 +58,6 @@ class Web(Protocol):
 
     def is_on_allow_list(self, url: str) -> bool:
         """Whether the local operator has permitted this URL's host and port with `wakewhen allow`."""
-
-    def fetch(self, request: Fetch) -> Page:
-        """Raises CheckFailed, with any code but `http_status`: an error status is a Page.
-
-        The status is 304 only in answer to the request's validators, and it brings the ones to send next time.
-        The secret is blanked in all that comes back.
-        """
 
     def send(self, url: str, headers: Mapping[str, str], body: bytes) -> Page:
         """POST once, following no redirect and waiting for no turn. Raises CheckFailed if no reply comes.
