@@ -61,6 +61,7 @@
 
   function isLoading() {
     if (!document.body) return true;
+    if (document.querySelector("meta[http-equiv=refresh i][content*='=']")) return false;
     if ([...document.querySelectorAll("[aria-busy=true]")].some((node) => !node.closest(UNSHOWN))) return true;
     if (!openingTexts([document.body, ...shadowRoots]).texts.length) return true;
     // Amid much content, "Loading" is the end of a long list or a widget that waits to be scrolled to.

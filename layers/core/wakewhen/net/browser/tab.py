@@ -29,7 +29,9 @@ SNAPSHOT_SECONDS = 1
 PARALLEL_REQUESTS = 6
 
 _PURPOSES: dict[str, Purpose] = {"Document": "document", "Script": "script", "XHR": "data", "Fetch": "data"}
-_POLICY = "connect-src http: https: data: blob:; worker-src 'none'; frame-src 'none'; object-src 'none'; form-action 'none'"
+_POLICY = (
+    "connect-src http: https: data: blob:; worker-src 'none'; frame-src 'none'; object-src 'none'; form-action 'none'"
+)
 _ADVICE = "Watch the API that the page calls, or try another browser."
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
