@@ -1,33 +1,55 @@
-// The frame around every view, and which view an address shows.
+// Shows the view that the address names, inside the header and navigation.
 
-import { call, Refusal } from "./api.js";
-import { button, callout, el, fill, heading } from "./dom.js";
-import { go, isAdmin, savedKey, saveKey, session, signOut, takeCodeFromAddress } from "./session.js";
+import { toast } from "./components/dialogs.js";
+import { call, Refusal } from "./lib/api.js";
+import { button, callout, el, fill, heading } from "./lib/dom.js";
+import { go, isAdmin, recall, remember, savedKey, session, signOut } from "./lib/session.js";
+import { showApps } from "./views/apps.js";
+import { showAudit } from "./views/audit.js";
+import { showAuthorization } from "./views/authorize.js";
+import { showCredentials } from "./views/credentials.js";
+import { showDestinations } from "./views/destinations.js";
+import { showEvents } from "./views/events.js";
+import { showGrants } from "./views/grants.js";
+import { showHome } from "./views/home.js";
+import { showKeys } from "./views/keys.js";
+import { showPolicies } from "./views/policies.js";
+import { codeIn, showSignIn, signIn } from "./views/sign-in.js";
+import { showEdit, showNew } from "./views/watch-form/form.js";
+import { showWatch } from "./views/watch.js";
 
-// A view's module exports `show(root, {name, signal, handover})`. The signal is aborted when the user leaves it.
-// A control marked `data-first` takes the focus.
+// For the address `#/place/name?query`, the view's `show(root, {name, query, signal})` fills `root`. The signal is
+// aborted when the user leaves. A view with a `label` has a tab, and an `open` one needs no key.
 const VIEWS = {
-  "": { file: "list", label: "Watches" },
-  new: { file: "start", under: "" },
-  watch: { file: "watch", under: "", open: true },
-  events: { file: "secret", label: "Events", open: true },
-  credentials: { file: "credentials", label: "Credentials" },
-  apps: { file: "apps", label: "Apps" },
-  keys: { file: "keys", label: "Keys", admins: true },
-  policies: { file: "policies", label: "Policies", admins: true },
-  audit: { file: "audit", label: "Audit", admins: true },
+  "": { show: showHome, label: "Watches" },
+  new: { show: showNew, tab: "" },
+  edit: { show: showEdit, tab: "" },
+  watch: { show: showWatch, tab: "", open: true },
+  events: { show: showEvents, label: "Events", open: true },
+  destinations: { show: showDestinations, label: "Destinations" },
+  credentials: { show: showCredentials, label: "Credentials" },
+  apps: { show: showApps, label: "Apps" },
+  grants: { show: showGrants, label: "Grants" },
+  authorize: { show: showAuthorization, tab: "grants" },
+  keys: { show: showKeys, label: "Keys", admins: true },
+  policies: { show: showPolicies, label: "Policies", admins: true },
+  audit: { show: showAudit, label: "Audit", admins: true },
 };
 
 const main = document.querySelector("main");
 let visit;
 
-/** Trade a sign-in link's code, which works once, for this tab's key. */
-async function openSession(code) {
-  signOut();
+/** If the address is a sign-in link, use its code and go on to the view that asked for a sign-in. */
+async function followSignInLink() {
+  const code = codeIn(location.hash);
+  if (!code) return;
+  history.replaceState(null, "", recall("wanted") ?? "#/");
   try {
-    saveKey((await call("POST", "v1/sessions", { body: { code } })).key);
+    await signIn(code);
   } catch (error) {
-    signOut(error.message);
+    if (!(error instanceof Refusal)) throw error;
+    if (savedKey()) toast(error.message, "bad");
+    else signOut(error.message);
   }
 }
 
@@ -41,7 +63,7 @@ async function identify(signal) {
   }
 }
 
-function drawFrame(current) {
+function drawHeader(current) {
   const { identity } = session;
   const tab = (place, label) => el("a", { href: `#/${place}`, "aria-current": place === current && "page" }, label);
   const tabs = Object.entries(VIEWS).filter(([, view]) => view.label && (isAdmin() || !view.admins));
@@ -50,6 +72,7 @@ function drawFrame(current) {
     nav,
     identity ? tabs.map(([place, view]) => tab(place, view.label)) : [tab("", "Sign in"), tab("events", "Events")],
   );
+  nav.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   const leave = () => {
     signOut();
     go("#/");
@@ -60,43 +83,31 @@ function drawFrame(current) {
   );
 }
 
-async function show(handover) {
-  const code = takeCodeFromAddress();
-  if (code) await openSession(code);
+async function show() {
+  await followSignInLink();
   const isFirst = !visit;
   visit?.abort();
   const { signal } = (visit = new AbortController());
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  const [, asked = "", name = ""] = location.hash.split("/");
+  const [route, query] = location.hash.split("?");
+  const [, asked = "", name = ""] = route.split("/");
   const place = Object.hasOwn(VIEWS, asked) ? asked : "";
   const view = VIEWS[place];
   const root = el("div.view");
   main.ariaBusy = "true";
   try {
     await identify(signal);
-    const module = await import(`./${session.identity || view.open ? view.file : "sign-in"}.js`).catch(() => {
-      throw new Refusal({
-        code: "unavailable",
-        message: "This view could not be loaded. Check that the service is running.",
-      });
-    });
-    signal.throwIfAborted();
-    await module.show(root, { name, signal, handover });
+    const isAllowed = session.identity || view.open;
+    remember("wanted", isAllowed ? null : `#/${location.hash.slice(2)}`);
+    await (isAllowed ? view.show : showSignIn)(root, { name, query: new URLSearchParams(query), signal });
   } catch (error) {
     if (signal.aborted) return;
     if (!(error instanceof Refusal)) throw error;
-    fill(
-      root,
-      heading(
-        view.label ?? "Watches",
-        "",
-        button("Try again", () => location.reload()),
-      ),
-      callout("bad", error.message),
-    );
+    const retry = button("Try again", () => go());
+    fill(root, heading(view.label ?? "Something went wrong", "", retry), callout("bad", error.message));
   }
   if (signal.aborted) return;
-  drawFrame(session.identity || !view.open ? (view.under ?? place) : "events");
+  drawHeader(session.identity ? (view.tab ?? place) : view.open ? "events" : "");
   fill(main, root);
   main.ariaBusy = null;
   scrollTo(0, 0);
@@ -104,6 +115,6 @@ async function show(handover) {
 }
 
 document.getElementById("skip").onclick = () => main.focus();
-addEventListener("hashchange", () => show());
-addEventListener("go", (event) => show(event.detail));
+addEventListener("hashchange", show);
+addEventListener("go", show);
 show();

@@ -1,0 +1,251 @@
+// The form that starts a watch of any source, or edits one.
+
+import { segments } from "../../components/controls.js";
+import { bringIntoView, form, showError, submitRow, validate, values } from "../../components/forms.js";
+import { toolSearch } from "../../components/tool-search.js";
+import { call, invalid, path, Refusal } from "../../lib/api.js";
+import { button, callout, copyable, el, fill, heading, icon } from "../../lib/dom.js";
+import { go, permission } from "../../lib/session.js";
+import { progress } from "../../lib/times.js";
+import { listCredentials } from "../credentials.js";
+import { listDestinations } from "../destinations.js";
+import { conditionsEditor, entryOf, testWords } from "./conditions.js";
+import { draftStore, draftValues, restoreValues } from "./draft.js";
+import {
+  deliveryFields,
+  modeField,
+  rareFields,
+  requestFields,
+  sampleField,
+  showFieldsFor,
+  sourceFields,
+  timingFields,
+} from "./fields.js";
+import { picker } from "./picker.js";
+import { previewPanel } from "./preview.js";
+import { definitionValues, editRequest, previewRequest, sourceRequest, SOURCES, startRequest } from "./request.js";
+import { editWatch, startWatch, submitWatch } from "./submit.js";
+
+/** Each preview is a request to someone's site, and a key has 30 a minute. */
+const TYPING_MS = 900;
+const START_TOOLS = { page: "web_poll_start", script: "monitor_start" };
+const SOURCE_LABELS = Object.fromEntries(Object.entries(SOURCES).map(([name, { label }]) => [name, label]));
+
+/** The controls that a preview does not need. */
+const UNPREVIEWED = ["name", "webhook", "schedule.cron", "intervalSeconds", "ttlSeconds", "cooldownSeconds"];
+
+const loadChoices = (signal) =>
+  Promise.all([call("GET", "v1/conditions", { signal }), listCredentials(signal), listDestinations(signal)]);
+
+export async function showNew(root, { name, signal }) {
+  const drafts = draftStore("new");
+  const draft = drafts.read() ?? { source: "page", values: {}, conditions: [] };
+  if (Object.hasOwn(SOURCES, name)) draft.source = name;
+  drawForm(root, { draft, drafts, choices: await loadChoices(signal), signal });
+}
+
+export async function showEdit(root, { name: ref, signal }) {
+  const [watch, choices] = await Promise.all([call("GET", path`v1/watches/${ref}`, { signal }), loadChoices(signal)]);
+  const { definition, source } = watch;
+  if (!definition) throw invalid(undefined, "Only a watch’s owner can edit it, with a key that may use watch_update.");
+  const conditions = (definition.conditions ?? []).map((each) => entryOf(choices[0], each));
+  const saved = { source, values: definitionValues(definition), conditions, hasChosenPolicy: true };
+  const drafts = draftStore(`edit ${ref}`, JSON.stringify(definition));
+  drawForm(root, { draft: drafts.read() ?? saved, drafts, choices, signal, watch, saved });
+}
+
+/** For an edit, `watch` is its detail, and `saved` is the draft that has no changes. */
+function drawForm(root, { draft, drafts, choices: [catalogue, credentials, destinations], signal, watch, saved }) {
+  let { source, hasChosenPolicy, isHalfTyped } = draft;
+  let isAdding = false;
+  let typing;
+
+  const conditions = conditionsEditor(catalogue, draft.conditions);
+  const entries = () => (source === "script" ? [] : conditions.entries());
+  const readConditions = () => (source === "script" ? [] : conditions.read());
+  // The service masks secrets in an address, so a preview of what the form holds would fetch another page.
+  const canPreview = permission("watch_preview").allowed && !watch?.definition.url?.includes("***");
+
+  /** Return what `read` makes of the form, or null if something is wrong. That is shown if the user asked for this. */
+  function tryReading(isAsked, read) {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (isAsked) bringIntoView(showError(node, error));
+      return null;
+    }
+  }
+
+  const readSource = (isAsked) =>
+    tryReading(isAsked, () => {
+      validate(sourcePart);
+      return canPreview && source !== "channel" ? sourceRequest(source, values(node)) : null;
+    });
+
+  const readPreview = (isAsked) =>
+    tryReading(isAsked, () => {
+      validate(node, UNPREVIEWED);
+      if (source === "channel" && !values(node).sample)
+        throw invalid("sample", "Give a post to try the conditions on.");
+      const isReady = canPreview && (SOURCES[source].route !== "v1/watches" || entries().length > 0);
+      return isReady ? previewRequest(source, values(node), readConditions()) : null;
+    });
+
+  function choose({ condition, url }) {
+    if (url && (watch || entries().length)) {
+      return bringIntoView(
+        showError(node, invalid("url", `That feed has an address of its own, so it needs a watch of its own: ${url}`)),
+      );
+    }
+    if (url) node.elements.url.value = url;
+    isAdding = isHalfTyped = false;
+    conditions.add(condition);
+  }
+
+  function useTool({ app, name, call: spelling }) {
+    if (source === "tool") node.elements["tool.name"].value = `${app}.${name}`;
+    else node.elements.script.setRangeText(`await ${spelling}({})`);
+    node.elements[source === "tool" ? "tool.name" : "script"].dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  async function submit(given) {
+    clearTimeout(typing);
+    if (SOURCES[source].route === "v1/watches" && !entries().length) {
+      finder.node.scrollIntoView({ block: "center" });
+      throw invalid(undefined, "Choose what to wait for, under “What to watch”.");
+    }
+    const body = startRequest(source, given, readConditions());
+    const patch = watch && editRequest(savedRequest, body);
+    const send = () => (watch ? editWatch(watch.ref, patch) : startWatch(SOURCES[source].route, body, drafts));
+    fill(status, progress(watch ? "Saving…" : "Starting…"));
+    await submitWatch({ verb: watch ? "Save" : "Start", previewing: preview.run(), send, drafts, signal }).finally(() =>
+      fill(status),
+    );
+  }
+
+  const sourcePart = sourceFields(!watch && permission("search_tools").allowed && toolSearch({ use: useTool }));
+  const finder = picker(readSource, choose, signal);
+  const preview = previewPanel({
+    readRequest: readPreview,
+    describe: (condition) => testWords(catalogue, condition),
+    showRefusal: (refusal) => showError(node, refusal),
+  });
+  const addAnother = button(
+    [icon("add"), "Add a condition"],
+    () => {
+      isAdding = true;
+      adapt();
+      finder.look();
+    },
+    "small",
+  );
+  const conditionsPart = el("div.stack", conditions.node, finder.node, el("div", addAnother), modeField());
+  const discard = button("Discard the draft", () => {
+    drafts.discard();
+    go(watch ? `#/watch/${watch.ref}` : "#/new");
+  });
+  const [lead, denial, status, json] = [el("span"), el("div"), el("span", { role: "status" }), el("div")];
+  const notifiable = new Set([...destinations.map((each) => each.name), ...(watch?.definition.notify ?? [])]);
+  const node = form(
+    submit,
+    el(
+      "section.card",
+      el("h2", "What to watch"),
+      sourcePart,
+      watch && el("p.hint", "What a watch looks at cannot be edited. For something else, start a new watch."),
+      requestFields(credentials, watch?.definition.credentialsNodeUrn),
+      sampleField(),
+      conditionsPart,
+    ),
+    el(
+      "aside",
+      preview.node,
+      !watch && el("details.card", el("summary", "The same request as JSON, for an agent"), json),
+    ),
+    el("section.card", el("h2", "When"), timingFields()),
+    el("section.card", el("h2", "Who is told"), deliveryFields([...notifiable]), rareFields()),
+    submitRow(watch ? "Save the changes" : "Start the watch", "primary", discard, status),
+  );
+
+  /** Bring every part of the form in line with its values. */
+  function adapt() {
+    const { kind, route } = SOURCES[source];
+    if (!hasChosenPolicy) {
+      const isRepeating = source === "channel" || entries().some((entry) => entry.type === "new_items");
+      node.elements.firePolicy.value = isRepeating ? "every_change" : "once";
+    }
+    showFieldsFor(node, { ...draftValues(node), source, conditions: entries(), isEdit: Boolean(watch) });
+    node.elements.name.required = route !== "v1/watches";
+    node.elements.name.placeholder = route === "v1/watches" ? "Optional" : "failed builds";
+    conditionsPart.hidden = source === "script";
+    finder.node.hidden = entries().length > 0 && !isAdding;
+    addAnother.hidden = !finder.node.hidden || entries().length >= catalogue.maxConditions;
+    finder.adapt(source);
+    preview.adapt();
+    const { allowed, why } = permission(START_TOOLS[kind]);
+    fill(denial, !watch && !allowed && callout("warn", why));
+    fill(lead, SOURCES[source].lead);
+    const body = tryReading(false, () => startRequest(source, values(node), readConditions()));
+    fill(
+      json,
+      body ? copyable(`POST /${route}`, JSON.stringify(body, null, 2)) : el("p.muted", "Fill in the form first."),
+    );
+  }
+
+  /** Suggest conditions if the user is choosing one, and preview those that there are. */
+  function refresh(isAsked = false) {
+    clearTimeout(typing);
+    if (signal.aborted || (!isAsked && (isHalfTyped || source === "script"))) return;
+    if (!conditionsPart.hidden && !finder.node.hidden) finder.look(isAsked);
+    if (conditionsPart.hidden || entries().length || source === "channel") preview.run(isAsked);
+  }
+
+  function changed() {
+    adapt();
+    drafts.save({ source, values: draftValues(node), conditions: conditions.entries(), hasChosenPolicy, isHalfTyped });
+    clearTimeout(typing);
+    typing = setTimeout(refresh, TYPING_MS);
+  }
+
+  node.className = "start";
+  node.oninput = ({ target, inputType }) => {
+    hasChosenPolicy ||= target.name === "firePolicy";
+    // Half an address is someone else's, so a source is fetched only once it is pasted or left.
+    if (sourcePart.contains(target) && target.name) isHalfTyped = inputType !== "insertFromPaste";
+    changed();
+    if (inputType === "insertFromPaste" && target.name === "url") refresh();
+  };
+  sourcePart.onchange = () => {
+    isHalfTyped = false;
+    changed();
+  };
+  node.onkeydown = (event) => {
+    const isInLine = event.target.matches("input, select") || event.ctrlKey || event.metaKey;
+    if (event.key !== "Enter" || !isInLine || event.defaultPrevented) return;
+    event.preventDefault();
+    refresh(true);
+  };
+
+  sourcePart.disabled = Boolean(watch);
+  let savedRequest;
+  if (watch) {
+    restoreValues(node, saved.values);
+    showFieldsFor(node, { ...draftValues(node), source, conditions: saved.conditions, isEdit: true });
+    savedRequest = startRequest(source, values(node), watch.definition.conditions);
+  }
+  restoreValues(node, draft.values);
+  adapt();
+  refresh();
+
+  const switchSource = (chosen) => {
+    source = chosen;
+    history.replaceState(null, "", `#/new/${source}`);
+    node.dispatchEvent(new Event("input"));
+  };
+  sourcePart.querySelector(":scope > :not([hidden]) [name]").toggleAttribute("data-first", !watch);
+  const top = watch
+    ? heading(`Edit ${watch.name}`, lead)
+    : heading("New watch", lead, segments("Source", SOURCE_LABELS, source, switchSource));
+  fill(root, top, denial, node);
+}
