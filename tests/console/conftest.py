@@ -7,9 +7,10 @@ import time
 from contextlib import closing
 
 import pytest
+import trustme
 from playwright.sync_api import expect, sync_playwright
 
-from tests.console.console import Console
+from tests.console.tab import SCREENS, Console
 from tests.served import Served
 from wakewhen.accounts.organisations import Organisations
 from wakewhen.model.settings import Settings
@@ -29,8 +30,8 @@ def program():
     return found
 
 
-# Playwright keeps an event loop running in this thread, so it must be gone before other modules' tests start.
-@pytest.fixture(scope="module")
+# Playwright keeps an event loop running in this thread, so it must be gone before other packages' tests start.
+@pytest.fixture(scope="package")
 def browser(program):
     expect.set_options(timeout=30_000)
     with (
@@ -40,9 +41,17 @@ def browser(program):
         yield it
 
 
-@pytest.fixture(scope="session")
-def shared_service(program, tmp_path_factory):
-    with Served(tmp_path_factory.mktemp("console")) as served:
+@pytest.fixture(scope="package")
+def authority():
+    """A certificate authority that the service trusts."""
+    return trustme.CA()
+
+
+@pytest.fixture(scope="package")
+def shared_service(program, authority, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("console")
+    authority.cert_pem.write_to_path(folder / "authority.pem")
+    with Served(folder, REQUESTS_CA_BUNDLE=str(folder / "authority.pem")) as served:
         yield served
 
 
@@ -55,9 +64,14 @@ def served(shared_service):
 
 
 @pytest.fixture
-def console(browser, served):
+def screen():
+    return "desktop"
+
+
+@pytest.fixture
+def console(browser, served, screen):
     """A test also fails if the browser logs an error that it did not expect."""
-    with closing(browser.new_context(locale="en-GB")) as context:
+    with closing(browser.new_context(locale="en-GB", **SCREENS[screen])) as context:
         opened = Console(context.new_page(), served)
         yield opened
         assert opened.errors == []
