@@ -2,12 +2,15 @@
 
 import json
 import subprocess
+import time
 from contextlib import contextmanager
 
 import pytest
 
 from tests.served import COMMAND, Served, eventually
 from tests.subscriber import EVENT, EXHAUSTED, FORBIDDEN, STREAM_ID, frames, rpc
+from wakewhen.api.mcp import McpApp
+from wakewhen.model.limits import DAY
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +79,24 @@ def test_a_stream_is_terminated_when_its_key_is_deleted(served, user):
     name, params = notification(iter([terminated]))
     assert (name, params["error"]["code"]) == ("terminated", FORBIDDEN)
     assert (result["result"]["resultType"], result["result"]["_meta"][STREAM_ID]) == ("complete", "s-1")
+
+
+def test_a_gap_in_a_stream_is_confirmed_again_and_delivery_goes_on(world, client):
+    world.ok("DELETE", client.emit("forgotten").path)
+    world.now += 8 * DAY
+    client.emit("kept")
+    began = time.monotonic()
+    world.app, world.drift = McpApp(world.service, longest_stream=0.1), lambda: time.monotonic() - began
+    _, gap, event, _ = frames(client.post("events/stream", cursor="0").text.splitlines())
+    assert notification(iter([gap]), 1) == ("active", {"cursor": "1", "truncated": True, "heartbeatMs": 30_000})
+    assert event["params"]["data"]["data"] == "kept"
+
+
+def test_stopping_the_service_ends_a_stream_with_its_result(tmp_path):
+    with Served(tmp_path) as served, stream(served, served.key) as messages:
+        next(messages)
+        served.stop()
+        assert next(messages)["result"]["resultType"] == "complete"
 
 
 def has_room_for_a_stream(served, key):
