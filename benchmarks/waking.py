@@ -36,7 +36,7 @@ def measure(run: Run) -> None:
     )
 
 
-class _Waiter:
+class _Waiter(asyncio.Protocol):
     """As lean as a client can be, since it shares the processor with the service."""
 
     def __init__(self, service: Served, path: str) -> None:
@@ -44,17 +44,26 @@ class _Waiter:
         self._path = path
 
     async def connect(self) -> None:
-        self._reader, self._writer = await asyncio.open_connection("127.0.0.1", self._service.port)
+        loop = asyncio.get_running_loop()
+        self._transport, _ = await loop.create_connection(lambda: self, "127.0.0.1", self._service.port)
 
     def close(self) -> None:
-        self._writer.close()
+        self._transport.close()
 
     async def woken(self, after: int) -> float:
-        self._writer.write(f"GET {self._path}?after={after} HTTP/1.1\r\n{HEADERS}\r\n".encode())
-        head = await self._reader.readuntil(b"\r\n\r\n")
-        verify(head.startswith(b"HTTP/1.1 200"), "a waiter is woken")
-        await self._reader.readexactly(int(head.partition(b"content-length: ")[2].partition(b"\r")[0]))
-        return time.time()
+        self._reply = b""
+        self._read: asyncio.Future[float] = asyncio.get_running_loop().create_future()
+        self._transport.write(f"GET {self._path}?after={after} HTTP/1.1\r\n{HEADERS}\r\n".encode())
+        read_at = await self._read
+        verify(self._reply.startswith(b"HTTP/1.1 200") and b'"events":[]' not in self._reply, "a waiter is woken")
+        return read_at
+
+    def data_received(self, data: bytes) -> None:
+        self._reply += data
+        head, separator, body = self._reply.partition(b"\r\n\r\n")
+        length = head.partition(b"content-length: ")[2].partition(b"\r")[0]
+        if separator and len(body) >= int(length or 0) and not self._read.done():
+            self._read.set_result(time.time())
 
 
 async def _on_a_watch_each(service: Served, watches: list[Started], seconds: int) -> list[float]:
