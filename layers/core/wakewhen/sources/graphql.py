@@ -36,14 +36,19 @@ def query(web: Web, request: Fetch, body: bytes) -> Page:
     given = {name.lower() for name in request.headers}
     headers = {name: JSON for name in ("Content-Type", "Accept") if name.lower() not in given} | request.headers
     page = web.fetch(replace(request, headers=headers, method="POST", body=body))
+    require_data(page)
+    require_success(page)
+    return replace(page, content_type=JSON, validators=None, asked_url=None)
+
+
+def require_data(page: Page) -> None:
+    """Raise CheckFailed if a GraphQL reply has errors and no data."""
     if b'"errors"' in page.body:
         with suppress(ValueError, RecursionError):
             reply = msgspec.json.decode(page.body, type=_Envelope)
             if reply.errors and all(bytes(value) == b"null" for value in (reply.data or {}).values()):
                 reason = shorten(" ".join(reply.errors[0].message.split()), 300)
                 raise CheckFailed("graphql_error", f"The query failed: {reason}")
-    require_success(page)
-    return replace(page, content_type=JSON, validators=None, asked_url=None)
 
 
 @dataclass(frozen=True)

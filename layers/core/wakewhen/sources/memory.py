@@ -17,6 +17,7 @@ class PageRequest(Struct, frozen=True, array_like=True, omit_defaults=True):
     reply: PageMemory
     headers: dict[str, str] = {}
     body: bytes | None = None
+    is_json: bool = False
 
 
 class ScriptRecord(Struct, frozen=True, omit_defaults=True):
