@@ -10,7 +10,7 @@ from wakewhen.conditions.readings import Readings
 from wakewhen.content.page import Page
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import REDIRECTS
-from wakewhen.net.ports import Fetch, ResolverFailed, Web
+from wakewhen.net.ports import Fetch, Fetcher, ResolverFailed
 from wakewhen.sandbox.ports import Sandbox
 from wakewhen.sources.outcomes import Read, Unchanged
 from wakewhen.sources.reader import read_content
@@ -28,7 +28,7 @@ def require_success(page: Page) -> None:
 
 
 class Pages:
-    def __init__(self, web: Web, keyring: Keyring, sandbox: Sandbox) -> None:
+    def __init__(self, web: Fetcher, keyring: Keyring, sandbox: Sandbox) -> None:
         self._web = web
         self._keyring = keyring
         self._sandbox = sandbox
