@@ -10,18 +10,19 @@ from wakewhen.conditions.dispatch import reading_of
 from wakewhen.conditions.document import Document, within_limits
 from wakewhen.conditions.readings import FORMAT_1_MARK, Baseline, LoadBaseline, Reading, Readings
 from wakewhen.conditions.results import UNKNOWN
+from wakewhen.conditions.script_signs import script_signs
 from wakewhen.conditions.spec import Condition, ConditionSet
 from wakewhen.conditions.stand_ins import describe_stand_in, on_stand_in
 from wakewhen.conditions.triggers.report import read_report
 from wakewhen.content.page import Page
 from wakewhen.content.webpage.stand_ins import forwarding_address
-from wakewhen.model.warnings import CheckWarning
+from wakewhen.model.warnings import CheckWarning, WarningCode
 from wakewhen.rules.masking import shown_url
 
 NEEDS_JAVASCRIPT = CheckWarning(
     "needs_javascript",
-    "Scripts seem to draw this page, and a check runs none. Watch the JSON API that it calls, "
-    "or JSON inside the page (json_path with a selector).",
+    "Scripts seem to draw this page, and this check ran none. Set render to true, or watch the JSON API that it "
+    "calls, or JSON inside the page (json_path with a selector).",
 )
 
 
@@ -37,19 +38,24 @@ def read(page: Page, spec: ConditionSet, marks: Sequence[str | None], load: Load
             return Readings([_format_1_reading(document, *row) for row in rows], forwards_to=target)
         readings = [_current_reading(document, *row) for row in rows]
         report = read_report(document, spec)
-        stand_in = describe_stand_in(html, page) if html else None
+        stand_in = page.unfinished or (describe_stand_in(html, page) if html else None)
         if stand_in:
-            readings = [on_stand_in(row[0], each, row[1]) for row, each in zip(rows, readings, strict=True)]
-            warnings = [CheckWarning("stand_in", f"{stand_in} It proves no change, and no absence.")]
+            readings = [
+                on_stand_in(condition, each, may_be_baseline=mark is None and not page.unfinished)
+                for (condition, mark, _), each in zip(rows, readings, strict=True)
+            ]
+            code: WarningCode = "not_loaded" if page.unfinished else "stand_in"
+            warnings = [CheckWarning(code, f"{stand_in} It proves no change, and no absence.")]
         else:
             warnings = _page_warnings(document, spec) + document.warnings
+        signs = script_signs(document, html, spec, readings) if html and page.scripts != "unasked" else None
         advice = None
         if spec.suggest:
             from wakewhen.conditions.suggestions.advise import advise
 
             advice = advise(document, spec)
     final_url = page.url if page.asked_url not in (None, page.url) else None
-    return Readings(readings, warnings, advice, stand_in, final_url=final_url, report=report)
+    return Readings(readings, warnings, advice, stand_in, final_url=final_url, report=report, signs=signs)
 
 
 def _format_1_reading(document: Document, condition: Condition, mark: str | None, load: Callable[[], bytes]) -> Reading:
@@ -84,7 +90,7 @@ def _page_warnings(document: Document, spec: ConditionSet) -> list[CheckWarning]
     html = document.web_page if matters else None
     if html is None:
         return []
-    warnings = [NEEDS_JAVASCRIPT] if html.is_shell() else []
+    warnings = [NEEDS_JAVASCRIPT] if document.page.scripts != "ran" and html.is_shell() else []
     if frame := html.frame_address(only_if_sparse=not unmet):
         message = f"The content may be in a frame, which a check does not load. If so, watch {shown_url(frame)}"
         warnings.append(CheckWarning("in_frame", message))

@@ -58,6 +58,17 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     """If a second fetch should confirm this reading, the text to compare that fetch with."""
 
 
+class ScriptSigns(Struct, frozen=True):
+    """The signs that a page's source lacks what its scripts would add."""
+
+    shell: bool
+    """Whether it has next to no content."""
+    missing: int
+    """How many of the things that are looked for are absent, empty or a placeholder."""
+    text_chars: int
+    text_digest: str
+
+
 class Readings(Struct, frozen=True, omit_defaults=True, tag="readings"):
     """One reading for each condition, in order."""
 
@@ -72,6 +83,8 @@ class Readings(Struct, frozen=True, omit_defaults=True, tag="readings"):
     """Where the content came from, if the site redirected."""
     report: dict[str, Json] = {}
     """The values that the watch's `report` names."""
+    signs: ScriptSigns | None = None
+    """Only given for a web page whose `scripts` ask for it."""
 
 
 LoadBaseline: TypeAlias = Callable[[int], bytes]

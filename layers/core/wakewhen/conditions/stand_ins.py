@@ -16,13 +16,13 @@ def describe_stand_in(html: Html, page: Page) -> str | None:
     return found and f"The site answers with {found} (at {shown_url(page.url)}) in place of the page."
 
 
-def on_stand_in(condition: Condition, reading: Reading, mark: str | None) -> Reading:
+def on_stand_in(condition: Condition, reading: Reading, may_be_baseline: bool) -> Reading:
     """Keep only a match. A stand-in proves no absence and no change, and its numbers are not the page's."""
     if condition.type == "status":
         return reading
     if condition.is_change:
         # With the stand-in as its first baseline, a watch fires when the page appears.
-        starts_here = mark is None and condition.op not in MOVE_OPS
+        starts_here = may_be_baseline and condition.op not in MOVE_OPS
         return Reading(None, tracked=reading.tracked if starts_here else None)
     is_search = condition.type != "product" and condition.op != "ne" and condition.op not in ORDER_OPS
     return reading if is_search and reading.holds is (not condition.negated) else UNKNOWN

@@ -13,6 +13,7 @@ WarningCode: TypeAlias = Literal[
     "weak_key",
     "volatile_text",
     "stand_in",
+    "not_loaded",
     "in_frame",
     "quota",
 ]

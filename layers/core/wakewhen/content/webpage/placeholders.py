@@ -6,3 +6,6 @@ LOADING = (
     r"|読み込み中|加载中)[ .…!]*(?:,? please wait[ .…!]*)?)$"
 )
 """Matches a whole text, in any case. Both Python and JavaScript read it."""
+
+UNFILLED = r"^\W*(?:0[.,0]*\W*)?$|\{\{.*\}\}|^.{0,30}(?:\.\.\.|…)$"
+"""Matches what often stands where a value will go: nothing, a dash, $0.00, a template's braces, "Checking…"."""

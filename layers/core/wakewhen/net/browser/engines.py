@@ -31,7 +31,6 @@ NO_PROXY_THERE = "http://127.0.0.1:0"
 """Nothing can listen on port 0. With this proxy, a browser neither dials nor resolves what it was not given."""
 
 _EXIT_SECONDS = 2
-_LIMITS = f"ulimit -c 0; ulimit -t {CPU_SECONDS}; ulimit -d {MEMORY_BYTES // KB}"
 # Each browser ends when its standard input closes, so none outlives a server that is killed.
 _END_WITH_INPUT = '"$@" & exec >&-; read _; kill -9 $!; wait'
 _CDP_ON_PIPES = 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null'
@@ -140,13 +139,14 @@ def _running(
     script: str, command: Sequence[str], folder: str, readable: Sequence[str], writable: Sequence[str]
 ) -> Iterator[_Process]:
     """Run a command through a line of shell, with limits, no network, and `folder` as its only place to write."""
+    limits = f"ulimit -c 0; ulimit -t {CPU_SECONDS}; ulimit -d {MEMORY_BYTES // KB}"
     environment = {"HOME": folder, "TMPDIR": folder, "PATH": os.defpath, "TZ": "UTC", "LANG": "en_US.UTF-8"}
 
     def start() -> subprocess.Popen[bytes]:
         confine([*_PROGRAMS, *readable], [folder, os.devnull, *writable])
         with Path(folder, "errors").open("wb") as errors:
             return subprocess.Popen(
-                ["/bin/sh", "-c", f"{_LIMITS}; {script}", "sh", *command],
+                ["/bin/sh", "-c", f"{limits}; {script}", "sh", *command],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
