@@ -71,7 +71,9 @@ def test_a_rate_limit_on_the_data_fails_the_check(world, shop):
 def test_requests_that_always_fail_do_not_blind_the_watch(world, shop):
     world.site.serve("/me", "", 401)
     others = "fetch('/me'); fetch('/optional.json'); fetch('/api/track', {method: 'POST'})"
-    world.show(f"<div id=root></div><script src=/shop.js></script><script src=/gone.js></script><script>{others}</script>")
+    world.show(
+        f"<div id=root></div><script src=/shop.js></script><script src=/gone.js></script><script>{others}</script>"
+    )
     watch = world.watch(GONE)
     assert watch.first["warnings"] == []
     shop.offer(100, "In stock")

@@ -13,20 +13,20 @@ from tests.site import Site
 BOTH = pytest.mark.parametrize("browser", ["", "chromium"], ids=["lightpanda", "chromium"])
 TEXT = {"type": "selector_text", "selector": "#out", "op": "changed"}
 EVERY_WAY_OUT = """
-<link rel=preconnect href=URL><link rel=prefetch href=URL><link rel=preload as=fetch href=URL>
-<link rel=stylesheet href=URL><script type=speculationrules>{"prefetch": [{"urls": ["URL"]}]}</script>
-<img src=URL><iframe src=URL></iframe><object data=URL></object><video src=URL></video>
-<form method=post action=URL></form><script src=URL></script>
+<link rel=preconnect href=OTHER><link rel=prefetch href=OTHER><link rel=preload as=fetch href=OTHER>
+<link rel=stylesheet href=OTHER><script type=speculationrules>{"prefetch": [{"urls": ["OTHER"]}]}</script>
+<img src=OTHER><iframe src=OTHER></iframe><object data=OTHER></object><video src=OTHER></video>
+<form method=post action=OTHER></form><script src=OTHER></script>
 <script>
-const blob = URL_API.createObjectURL(new Blob(["fetch('URL')"], {type: "text/javascript"}));
+const blob = URL.createObjectURL(new Blob(["fetch('OTHER')"], {type: "text/javascript"}));
 for (const attempt of [
-  () => fetch("URL").catch(() => {}),
-  () => import("URL").catch(() => {}),
-  () => new WebSocket("URL".replace("http", "ws")),
-  () => new EventSource("URL"),
+  () => fetch("OTHER").catch(() => {}),
+  () => import("OTHER").catch(() => {}),
+  () => new WebSocket("OTHER".replace("http", "ws")),
+  () => new EventSource("OTHER"),
   () => new Worker(blob),
-  () => navigator.sendBeacon("URL"),
-  () => open("URL"),
+  () => navigator.sendBeacon("OTHER"),
+  () => open("OTHER"),
   () => document.forms[0].submit(),
 ]) try { attempt() } catch {}
 setTimeout(() => out.append("done"), 300);
@@ -49,11 +49,11 @@ def shown(world, script, **fields):
 
 def tries_every_way_out(world, other):
     # The address rule permits only the name localhost here, so the other site is forbidden.
-    page = EVERY_WAY_OUT.replace("URL_API", "self.U\\u0052L").replace("URL", other.url("/out"))
+    page = EVERY_WAY_OUT.replace("OTHER", other.url("/out"))
     world.show(f"<h1>Page</h1><p id=out></p>{page}")
     done = {"type": "text_contains", "value": "done"}
     first = world.watch(done, url=world.site.url("/page", "localhost"), render=True).first
-    assert (first["fired"], other.connections) == (True, []), first
+    assert (first["fired"], other.connections) == (True, [])
 
 
 @BOTH
@@ -108,7 +108,9 @@ def test_a_page_reads_another_origin_only_if_that_allows_it(world, other):
     shared = other.serve("/shared", "shared", headers={"Access-Control-Allow-Origin": "*"})
     private = other.serve("/private", "private")
     bounce = world.site.serve("/bounce", status=302, headers={"Location": private})
-    reads = f"{[shared, private, bounce]}.map((url) => fetch(url, {{headers: {{a: 1}}}}).then((r) => r.text(), () => '-'))"
+    reads = (
+        f"{[shared, private, bounce]}.map((url) => fetch(url, {{headers: {{a: 1}}}}).then((r) => r.text(), () => '-'))"
+    )
     assert shown(world, f"Promise.all({reads}).then(say)") == "shared,-,-"
 
 

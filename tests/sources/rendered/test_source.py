@@ -118,9 +118,7 @@ def test_without_a_browser_a_start_says_how_to_get_one(world, shop):
     assert "wakewhen[browser]" in world.watch(PRICE).first["warnings"][0]["message"]
 
 
-@pytest.mark.parametrize(
-    ("browser", "reason"), [("/no/such/chromium", "no such program"), ("false", "did not start")]
-)
+@pytest.mark.parametrize(("browser", "reason"), [("/no/such/chromium", "no such program"), ("false", "did not start")])
 def test_a_browser_that_does_not_work_fails_the_check(world, shop, reason):
     error = world.watch(PRICE).first["error"]
     assert error["code"] == "browser_unavailable"

@@ -96,17 +96,20 @@ class _Tab:
 
     def _wait_for_rest(self) -> _State:
         """A page is at rest once it has had all its replies, and has not changed between two looks."""
-        before, pause = None, QUIET_SECONDS
+        before, pause, was_loaded = None, QUIET_SECONDS, False
         while True:
             self._cdp.listen(monotonic() + pause)
             out_of_time = monotonic() > self._deadline - SNAPSHOT_SECONDS
             if self._is_waiting() and not out_of_time:
                 before, pause = None, QUIET_SECONDS
                 continue
-            state, waited = _State(), monotonic() - self._last_news
+            state = _State()
             # The page cannot be asked while it goes from one document to the next.
             with suppress(CommandFailed, msgspec.ValidationError):
                 state = self._evaluate("state", _State)
+            if not was_loaded:
+                was_loaded, self._last_news = state.loaded, monotonic()
+            waited = monotonic() - self._last_news
             at_rest = state == before and state.loaded and not state.loading and not state.timers
             patience = LOADING_SECONDS if state.loading or not state.loaded else TIMER_SECONDS
             if out_of_time or ((at_rest or waited > patience) and not self._is_waiting()):

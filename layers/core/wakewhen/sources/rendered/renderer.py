@@ -39,7 +39,8 @@ class Renderer:
         self.complete = False
 
     def fetch(self, request: Fetch) -> Page:
-        deadline, exchanges = monotonic() + request.seconds, []
+        deadline = monotonic() + request.seconds
+        exchanges: list[Exchange] = []
         is_first = request.forwarded_to not in self._forwards
         self._forwards.add(request.forwarded_to)
         url = request.forwarded_to
