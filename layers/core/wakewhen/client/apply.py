@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from typing import Literal, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
 import msgspec
 
-from wakewhen.client import Client
 from wakewhen.client.base import Fields, collection_of
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import MINUTE
@@ -16,6 +15,9 @@ from wakewhen.model.times import from_iso
 from wakewhen.model.values import Json
 from wakewhen.rules.masking import mask_url
 from wakewhen.watches.requests import FROZEN_FIELDS, ChannelRequest, MonitorRequest, PageWatchRequest, Start, alias_of
+
+if TYPE_CHECKING:
+    from wakewhen.client import Client
 
 MODELS: dict[str, type[Start]] = {"watches": PageWatchRequest, "monitors": MonitorRequest, "channels": ChannelRequest}
 ONLY_AT_THE_START = ("state", "idempotencyKey")
@@ -34,7 +36,7 @@ class Applied(TypedDict):
     error: NotRequired[dict[str, str]]
 
 
-def apply(client: Client, requests: Sequence[Fields], dry_run: bool, prune: bool) -> Iterator[Applied]:
+def apply(client: "Client", requests: Sequence[Fields], dry_run: bool, prune: bool) -> Iterator[Applied]:
     """Validate the whole list before changing anything. After that, one refused watch does not stop the others."""
     wanted = _by_name(requests)
     live: dict[str, list[str]] = {}
@@ -76,7 +78,7 @@ def _parse(request: Fields) -> Start:
     return parse(MODELS[collection_of(request)], dict(request))
 
 
-def _start(client: Client, request: Fields, dry_run: bool, replacing: str | None = None) -> Applied:
+def _start(client: "Client", request: Fields, dry_run: bool, replacing: str | None = None) -> Applied:
     applied: Applied = {"name": request["name"], "action": "replace" if replacing else "start"}
     if not dry_run:
         applied["started"] = client.start(request)
@@ -86,7 +88,7 @@ def _start(client: Client, request: Fields, dry_run: bool, replacing: str | None
     return applied
 
 
-def _update(client: Client, watch: WatchDetail, request: Fields, dry_run: bool) -> Applied:
+def _update(client: "Client", watch: WatchDetail, request: Fields, dry_run: bool) -> Applied:
     if "definition" not in watch:
         raise Refusal("ACTIVATION_DENIED", "This key may not read or edit watches: it lacks the tool watch_update.")
     ref, masked, seconds = watch["ref"], _masked(request), _parse(request).ttl_seconds
@@ -125,7 +127,7 @@ def _masked(request: Fields) -> dict[str, Json]:
     return masked
 
 
-def _differences(client: Client, current: Fields, wanted: Fields) -> list[str]:
+def _differences(client: "Client", current: Fields, wanted: Fields) -> list[str]:
     """The fields that mean something else. Defaults and other ways to write the same thing are no difference."""
     before, after = _meaning(client, current), _meaning(client, wanted)
     fields = [field for field in before | after if field not in ONLY_AT_THE_START]
@@ -134,7 +136,7 @@ def _differences(client: Client, current: Fields, wanted: Fields) -> list[str]:
     return [field for field in fields if encode(before.get(field)) != encode(after.get(field))]
 
 
-def _meaning(client: Client, request: Fields) -> dict[str, Json]:
+def _meaning(client: "Client", request: Fields) -> dict[str, Json]:
     parsed = _parse(request)
     meaning = parsed.model_dump(by_alias=True)
     meaning["conditions"] = parsed.condition_set().conditions
