@@ -55,8 +55,8 @@ fuzz: install
 	$(UV) pip install -q --python .venv atheris==3.0.0
 	$(BIN)/python -m tests.fuzz.run $(or $(SECONDS_EACH),60)
 
-# Linux only. PAGES and PRODUCTS are folders of HTML files, and ONLY names sections: `make bench ONLY="checks scale"`.
-bench: install $(PEERS:%=.tools/%/installed) .tools/ministack/installed
+# Needs Linux and npm. PAGES and PRODUCTS are folders of HTML files, and ONLY names sections: `make bench ONLY="checks scale"`.
+bench: install $(PEERS:%=.tools/%/installed) .tools/ministack/installed .tools/front-ends/installed
 	@$(BIN)/python -m benchmarks $(ONLY) $(if $(PAGES),--pages "$(PAGES)") $(if $(PRODUCTS),--products "$(PRODUCTS)")
 
 lock: $(UV)
@@ -73,6 +73,10 @@ $(UV):
 .venv/installed: pyproject.toml requirements/dev.txt | $(UV)
 	$(UV) venv -q --allow-existing --python .tools/uv/bin/python .venv
 	$(UV) pip install -q --compile-bytecode --python .venv -r requirements/dev.txt -e .
+	@touch $@
+
+.tools/front-ends/installed:
+	npm install --silent --ignore-scripts --prefix .tools/front-ends react@18.3.1 react-dom@18.3.1 vue@3.5.49 docsify@5.1.0 swagger-ui-dist@5.36.0
 	@touch $@
 
 # PYENV_VERSION lets pyenv offer a 3.13 that is installed but not selected. Without one, uv fetches it.

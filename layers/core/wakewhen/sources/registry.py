@@ -12,7 +12,7 @@ from wakewhen.sandbox.ports import Sandbox
 from wakewhen.sources.channel import Channels
 from wakewhen.sources.graphql import Queries
 from wakewhen.sources.pacing import Pacer
-from wakewhen.sources.page import Pages
+from wakewhen.sources.rendered.source import RenderablePages
 from wakewhen.sources.script import Scripts
 from wakewhen.sources.source import Source
 from wakewhen.sources.spec import ChannelSource, GraphQLSource, PageSource, ScriptSource, SourceSpec, ToolSource
@@ -29,7 +29,7 @@ def build_sources(
     gateway = build_gateway(store, clock, settings, web=web, sandbox=sandbox, apps=apps, vault=vault)
     pacer = Pacer(store, clock)
     return {
-        PageSource: Pages(web, gateway.keyring, sandbox),
+        PageSource: RenderablePages(web, gateway.keyring, sandbox, settings.browser),
         GraphQLSource: Queries(web, gateway.keyring),
         ToolSource: Tools(sandbox, gateway, pacer),
         ChannelSource: Channels(),
