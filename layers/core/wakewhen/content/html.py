@@ -1,13 +1,14 @@
 """An HTML page, and the text that a reader sees on it."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from wakewhen.content.markup import Markup, ancestors, resolve
 from wakewhen.content.text import BREAK, GAP, normalised
-from wakewhen.content.webpage.styles import DISPLAY, hidden_by_styles
+from wakewhen.content.webpage.styles import DISPLAY, Styles
 
 _BLOCKS = """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol optgroup option p
@@ -24,9 +25,7 @@ _ROLES = {
     for names, role in ((_BLOCKS, BREAK), (_CELLS, GAP), (_PREFORMATTED, _PRE), (_UNSHOWN, _SKIP))
     for name in names.split()
 }
-_STYLED_OUT = "wakewhen-hidden"
-"""An attribute that marks the elements which the page's style sheets hide."""
-_MAYBE_HIDDEN = f"[hidden], [style*=none i], dialog, [{_STYLED_OUT}]"
+_MAYBE_HIDDEN = "[hidden], [style*=none i], dialog"
 _RUNNING_SCRIPT = "script:is(:not([type]), [type=''], [type*=script i], [type=module i])"
 _MOUNT_POINTS = "main, [id]:is(#root, #app, #__next)"
 _FRAMES = ("frame:is([name*=main i], [name*=content i], :last-of-type)", "iframe[src]:not([width='0'], [width='1'])")
@@ -34,6 +33,8 @@ _EMBED = re.compile(r"youtube|vimeo|captcha|doubleclick|googletag|facebook|twitt
 """Frames that are never a page's content."""
 _LITTLE_TEXT = 64
 _NEARBY_CHARS = 400
+_FEW_SEARCHES = 4
+"""After so many searches for what is hidden in parts of a page, one search of it all is cheaper."""
 _PIN = "\0"
 """The parser lets no NUL into text."""
 
@@ -44,12 +45,13 @@ class Html(Markup):
         tree = LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS, scripting=not read_noscript)
         assert tree.root is not None, "the parser always makes an html element"
         super().__init__(tree.root, url)
-        self._tree, self._source = tree, data
-        self._styles_pending = not format_1
-        if not format_1 and b"shadowroot" in data:
+        self._tree, self._format_1 = tree, format_1
+        self._all_hidden: dict[int, str] | None = None
+        self._searches = 0
+        if not format_1 and tree.tags("template"):
             _attach_shadow_roots(tree.root)
         # Judged now, before anything ignored is removed.
-        opening = _opening(tree.body, _LITTLE_TEXT)
+        opening = _opening(tree.body, _LITTLE_TEXT, _hides_itself)
         self.blank = not opening
         self._sparse = len(opening) < _LITTLE_TEXT
 
@@ -61,15 +63,15 @@ class Html(Markup):
     def is_shell(self) -> bool:
         """Whether scripts seem to draw the content."""
         mount_points = [] if self._sparse else self.root.css(_MOUNT_POINTS)
-        empty = self._sparse or any(not _opening(node, 1) for node in mount_points)
+        empty = self._sparse or any(not _opening(node, 1, self._is_hidden) for node in mount_points)
         return empty and self.first(_RUNNING_SCRIPT) is not None
 
     def shows_under(self, chars: int) -> bool:
-        return len(_opening(self.body, chars)) < chars
+        return len(_opening(self.body, chars, self._is_hidden)) < chars
 
     def frame_address(self, only_if_sparse: bool) -> str | None:
         """The address of the frame that is likeliest to hold content."""
-        frames = [frame for selector in _FRAMES for frame in self.root.css(selector) if not _is_hidden(frame)]
+        frames = [frame for selector in _FRAMES for frame in self.root.css(selector) if not self._is_hidden(frame)]
         addresses = (self.attribute(frame, "src") or "" for frame in frames)
         address = next((each for each in addresses if each.startswith("http") and not _EMBED.search(each)), None)
         return address if address and (not only_if_sparse or self.shows_under(_NEARBY_CHARS)) else None
@@ -82,7 +84,8 @@ class Html(Markup):
 
     def text_with(self, node: LexborNode, instead: dict[int, str]) -> str:
         """`instead` gives text to read in place of some elements, by `mem_id`."""
-        return _text(node, instead | self._hidden_in(node))
+        hidden = self._hidden_in(node)
+        return _text(node, instead | hidden if instead else hidden)
 
     def surroundings(self, node: LexborNode) -> tuple[str, str]:
         scope, enough = node, len(node.text()) + _NEARBY_CHARS
@@ -94,22 +97,33 @@ class Html(Markup):
         return (before[-4 * _NEARBY_CHARS :] + edge, edge + after[: 4 * _NEARBY_CHARS]) if found else ("", "")
 
     def conceals(self, node: LexborNode) -> bool:
-        self._apply_styles()
-        return _ROLES.get(node.tag_id) is _SKIP or _is_hidden(node)
+        return _ROLES.get(node.tag_id) is _SKIP or self._is_hidden(node)
 
     def absolute(self, node: LexborNode, link: str) -> str:
         return resolve(self._base, link)
 
     def _hidden_in(self, node: LexborNode) -> dict[int, str]:
-        self._apply_styles()
-        return {part.mem_id: "" for part in node.css(_MAYBE_HIDDEN) if _is_hidden(part)}
+        """An empty text for each hidden element in it, by `mem_id`. It may also have elements that lie outside."""
+        if self._all_hidden is not None:
+            return self._all_hidden
+        if not any(child.is_element_node for child in node.iter()):
+            return {}
+        self._searches += 1
+        scope = self.root if node.tag == "body" or self._searches > _FEW_SEARCHES else node
+        suspects = scope.css(_MAYBE_HIDDEN) + (self._styles.suspects_in(scope) if self._styles else [])
+        hidden = {part.mem_id: "" for part in suspects if self._is_hidden(part)}
+        if scope is self.root:
+            self._all_hidden = hidden
+        return hidden
 
-    def _apply_styles(self) -> None:
-        """Not done until text is read, which some conditions never do."""
-        if self._styles_pending:
-            self._styles_pending = False
-            for node in hidden_by_styles(self.root, self._source):
-                node.attrs[_STYLED_OUT] = ""
+    def _is_hidden(self, node: LexborNode) -> bool:
+        if self._all_hidden is not None:
+            return node.mem_id in self._all_hidden
+        return _hides_itself(node) or (self._styles is not None and self._styles.hide(node) and not _is_streamed(node))
+
+    @cached_property
+    def _styles(self) -> Styles | None:
+        return None if self._format_1 else Styles(self.root)
 
     @cached_property
     def _base(self) -> str:
@@ -117,17 +131,22 @@ class Html(Markup):
         return self.url if base is None else resolve(self.url, base.attrs.get("href") or "")
 
 
-def _is_hidden(node: LexborNode) -> bool:
-    attributes = node.attrs
+def _hides_itself(node: LexborNode) -> bool:
+    """Whether its own attributes hide it, whatever the style sheets say."""
+    attributes = node.attributes
     style = attributes.get("style")
     displays = DISPLAY.findall(style) if style else []
     # The last declaration wins, unless an earlier one is !important.
     styled_out = bool(displays) and max(reversed(displays), key=lambda found: bool(found[1]))[0].lower() == "none"
-    if styled_out or "hidden" in attributes or _STYLED_OUT in attributes:
-        # React streams content in hidden elements, and wraps rows in a hidden table.
-        streamed = node.css_first("[id^='S:']") if node.tag == "table" else node
-        return streamed is None or not (streamed.id or "").startswith("S:")
+    if styled_out or "hidden" in attributes:
+        return not _is_streamed(node)
     return node.tag == "dialog" and "open" not in attributes
+
+
+def _is_streamed(node: LexborNode) -> bool:
+    """React streams content in hidden elements, and wraps rows in a hidden table."""
+    streamed = node.css_first("[id^='S:']") if node.tag == "table" else node
+    return streamed is not None and (streamed.id or "").startswith("S:")
 
 
 def _attach_shadow_roots(root: LexborNode) -> None:
@@ -175,7 +194,7 @@ def _by_lines(parts: list[str]) -> str:
     return "".join(parts).replace("\n", BREAK)
 
 
-def _opening(root: LexborNode | None, chars: int) -> str:
+def _opening(root: LexborNode | None, chars: int, is_hidden: Callable[[LexborNode], bool]) -> str:
     """About the first `chars` characters that a reader sees in `root`, without walking the rest."""
     seen = ""
     stack = [] if root is None else [root.iter(True, True)]
@@ -185,6 +204,6 @@ def _opening(root: LexborNode | None, chars: int) -> str:
             stack.pop()
         elif node.is_text_node:
             seen += normalised(node.text_content or "")
-        elif node.is_element_node and _ROLES.get(node.tag_id) is not _SKIP and not _is_hidden(node):
+        elif node.is_element_node and _ROLES.get(node.tag_id) is not _SKIP and not is_hidden(node):
             stack.append(node.iter(True, True))
     return seen
