@@ -8,10 +8,10 @@ import pypdfium2
 from wakewhen.content.text import BREAK
 from wakewhen.model.errors import CheckFailed
 
-_LIGATURES = {0xFB00 + index: letters for index, letters in enumerate(["ff", "fi", "fl", "ffi", "ffl", "st", "st"])}
-_LINE_END_HYPHENS = dict.fromkeys([0x02, 0xFFFE])
+_LIGATURES = dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", ["ff", "fi", "fl", "ffi", "ffl", "st", "st"], strict=True))
+_LINE_END_HYPHENS = {"\x02": "", "\ufffe": ""}
 """PDFium gives these for a hyphen that only splits a word between lines."""
-_PAGE_NUMBER = r"(?i)(?:page |- )?{}(?: ?(?:of|/) ?\d+| -)?"
+_PAGE_NUMBER = re.compile(r"(?i)(?:page |- )?(\d+)(?: ?(?:of|/) ?\d+| -)?")
 
 
 def pdf_text(data: bytes) -> str:
@@ -31,10 +31,12 @@ def pdf_text(data: bytes) -> str:
 def _lines(page: pypdfium2.PdfPage, number: int) -> list[str]:
     """The page's lines, without its number if that is the first or the last of them."""
     with closing(page), closing(page.get_textpage()) as text:
-        raw: str = text.get_text_range().translate(_LIGATURES | _LINE_END_HYPHENS)
+        raw: str = text.get_text_range()
+    for character, letters in (_LIGATURES | _LINE_END_HYPHENS).items():
+        raw = raw.replace(character, letters)
     lines = [line.strip() for line in raw.splitlines() if line.strip()]
     for edge in (-1, 0):
-        if len(lines) > 1 and re.fullmatch(_PAGE_NUMBER.format(number), lines[edge]):
+        if len(lines) > 1 and (found := _PAGE_NUMBER.fullmatch(lines[edge])) and found[1] == str(number):
             del lines[edge]
             break
     return lines

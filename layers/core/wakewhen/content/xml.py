@@ -48,6 +48,9 @@ class Xml(Markup):
 
     def name(self, element: XmlElement) -> str:
         """Return the name as written, with its prefix."""
+        tag: str = element.tag
+        if not tag.startswith("{"):
+            return tag
         prefix = self._prefix(element)
         return f"{prefix}:{local_name(element)}" if prefix else local_name(element)
 

@@ -1,12 +1,12 @@
 """What a baseline keeps of a text or a JSON value so that a later change can be described, within the size cap."""
 
-import zlib
 from array import array
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
+from zlib_ng import zlib_ng as zlib
 
 from wakewhen.model.limits import BASELINE_BYTES
 

@@ -10,7 +10,7 @@ from wakewhen.conditions.changes.noise.versions import PageLine, Version
 from wakewhen.conditions.changes.values import Past
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.readings import Baseline, Reading
-from wakewhen.conditions.results import change
+from wakewhen.conditions.results import UNKNOWN, change
 from wakewhen.conditions.spec import Condition
 from wakewhen.content.text import BREAK
 from wakewhen.content.webpage.regions import regions_of
@@ -55,7 +55,11 @@ def text_changed(document: Document, condition: Condition, past: Past, raw: str)
     """Raw text seldom differs unless the text does, so a quiet check does no more than hash it."""
     page, old = document.page, _Fingerprints.of(past.mark)
     html = document.web_page if condition.selector is None else None
-    if _digest(raw) == old.raw and _LEARNING not in old.flags and not (page.in_full or page.first_sample):
+    raw_digest = _digest(raw)
+    if html and page.first_sample and page.first_sample.startswith(raw_digest.encode()):
+        # The second fetch has the same text, so the reading of the first stands.
+        return UNKNOWN
+    if raw_digest == old.raw and _LEARNING not in old.flags and not (page.in_full or page.first_sample):
         _warn_of_clock(document, condition, old.flags)
         return Reading(False, skipped=True)
 
@@ -63,9 +67,9 @@ def text_changed(document: Document, condition: Condition, past: Past, raw: str)
     lines = [(line, reason) for text, reason in regions for line in document.lines(text)]
     version = versions.version_of(lines)
     if html and page.first_sample:
-        version = versions.with_variations(versions.unpacked(page.first_sample), version)
+        version = versions.with_variations(versions.unpacked(page.first_sample[_DIGEST_CHARS:]), version)
     content = versions.words_of(version.content)
-    new = _Fingerprints(_digest(raw), _digest(document.text(raw)), _digest(content))
+    new = _Fingerprints(raw_digest, _digest(document.text(raw)), _digest(content))
 
     found = _compared(past, old, new, lines, version)
     kept = found.version
@@ -80,11 +84,12 @@ def text_changed(document: Document, condition: Condition, past: Past, raw: str)
         details = {"added": found.difference.added, "removed": found.difference.removed}
         reading = change(preview, details, found.excerpt, baseline, found.difference.cut)
     confirm = html and not page.first_sample and (reading.holds or past.mark is None)
+    sample = Version(version.content).packed() if confirm else None
     return replace(
         reading,
         left_out=versions.left_out(lines, kept),
         unsettled=kept.learning,
-        sample=Version(version.content).packed() if confirm else None,
+        sample=sample and raw_digest.encode() + sample,
     )
 
 

@@ -23,6 +23,7 @@ _LINKS = ("link", "loc", "url")
 class XmlItem(ListItem):
     def __init__(self, document: Document, xml: Xml, element: XmlElement) -> None:
         self._document, self._xml, self._element = document, xml, element
+        self._listed: list[tuple[str, XmlElement]] | None = None
 
     @cached_property
     def fields(self) -> dict[str, Json]:
@@ -40,9 +41,10 @@ class XmlItem(ListItem):
                     return key_text(self._document.erased(text_of(child).strip()))
         return super().field(name)
 
-    @cached_property
+    @property
     def link(self) -> str | None:
-        for child in sorted((child for tag, child in self._children if tag in _LINKS), key=self._has_prefix):
+        candidates = [child for tag, child in self._children if tag in _LINKS]
+        for child in sorted(candidates, key=self._has_prefix) if len(candidates) > 1 else candidates:
             link = child.get("href") or text_of(child).strip()
             if link and child.get("rel", "alternate") == "alternate" and self._xml.name(child) != "image:loc":
                 return self._document.erased(self._xml.resolve(child, link))
@@ -75,7 +77,10 @@ class XmlItem(ListItem):
 
     def date(self) -> str | None:
         children = dict(reversed(self._children))
-        return next((text_of(children[name]).strip() for name in _DATES if name in children), None)
+        for name in _DATES:
+            if name in children:
+                return text_of(children[name]).strip()
+        return None
 
     def named(self, key: str) -> str | None:
         child = self._child(key)
@@ -83,15 +88,19 @@ class XmlItem(ListItem):
             return next(filter(None, (self._attribute(inner, key.lower()) for inner in self._element.iter())), None)
         return self._document.text(text_of(child)) or self._attribute(child, "href")
 
-    @cached_property
+    @property
     def _children(self) -> list[tuple[str, XmlElement]]:
         """Each child, with its local name in lower case."""
-        return [(local_name(child).lower(), child) for child in self._element]
+        if self._listed is None:
+            self._listed = [(child.tag.rpartition("}")[2].lower(), child) for child in self._element]
+        return self._listed
 
     def _child(self, name: str) -> XmlElement | None:
         """Return the child with exactly this name, or else one with it in another case or with a prefix."""
         local = name.rpartition(":")[2].lower()
         found = [child for tag, child in self._children if tag == local]
+        if len(found) < 2 and ":" not in name:
+            return found[0] if found else None
         exact = [child for child in found if self._xml.name(child) == name]
         return next(iter(exact if exact or ":" in name else found), None)
 
@@ -110,6 +119,6 @@ class XmlItem(ListItem):
         is_escaped = kind in ("html", "text/html") or (child.get("mode") == "escaped" and kind != "text/plain")
         if is_escaped or (kind is None and local_name(child) in ("description", "encoded")):
             raw = Html(raw.replace(BREAK, " ").encode(), "").whole_text() if "<" in raw or "&" in raw else raw
-        elif kind is None:
+        elif kind is None and "&" in raw:
             raw = re.sub(r"&#?\w+;", lambda entity: unescape(entity[0]), raw)
         return self._document.text(raw)

@@ -59,4 +59,7 @@ class JsonItem(ListItem):
 
     def _first(self, names: tuple[str, ...]) -> str | None:
         fields = self.fields
-        return next((jsondata.as_text(fields[name]) for name in names if fields.get(name)), None)
+        for name in names:
+            if value := fields.get(name):
+                return jsondata.as_text(value)
+        return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from wakewhen.content.json.jsondata import as_text
 from wakewhen.model.values import Json
@@ -33,11 +34,18 @@ def id_like_fields(item: Mapping[str, Json]) -> list[str]:
 
 
 def link_field(item: Mapping[str, Json]) -> str | None:
-    names = {name.lower(): name for name, value in item.items() if isinstance(value, str) and value}
-    for name in _LINK_FIELDS:
-        if name in names:
-            return names[name]
-    return next((names[name] for name in names if name.endswith(("url", "link")) and not _PICTURE.search(name)), None)
+    for name in _link_names(tuple(item)):
+        if item[name] and isinstance(item[name], str):
+            return name
+    return None
+
+
+@lru_cache(maxsize=16)
+def _link_names(names: tuple[str, ...]) -> list[str]:
+    """Return the names that could hold an item's link, the likeliest first. The items of a list share their names."""
+    usual = [name for wanted in _LINK_FIELDS for name in reversed(names) if name.lower() == wanted]
+    others = [name for name in names if name.lower().endswith(("url", "link")) and not _PICTURE.search(name.lower())]
+    return usual + others
 
 
 def tell_apart(items: Sequence[Mapping[str, Json]], fields: Sequence[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-_ORIGIN = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*?)(?::80|:443)?(?=[/?#]|$)", re.IGNORECASE)
+_ORIGIN = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)", re.IGNORECASE)
 _SESSION = r"(?:sid|\w*sess(?:ion)?_?id|(?:request|tracking)[-_]?id)="
 # A short number may be the item's own id, as in `story?sid=12` or `talk?session_id=7`.
 _VISIT_PARAMETER = re.compile(
@@ -20,7 +20,8 @@ def is_address(text: str) -> bool:
 def canonical(link: str) -> str:
     """Return the link without its scheme, `www.`, final slash, and parameters that track a visit."""
     if origin := _ORIGIN.match(link):
-        link = origin[1].lower() + link[origin.end() :]
+        host = origin[1].lower()
+        link = (host.rpartition(":")[0] if host.endswith((":80", ":443")) else host) + link[origin.end() :]
     if "=" not in link:
         return link.rstrip("/")
     address, mark, fragment = _VISIT_PARAMETER.sub("", link).partition("#")
@@ -30,4 +31,5 @@ def canonical(link: str) -> str:
 
 def without_tokens(link: str) -> str:
     """Return the canonical link, less any long parameter value that might be issued with each request."""
-    return _TOKEN.sub("", canonical(link))
+    link = canonical(link)
+    return _TOKEN.sub("", link) if "=" in link else link

@@ -1,11 +1,11 @@
 """Reads and inflates a reply's body, in bounded memory."""
 
-import zlib
 from collections.abc import Callable
 
 import brotli
 from urllib3 import HTTPResponse
 from urllib3.exceptions import HTTPError
+from zlib_ng import zlib_ng as zlib
 
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import KB, MB

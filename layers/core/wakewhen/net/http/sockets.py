@@ -4,7 +4,8 @@ import os
 import socket
 import ssl
 import threading
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
@@ -12,6 +13,7 @@ from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from wakewhen.model.errors import CheckFailed, FailureCode
 from wakewhen.model.limits import KB
 from wakewhen.net.deadline import Deadline
+from wakewhen.net.http.tls_sessions import TlsSessions
 from wakewhen.net.targets import Origin
 
 _HEAD_BYTES = 256 * KB
@@ -68,7 +70,14 @@ class _Socket(socket.socket):
 
 
 class _TlsSocket(_Socket, ssl.SSLSocket):
-    pass
+    on_first_reply: "Callable[[ssl.SSLSocket], None] | None" = None
+
+    def recv_into(self, *arguments: Any, **options: Any) -> int:
+        count = super().recv_into(*arguments, **options)
+        if count and (notify := self.on_first_reply):
+            self.on_first_reply = None
+            notify(self)
+        return count
 
 
 def limited_socket(opened: socket.socket, origin: Origin, allowance: Allowance, ca_file: str | None) -> socket.socket:
@@ -76,34 +85,37 @@ def limited_socket(opened: socket.socket, origin: Origin, allowance: Allowance, 
     with opened:
         opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if origin.scheme == "https":
-            limited = _start_tls(opened, origin.host, allowance.deadline, ca_file)
+            limited = _start_tls(opened, origin, allowance.deadline, ca_file)
         else:
             limited = _Socket(opened.family, opened.type, opened.proto, opened.detach())
     limited.allowance = allowance
     return limited
 
 
-def _start_tls(opened: socket.socket, host: str, deadline: Deadline, ca_file: str | None) -> _Socket:
+def _start_tls(opened: socket.socket, origin: Origin, deadline: Deadline, ca_file: str | None) -> _Socket:
     with _loading:
-        context = _context(ca_file)
+        context, sessions = _context(ca_file)
+    host, session = origin.host, sessions.get(origin)
     opened.settimeout(deadline.left())
     try:
-        secured = context.wrap_socket(opened, server_hostname=host.removesuffix("."))
+        secured = context.wrap_socket(opened, server_hostname=host.removesuffix("."), session=session)
     except TimeoutError:
         raise deadline.missed(f"{host} did not finish the TLS handshake") from None
     except ssl.SSLCertVerificationError as error:
         reason = error.verify_message.rstrip(".")
         raise CheckFailed("unreachable", f"The TLS certificate of {host} was refused: {reason}.") from None
     except (OSError, ValueError) as error:
+        sessions.forget(origin)
         reason = getattr(error, "reason", None) or getattr(error, "strerror", None) or str(error)
         advice = " Does it serve https?" if reason in _NOT_TLS else ""
         raise CheckFailed("unreachable", f"The TLS handshake with {host} failed ({reason}).{advice}") from None
-    assert isinstance(secured, _Socket)
+    assert isinstance(secured, _TlsSocket)
+    secured.on_first_reply = partial(sessions.keep, origin)
     return secured
 
 
 @cache
-def _context(ca_file: str | None) -> ssl.SSLContext:
+def _context(ca_file: str | None) -> tuple[ssl.SSLContext, TlsSessions]:
     """Build the TLS context once, when first needed: loading the authorities costs as much as ten handshakes."""
     ca_file = ca_file or os.getenv("REQUESTS_CA_BUNDLE") or os.getenv("SSL_CERT_FILE") or DEFAULT_CA_BUNDLE_PATH
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -114,4 +126,4 @@ def _context(ca_file: str | None) -> ssl.SSLContext:
     except OSError:
         message = "The certificate authorities could not be loaded. Check REQUESTS_CA_BUNDLE and SSL_CERT_FILE."
         raise CheckFailed("unreachable", message) from None
-    return context
+    return context, TlsSessions()

@@ -1,0 +1,47 @@
+"""Keeps TLS sessions, so that the next connection to a site need not receive and verify its certificates again."""
+
+import ssl
+import threading
+from time import time
+from typing import NamedTuple
+
+from wakewhen.model.limits import HOUR
+from wakewhen.net.targets import Origin
+
+SESSION_SECONDS = HOUR
+_MOST_SESSIONS = 2048
+
+
+class _Kept(NamedTuple):
+    session: ssl.SSLSession
+    since: float
+    until: float
+
+
+class TlsSessions:
+    """For one TLS context. A session is used for an hour after its certificate was verified, or until that expires."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Origin, _Kept] = {}
+        self._lock = threading.Lock()
+
+    def get(self, origin: Origin) -> ssl.SSLSession | None:
+        kept = self._kept.get(origin)
+        return kept.session if kept and kept.since <= time() < kept.until else None
+
+    def keep(self, origin: Origin, connection: ssl.SSLSocket) -> None:
+        """Call it once the reply has begun, since TLS 1.3 sends the session's ticket after the handshake."""
+        if connection.session_reused:
+            return
+        self.forget(origin)
+        session, certificate = connection.session, connection.getpeercert()
+        if session and certificate and (session.has_ticket or session.id):
+            now, expiry = time(), ssl.cert_time_to_seconds(str(certificate["notAfter"]))
+            with self._lock:
+                self._kept[origin] = _Kept(session, now, min(now + SESSION_SECONDS, expiry))
+                if len(self._kept) > _MOST_SESSIONS:
+                    del self._kept[next(iter(self._kept))]
+
+    def forget(self, origin: Origin) -> None:
+        with self._lock:
+            self._kept.pop(origin, None)
