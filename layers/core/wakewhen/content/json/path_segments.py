@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from jsonpath_ng import Child, DatumInContext, Descendants, Fields, Index, JSONPath, Root, Slice, This, Wildcard
@@ -46,6 +46,25 @@ class MemberName(Fields):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.fields = (name,)
+
+
+class DescendantMembers(Descendants):
+    """`..key`. The library would wrap every value of the document, where only objects and arrays can have a member."""
+
+    def find(self, data: Any) -> list[DatumInContext]:
+        found, stack = [], [DatumInContext.wrap(data)]
+        while stack:
+            datum = stack.pop()
+            found += self.right.find(datum)
+            stack += [
+                DatumInContext(value, Index(key) if isinstance(key, int) else _member_name(key), datum)
+                for key, value in jsondata.members(datum.value)
+                if isinstance(value, (dict, list))
+            ][::-1]
+        return found
+
+
+_member_name = lru_cache(maxsize=1024)(MemberName)
 
 
 class Union(JSONPath):
@@ -115,7 +134,8 @@ def _flattened(node: JSONPath) -> Iterator[JSONPath]:
 
 def _segment(node: JSONPath, lax: bool) -> JSONPath:
     if isinstance(node, Descendants):
-        return Descendants(node.left, _segment(node.right, lax))
+        selector = _segment(node.right, lax)
+        return (DescendantMembers if isinstance(selector, Members) else Descendants)(node.left, selector)
     if isinstance(node, Fields) and node.fields[0].startswith(UNION_PART):
         return Union([_segment(_parser().parse(part.removeprefix(UNION_PART)), lax) for part in node.fields])
     if isinstance(node, Fields):

@@ -101,7 +101,7 @@ def _inflate(body: bytes, content_encoding: str, limit: int) -> bytes:
                 body, _ = _unzip(body, zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS, limit, limit)
             elif coding == "br":
                 body = _unbrotli(body, limit)
-    except (zlib.error, brotli.error):
+    except (zlib.error, brotli.error):  # type: ignore[misc]
         raise CheckFailed("unreadable", "The reply is not compressed as its Content-Encoding says.") from None
     return body
 

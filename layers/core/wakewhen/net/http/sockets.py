@@ -105,11 +105,13 @@ def _start_tls(opened: socket.socket, origin: Origin, deadline: Deadline, ca_fil
         reason = error.verify_message.rstrip(".")
         raise CheckFailed("unreachable", f"The TLS certificate of {host} was refused: {reason}.") from None
     except (OSError, ValueError) as error:
-        sessions.forget(origin)
+        sessions.stop_offering(origin)
         reason = getattr(error, "reason", None) or getattr(error, "strerror", None) or str(error)
         advice = " Does it serve https?" if reason in _NOT_TLS else ""
         raise CheckFailed("unreachable", f"The TLS handshake with {host} failed ({reason}).{advice}") from None
     assert isinstance(secured, _TlsSocket)
+    if session and not secured.session_reused:
+        sessions.stop_offering(origin)
     secured.on_first_reply = partial(sessions.keep, origin)
     return secured
 
