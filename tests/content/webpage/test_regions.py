@@ -67,6 +67,21 @@ CONTENT = {
     "a timetable": f"<nav>{links('a')}</nav><table class=nav-table><tr><td>07:10<td>{{}}<tr><td>08:10<td>Quay</table>",
     "a wrapper named for its sidebar": f"<div class='has-sidebar sidebar-right'>{ARTICLE}<p>{{}}</div>",
     "a main that holds little": f"<main><p>Hello</p></main>{PROSE}{MENU}",
+    "a section about footers": f"{ARTICLE}<section id=footer-options><h2>Footer options</h2><p>{{}}</section>",
+    "a clause about consent": f"{ARTICLE}<div id=cookie-consent><h2>Cookie consent</h2><p>Kept for {{}}</div>",
+    "a heading with an anchor": f"{ARTICLE}<h2 id=copyright>{{}}</h2>",
+    "a heading that links to the contents": f"<main>{ARTICLE}<h2><a class=toc-backref href=#t>{{}}</a></h2></main>",
+    "a share price": f"<main>{ARTICLE}<div class=share-price><a href=/q>{{}}</a></div></main>",
+    "a table's total": f"{ARTICLE}<table><tr><td>1<tfoot class=footer><tr><td>{{}}</table>",
+    "the facts of a job": f"{ARTICLE}<div class=job-sidebar><p>Location: {{}}</div>",
+    "a job advertisement": f"{ARTICLE}<div class=job-advertisement>{{}}</div>",
+    "a note between paragraphs": f"{ARTICLE}<aside>Removed in {{}}</aside>{PROSE}",
+    "downloads beside an article": f"<main>{ARTICLE}<aside><a href=/agenda.pdf>{{}}</a></aside></main>",
+    "a count on a tab": f"<main>{ARTICLE}<nav class=tabs>{links('Open 3', '{}')}</nav></main>",
+    "a button in a banner": f"<header class=hero><a class=btn href=/t>{{}}</a></header>{MAIN}",
+    "a button below the heading": f"<header><h1>Fair</h1><button>{{}}</button></header><main>{PROSE}</main>",
+    "a section after main": f"{MAIN}<section><h2>Vacancies</h2>{MENU}</section>",
+    "a table after main": f"{MAIN}<table><tr><td><a href=/f>{{}}</a><td>3 MB</table>",
     "content inside an unclosed nav": f"<nav>{links('a')}<main>{ARTICLE}<p>{{}}</main>",
 }
 
@@ -87,6 +102,11 @@ def test_a_change_in_the_content_is_news(part):
 @pytest.mark.parametrize("part", NOISE)
 def test_a_selector_means_all_that_it_names(part):
     assert after({**CHANGED, "selector": "body"}, *(NOISE[part].replace("{}", word) for word in ("Elm", "Oak"))).holds
+
+
+def test_times_to_pick_from_are_not_a_contents_list():
+    page = f"<main>{ARTICLE}{links('9:00', '9:30', '{}').replace('href=/', 'href=#slot')}</main>"
+    assert after(CHANGED, page.format("10:00"), page.format("11:00")).holds
 
 
 def test_a_change_is_described_without_the_noise_that_came_with_it():

@@ -11,6 +11,8 @@ from wakewhen.content.html import Html
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _ITEMS = ("article", "li", "tr", "figure", "blockquote")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[st]|csv|ics|zip|t?gz|xz|exe|msi|dmg)(?:$|[?#])", re.IGNORECASE)
 _LANDMARKS = ("main", "nav", "footer", "aside")
 _MOST_BLOCKS = 10_000
 """On a page with more elements than this, only the landmarks among the rest are looked into."""
@@ -36,6 +38,8 @@ class Block:
     links: int = 0
     jumps: int = 0
     """How many of its links lead to another place on the same page."""
+    files: int = 0
+    """How many of its links lead to a document or a download."""
     children: list["Block"] = field(default_factory=list)
 
     @property
@@ -87,6 +91,7 @@ def measure(html: Html, body: LexborNode) -> tuple[list[Block], str]:
         if (parent := block.parent) is None:
             return [block, *(each for each in blocks[1:] if each.chars)], "".join(parts)
         if block.chars:
+            _forget_anchor(block)
             _add(parent, block)
         block, node = parent, block.node.next
 
@@ -105,11 +110,22 @@ def _words(names: str) -> str:
     return " ".join("-".join(_WORD.findall(name)) for name in telling).lower()
 
 
+def _forget_anchor(block: Block) -> None:
+    """An id that is made from a heading, as in `<h2 id=footer-options>`, names a topic and not a part of the layout."""
+    if block.tag in _HEADINGS:
+        block.names = _words(block.node.attrs.get("class") or "")
+    elif block.names and block.children and block.children[0].tag in _HEADINGS and block.link_share < 0.4:
+        topic = "-".join(re.findall("[a-z]+", block.children[0].node.text().lower()))
+        if topic == _words(block.node.id or ""):
+            block.names = _words(block.node.attrs.get("class") or "")
+
+
 def _add(parent: Block, block: Block) -> None:
     if block.tag == "a":
         target = block.node.attrs.get("href") or ""
         block.link_chars, block.button_chars, block.links = block.chars, 0, 1
         block.jumps = int(target.startswith("#") and target[1:2] not in ("", "/", "!"))
+        block.files = int(_FILE.search(target) is not None)
     elif block.tag in ("button", "select", "label", "summary"):
         block.button_chars = block.chars - block.link_chars
     parent.children.append(block)
@@ -117,3 +133,4 @@ def _add(parent: Block, block: Block) -> None:
     parent.button_chars += block.button_chars
     parent.links += block.links
     parent.jumps += block.jumps
+    parent.files += block.files

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 from typing import TypeAlias
 
 from wakewhen.content.html import Html
@@ -18,6 +19,7 @@ _SENTENCE_CHARS = 12
 """With this much text of its own, an element is a sentence, and its links are part of it."""
 _LABEL_CHARS = 60
 _NOTICE_CHARS = 600
+_NEIGHBOURS = 20
 _INLINE = ("a", "span", "b", "strong", "em", "i", "small", "button")
 _PLACEHOLDER = "\0"
 """The parser lets no NUL into text."""
@@ -43,10 +45,12 @@ class _Layout:
         self._main = self._trusted(max(mains, key=lambda block: block.chars, default=None))
         headings = [block for block in blocks if block.tag == "h1"]
         self._heading_chars = sum(block.chars for block in headings)
-        self._title = next(filter(self._is_title, headings), None)
+        self._title = next(filter(self._main.holds if self._main else _could_be_the_title, headings), None)
         self._look_alikes = Counter((block.tag, block.names) for block in blocks)
-        self._alerts = set(filter(_is_alert, blocks))
-        self._around_alerts = {around for alert in self._alerts for around in alert.with_ancestors()}
+        self._first_heading = next(filter(_could_be_the_title, headings), None)
+        # These are content wherever they are.
+        self._kept = {block for block in blocks if _is_alert(block) or self._is_call_to_action(block)}
+        self._around_kept = {around for block in self._kept for around in block.with_ancestors()}
 
     def not_content(self) -> list[tuple[Block, LeftOutReason]]:
         """The outermost blocks that are not content, in document order."""
@@ -58,10 +62,10 @@ class _Layout:
                 if self._is_consent_notice(block):
                     found.append((block, "consent"))
                     continue
-                if block in self._alerts:
+                if block in self._kept:
                     continue
                 reason = reason or self._reason(block, in_header)
-                if reason and block not in self._around_alerts:
+                if reason and block not in self._around_kept:
                     found.append((block, reason))
                     continue
             in_header = in_header or self._is_site_header(block)
@@ -84,11 +88,14 @@ class _Layout:
         prose_outside = self._body.chars - self._body.link_chars - (main.chars - main.link_chars)
         return main if 8 * main.chars >= prose_outside else None
 
-    def _is_title(self, heading: Block) -> bool:
-        """Whether an `h1` heads the content, and is not the site's logo."""
-        if self._main:
-            return self._main.holds(heading)
-        return not heading.links and all(each.tag not in ("a", "nav", "footer") for each in heading.with_ancestors())
+    def _is_call_to_action(self, block: Block) -> bool:
+        """Whether it is a button such as "Get tickets" in the banner that a page opens with."""
+        is_button = block.tag == "button" or (block.tag == "a" and words.BUTTON.search(block.names))
+        if not is_button or self._in_main(block) or any(each.tag == "nav" for each in block.with_ancestors()):
+            return False
+        heading = self._first_heading
+        below_heading = heading is not None and heading.end <= block.start and self._before_content(block)
+        return below_heading or any(words.HERO.search(each.names) for each in block.with_ancestors())
 
     def _reason(self, block: Block, in_header: bool) -> LeftOutReason | None:
         if self._is_footer(block):
@@ -154,6 +161,8 @@ class _Layout:
     def _is_footer(self, block: Block) -> bool:
         if block.role == "contentinfo":
             return True
+        if block.tag == "tfoot":
+            return False
         if not (block.tag == "footer" or words.FOOTER.search(block.names)):
             return self._is_small_print(block)
         if self._outside_main(block):
@@ -181,8 +190,10 @@ class _Layout:
         landmark = block.tag == "nav" or block.role in ("navigation", "menubar", "search", "doc-toc")
         in_margin = in_header or self._outside_main(block) or (self._main is None and self._before_title(block))
         is_contents_list = block.jumps >= 3 and block.jumps == block.links and block.link_share > 0.8
-        if is_contents_list and not self._is_most_of_content(block):
+        if is_contents_list and self._says(block, words.WORD) and not self._is_most_of_content(block):
             return True
+        if not in_margin and words.TABS.search(block.names) and self._says(block, words.COUNT):
+            return False
         if landmark:
             leads_page = self._title is None and not self._in_main(block)
             return in_margin or leads_page or not (self._is_most_of_content(block) or self._says(block, words.OFFER))
@@ -203,14 +214,23 @@ class _Layout:
         if named:
             found = not self._is_most_of_content(block)
         elif in_margin and (block.link_share > 0.95 or block.tag in ("ul", "ol")):
-            enough = block.links >= 3 or self._outside_main(block)
+            enough = (block.links >= 3 or self._outside_main(block)) and not self._continues_main(block)
             found = enough and block.link_chars <= _MENU_LINK_CHARS * block.links
         else:
             # The menu that a page starts with.
             found = block.start == 0 and bool(words.MENU.search(block.names)) and not self._is_most_of_content(block)
         return found and not self._says(block, words.OFFER)
 
+    def _continues_main(self, block: Block) -> bool:
+        """Whether it is in a section or a table after `main`, which some pages close early."""
+        if self._main is None or block.start < self._main.end:
+            return False
+        around = takewhile(lambda each: not each.holds(self._main), block.with_ancestors())
+        return any(each.tag in ("main", "section", "table") for each in around)
+
     def _is_sidebar(self, block: Block) -> bool:
+        if words.FACTS.search(block.names) and block.link_share < 0.6:
+            return False
         if words.PROMOTION.search(block.names) and block.chars < _NOTICE_CHARS:
             return self._outside_main(block) or not self._is_most_of_content(block)
         if words.TEASERS.search(block.names) and block.links >= 2 and not self._is_most_of_content(block):
@@ -222,8 +242,21 @@ class _Layout:
         if self._says(block, words.OFFER) and block.link_share < 0.6:
             # Shops and events put the price and the button beside the description.
             return False
+        if block.files and not self._outside_main(block):
+            return False
         is_only_links = block.link_share > 0.6 and block.chars - block.link_chars < _LABEL_CHARS
-        return is_only_links or not (self._in_main(block) or block.in_item)
+        return is_only_links or not (self._in_main(block) or block.in_item or _is_note(block))
+
+
+def _could_be_the_title(heading: Block) -> bool:
+    """Whether an `h1` is not the site's logo."""
+    return not heading.links and all(each.tag not in ("a", "nav", "footer") for each in heading.with_ancestors())
+
+
+def _is_note(aside: Block) -> bool:
+    """Whether it is a remark among the paragraphs of a text."""
+    beside = aside.parent.children[:_NEIGHBOURS] if aside.parent else []
+    return aside.tag == "aside" and aside.link_share < 0.3 and any(each.tag == "p" for each in beside)
 
 
 def _is_alert(block: Block) -> bool:

@@ -8,11 +8,18 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 # Classes and ids.
-NAVIGATION = _words(r"\w*nav|nav(?:bar|igation|box|links?|menu)|breadcrumbs?|toc|table-of-contents|share|sharing")
+NAVIGATION = _words(
+    r"\w*nav|nav(?:bar|igation|box|links?|menu)|breadcrumbs?|toc(?!-backref)|table-of-contents|share(?!-price)|sharing"
+)
+TABS = _words(r"tabs")
+HERO = _words(r"hero|jumbotron")
+BUTTON = _words(r"btn|button|cta")
 MENU = _words(r"\w*menu|menubar|dropdown|social|tooltip")
 HEADER = _words(r"header|masthead|top-?bar")
 FOOTER = _words(r"\w*footer|colophon|copyright")
 SIDEBAR = _words(r"side-?bar|widget-area|(?:left|right|side)-rail")
+FACTS = _words(r"job|vacancy|event|course|ticket|issue|package|release|details?|facts|footnotes?|admonition")
+"""A box with such a name is about the page's subject, wherever it is."""
 TEASERS = _words(
     r"related(?!-(?:doc|download|file|attach))|recommendations|up-?sells?|cross-?sells?|recently-viewed|most-read"
 )
@@ -26,16 +33,19 @@ CONSENT_NOTICE = _words(
 )
 
 # Text.
+COUNT = re.compile(r"\d")
+WORD = re.compile(r"[^\W\d]{3}|[^\W\0-\u2e7f]")
 ABOUT_COOKIES = re.compile(r"cookie|consent|einwillig|traceurs", re.IGNORECASE)
 USES_COOKIES = _words(
     r"(?:uses?|using|verwende[nt]|nutz(?:t|en)|utilis\w+|utiliz\w+|usa\w*|gebruik\w*) (?:\w+ ){0,2}cookies?"
 )
 ACCEPT = _words(
     r"accept\w*|agree|allow|reject|decline|got it|ok|okay|akzeptieren|zustimmen|einverstanden|ablehnen|refuser"
-    r"|aceptar|acepto|accett\w+|aceitar|akkoord|akceptuj\w*"
+    r"|aceptar|acepto|accett\w+|aceitar|akkoord|akceptuj\w*|zgadzam|godkänn\w*|souhlasím|принять|согласен|kabul|同意\w*|동의"
 )
+PRICE = re.compile(r"[$€£¥₹₽₩] ?\d|\d ?(?:[$€£₽円元원]|(?:kr|zł|Kč|CHF|EUR|USD|GBP)\b)", re.IGNORECASE)
 OFFER = re.compile(
-    r"[$€£¥₹₽₩] ?\d|\d ?(?:[$€£₽円元]|(?:kr|zł|Kč|CHF|EUR|USD|GBP)\b)"
+    rf"{PRICE.pattern}"
     r"|\b(?:sold out|(?:in|out of) stock|add to (?:cart|basket|bag)|(?:un)?available|fully booked|waitlist|deadline"
     r"|(?:book|buy|apply|register) now|(?:seats|places|spots|tickets) left|closed|cancell?ed"
     r"|ausverkauft|auf lager|in den warenkorb|épuisé|en stock|agotado|esaurito)\b",

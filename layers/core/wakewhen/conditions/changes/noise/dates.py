@@ -4,40 +4,54 @@ import re
 
 _AGO = (
     r"(?:(?:about|almost|over|less than|more than) )?"
-    r"(?:(?:\d{1,3}(?:\.\d)?\+? ?|(?:an?|a few|a couple of|few|several|one"
+    r"(?:(?:\d{1,4}(?:\.\d)?\+? ?|(?:an?|a few|a couple of|few|several|one"
     r"|two|three|four|five|six|seven|eight|nine|ten) )"
     r"(?:s|m|h|d|w|mo|y|(?:second|sec|minute|min|hour|hr|day|week|wk|month|year|yr|moment)s?)\.?,? (?:and )?){1,4}ago"
 )
-_UNITS = (
-    r"se[kcg][ou]{1,2}nd|min|stund|std|heure|hora|or[ae]\b|uur|tag|jour|d[ií]a|dag|giorn|woche|sema[in]|settiman|we[ek]"
-    r"|monat|mois|m[eê]s|maand|jahr|jaar|ans?\b|a[nñ]+[oi]|instant"
+_TIME_LIMIT = r"(?P<limit>\b(?:more than|less than|at least) \d+ (?:day|week|month|year)s ago(?=[.,?]| (?!by\b)[a-z]))"
+"""In a sentence, this states a rule."""
+_UNIT = (
+    r"(?:(?:se[kcg][ou]{1,2}nd|minu+t|stund|monat|jahr|woche|tag|heure|jour|semaine|semana|settiman|hora|d[ií]a|giorn"
+    r"|m[eê]s|a[nñ]+[oi]|instant|moment|dag|maand|timm?|veck|uke|uge|m[aå]n[ae]d)(?:e[nrs]?|[aoi]s?|[ae]r|s)?"
+    r"|mois|ans?|or[ae]|uur|uren|week|weken|jaar|år|sek|sec|min|std|[hjd])\b\.?"
 )
-_COUNT = r"(?:\d{1,3}|eine[mr]|wenigen|quelques|un[aeo]?s?|uma?|een)"
+_COUNT = r"(?:\d{1,3}|eine[mr]|wenigen|quelques|un[aeo]?s?|uma?|ee?n|ett?)"
 _STAMP = r"(?:updated|modified|edited|posted|published|checked|reviewed|active|seen|added|aktualisiert|mis à jour)"
+_JUST_NOW = r"(?:moments|seconds) ago|just now|gerade eben|soeben|à l['’]instant|только что|刚刚|剛剛|たった今|방금 전"
 _RELATIVE_TIME = "|".join(
     [
-        rf"\b(?:{_AGO}|(?:moments|seconds) ago|just now|gerade eben|soeben|à l['’]instant)\b",
-        rf"\b(?:vor|il y a|hace|há) (?:etwa |environ |cerca de )?{_COUNT} (?:{_UNITS})\w*",
-        rf"\b{_COUNT} (?:{_UNITS})\w* (?:fa|geleden|atrás)\b",
-        r"\b\d{1,3} \w{1,8}\.? (?:назад|temu|sedan|siden|önce)\b",
-        r"\d{1,3} ?(?:秒|分钟|分鐘|分|小时|小時|時間|天|日|周|週間|个月|か月|ヶ月)前",
-        r"\d{1,3}(?:초|분|시간|일|주|개월) 전",
+        rf"\b(?:{_AGO}|{_JUST_NOW})\b",
+        rf"\b(?:vor|il y a|hace|há) (?:etwa |environ |cerca de )?{_COUNT} {_UNIT}(?! d['’]| de [a-zé])",
+        rf"\b{_COUNT} {_UNIT} (?:fa|geleden|atrás|sedan|siden)\b",
+        r"\b(?:\d{1,3} )?(?:сек|мин|хвилин|час|дн|день|недел|тижн|мес|місяц|год|лет|р[іо]к)\w{0,4}\.? (?:назад|тому)\b",
+        r"\b(?:\d{1,3} )?(?:sek|min|godz|dni|dzień|tydzień|tygod|mies|rok|lat)\w{0,5}\.? temu\b",
+        r"\bpřed (?:\d{1,3} )?(?:sekund|minut|hodin|dn|týdn|měsíc|rok|let)(?:ami|ou|em|[yi])\b",
+        r"\b\d{1,3} (?:saniye|dakika|saat|gün|hafta|ay|yıl) önce\b(?! \w)",
+        r"\b\d{1,3} \w{3,9} (?:sitten|yang lalu|trước(?! \w))",
+        r"منذ \d{1,3} (?:ثان|ثوان|دق|ساع|يوم|أيام|أس|أشهر|شهر|سن)\w*",
+        # With "until" or "by" after it, it is a deadline.
+        r"\d{1,3} ?(?:秒|分钟|分鐘|分|小时|小時|時間|天|日|周|週間|个月|個月|か月|ヶ月|年)前(?!まで|から|以[降前])",
+        r"\d{1,3}(?:초|분|시간|일|주|개월|년) 전(?!까지|부터)",
     ]
 )
 # These words are content ("Closed today") unless they date something, or are all that a line says.
 _DAY = r"(?:today|yesterday|last (?:week|month|year)|this (?:week|month)|heute|(?:vor)?gestern|aujourd['’]hui|hier)"
 _PAST = r"last (?:week|month|year)|(?:vor)?gestern|ayer|ieri|ontem"
-_DATED = rf"(?P<stamp>\b{_STAMP}:? ){_DAY}\b|\byesterday\b|(?:^|(?<=[·•|] ))(?:{_PAST})(?=$| [·•|])"
-_YEARS = r"(?:19|20)\d\d(?: ?[-–—,] ?(?:19|20)?\d\d){0,9}\b"
-_COPYRIGHT = (
-    rf"(?P<owner>(?:©|\bcopyright\b(?! (?:act|law|directive|policy)))[^\d.]{{0,40}}?|\(c\) ?){_YEARS}"
-    rf"|\b{_YEARS}(?= ?©|[^\d]{{0,40}}all rights reserved)"
+_DATED = (
+    rf"(?P<stamp>\b{_STAMP}:? ){_DAY}\b|\byesterday\b|(?:^|(?<=[·•|] ))(?:{_PAST})(?=$| [·•|])"
+    rf"|\b{_DAY}(?=(?:,| at| um| à) \d\d?[:h]\d\d)"
 )
-_MOVING = re.compile(f"{_RELATIVE_TIME}|{_DATED}|{_COPYRIGHT}", re.IGNORECASE)
+_YEARS = r"(?:19|20)\d\d(?: ?[-–—,] ?(?:19|20)?\d\d){0,9}\b(?! ?(?:[$€£]|USD|EUR|GBP))"
+_OWNER = r"(?:[©ⓒ]|\bcopyright\b(?! (?:act|law|directive|policy)))(?:[^\d.]|\.(?! \D)){0,40}?"
+_COPYRIGHT = (
+    rf"(?P<owner>{_OWNER}|\(c\) ?)(?<! in )(?<! until ){_YEARS}|\b{_YEARS}(?= ?©|[^\d]{{0,40}}all rights reserved)"
+)
+_MOVING = re.compile(f"{_TIME_LIMIT}|{_RELATIVE_TIME}|{_DATED}|{_COPYRIGHT}", re.IGNORECASE)
 _HINT = re.compile(
-    r"ago\b|just now|today|yesterday|(?:last|this) (?:week|month|year)|©|copyright|\(c\) ?\d|rights reserved"
+    r"ago\b|just now|today|yesterday|(?:last|this) (?:week|month|year)|©|ⓒ|copyright|\(c\) ?\d|rights reserved"
     r"|gerade eben|soeben|vor (?:\d|e|wenigen)|heute|gestern|il y a|l.instant|aujourd|hier\b|hace |ayer\b|há |atrás"
-    r"|ontem\b| fa\b|ieri\b|geleden|назад|temu|sedan|siden|önce|前| 전"
+    r"|ontem\b| fa\b|ieri\b|geleden|назад|тому|только что|temu|před |sedan|siden|sitten|önce|yang lalu|trước|منذ"
+    r"|前|刚刚|剛剛|たった今| 전"
 )
 """Far quicker than the patterns, and found in or beside every match of theirs."""
 _REACH = 100
@@ -54,6 +68,6 @@ def without_moving_dates(line: str) -> str:
     parts, copied = [], 0
     for start, end in spans:
         for date in _MOVING.finditer(line, start, end):
-            parts += [line[copied : date.start()], date["stamp"] or date["owner"] or "", "⌚"]
+            parts += [line[copied : date.start()], date["limit"] or f"{date['stamp'] or date['owner'] or ''}⌚"]
             copied = date.end()
     return "".join(parts) + line[copied:]
