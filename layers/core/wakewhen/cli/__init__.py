@@ -5,7 +5,7 @@ import logging
 import click
 
 from wakewhen import __version__
-from wakewhen.cli import apps
+from wakewhen.cli import apps, claude_code
 from wakewhen.cli.accounts import access, credentials, login, org
 from wakewhen.cli.endings import reporting_errors
 from wakewhen.cli.service import allow, doctor, mcp, serve
@@ -16,6 +16,7 @@ SECTIONS: dict[str, list[click.Command]] = {
     "Watch": [watch.watch, start.start, start.channel, start.preview, wait.wait, inbox.inbox],
     "Manage": [*manage.COMMANDS, edit.edit, edit.apply, destinations.destinations],
     "Connect": [serve.serve, mcp.mcp, login.login, login.logout, login.console, doctor.doctor],
+    "Plugins": [claude_code.claude_code],
     "Access": [access.whoami, credentials.credentials, apps.apps, apps.tools, access.grants],
     "Administer": [access.keys, access.policies, access.audit, org.org, allow.allow],
 }

@@ -40,7 +40,7 @@ RARE_FOR_CHANNELS = (
 def web_poll_start(context: Context, arguments: PageWatchRequest) -> replies.Started:
     """Watch a URL (HTML, JSON, feed, PDF or text; rendered if it needs JavaScript), or a tool's result, and be woken
     when conditions hold. Rather than guess a selector, use watch_preview. A change condition takes the first reading
-    as its baseline. Check firstCheck's values and warnings, then use web_poll_wait."""
+    as its baseline. Check firstCheck's values and warnings, then follow next, or else use web_poll_wait."""
     return with_short_commands(context.service.starter.start(context.caller, arguments, context.base_url))
 
 
@@ -72,7 +72,7 @@ def monitor_start(context: Context, arguments: MonitorRequest) -> replies.Starte
     each interval, with only: tools.<app>.<tool>(args) (see search_tools; tools.web.get({url, selector?}) is
     built in; throws ToolError), emit(data) to wake you, state (JSON kept between runs, 8 KB), stop(reason),
     console.log. Compare with state and emit only news; on the first run just record. A run has 200 ms of CPU
-    and 20 calls. Then use monitor_wait."""
+    and 20 calls. Then follow next, or else use monitor_wait."""
     return with_short_commands(context.service.starter.start(context.caller, arguments, context.base_url))
 
 

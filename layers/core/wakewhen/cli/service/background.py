@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from wakewhen.client import Unreachable
+from wakewhen.platforms.local.folder import data_folder
 from wakewhen.platforms.local.profile import DEFAULT_PORT, load_profile
 
 LOG = "serve.log"
@@ -27,10 +28,19 @@ def record_process(folder: Path) -> None:
     fcntl.flock(descriptor, fcntl.LOCK_EX)
 
 
+def uses_local_service() -> bool:
+    """Whether no other service is configured."""
+    return not (os.environ.get("WAKEWHEN_URL") or load_profile(data_folder(), "remote").url)
+
+
 def is_served(folder: Path) -> bool:
     """By the lock: whatever answers on the saved port may be another program by now."""
+    return is_locked(folder / PID)
+
+
+def is_locked(path: Path) -> bool:
     try:
-        with (folder / PID).open() as lock:
+        with path.open() as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except FileNotFoundError:
         return False
@@ -46,7 +56,7 @@ def ensure_served(folder: Path) -> None:
         fcntl.flock(turn, fcntl.LOCK_EX)
         problem = None if is_served(folder) else _launch(folder.absolute())
         # One that was being started by hand at that moment will do as well.
-        if problem and not _within(2, lambda: is_served(folder)):
+        if problem and not within(2, lambda: is_served(folder)):
             raise Unreachable(f"The local service did not start. {problem}")
 
 
@@ -55,12 +65,12 @@ def stop(folder: Path) -> bool:
     if not is_served(folder):
         return False
     os.kill(int((folder / PID).read_bytes()), signal.SIGTERM)
-    if not _within(20, lambda: not is_served(folder)):
+    if not within(20, lambda: not is_served(folder)):
         raise ValueError(f"The service has not stopped. Its process id is in {folder / PID}.")
     return True
 
 
-def _within(seconds: float, holds: Callable[[], bool]) -> bool:
+def within(seconds: float, holds: Callable[[], bool]) -> bool:
     deadline = time.monotonic() + seconds
     while not holds():
         if time.monotonic() > deadline:

@@ -1,14 +1,11 @@
 """The command that gives an agent the service's MCP server over standard input and output."""
 
-import os
-
 import click
 
 from wakewhen.cli.options import service_option
-from wakewhen.cli.service.background import ensure_served
+from wakewhen.cli.service.background import ensure_served, uses_local_service
 from wakewhen.client.connection import Connection
 from wakewhen.platforms.local.folder import data_folder
-from wakewhen.platforms.local.profile import load_profile
 
 
 @click.command()
@@ -19,16 +16,15 @@ def mcp(service: str | None) -> None:
     It relays to the configured service. With none, it starts the local one, which goes on running afterwards.
 
     \b
-    claude mcp add wakewhen -- wakewhen mcp
+    codex mcp add wakewhen -- wakewhen mcp
     """
     import anyio
 
     from wakewhen.cli.service.relay import Relay
 
     def find() -> Connection:
-        folder = data_folder()
-        if not (service or os.environ.get("WAKEWHEN_URL") or load_profile(folder, "remote").url):
-            ensure_served(folder)
+        if not service and uses_local_service():
+            ensure_served(data_folder())
         return Connection(service)
 
     anyio.run(Relay(find).run)

@@ -13,6 +13,7 @@ from mcp.shared import inbound
 from pydantic import ValidationError
 
 from wakewhen.api.wire import well_formed
+from wakewhen.cli.claude_code.calls import ConversationCalls
 from wakewhen.client.connection import CONNECT_SECONDS, Connection, is_loopback
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import TOOL_WAIT_LONGEST
@@ -33,6 +34,7 @@ class Relay:
 
     def __init__(self, find: Callable[[], Connection]) -> None:
         self._find = find
+        self._calls = ConversationCalls()
         self._running: dict[types.RequestId, tuple[types.JSONRPCRequest, anyio.CancelScope]] = {}
         self._handshake_version: str | None = None
         self._clients: dict[str, httpx2.AsyncClient] = {}
@@ -59,7 +61,8 @@ class Relay:
     async def _serve(self, request: types.JSONRPCRequest, scope: anyio.CancelScope) -> None:
         with scope:
             try:
-                await self._forward(request)
+                with self._calls.running(request):
+                    await self._forward(request)
             except (Refusal, ValueError, OSError) as error:
                 _send_error(request.id, types.INTERNAL_ERROR, str(error))
         self._running.pop(request.id, None)
@@ -118,6 +121,7 @@ class Relay:
                 self._handshake_version = message.result.get("protocolVersion")
             if isinstance(message, types.JSONRPCError):
                 message.id = request.id
+            self._calls.on_message(request, message)
             _send(message)
             return isinstance(message, types.JSONRPCResponse | types.JSONRPCError)
         return False
