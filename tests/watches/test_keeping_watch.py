@@ -64,13 +64,17 @@ def test_being_offline_is_no_reading_and_no_backoff(world, monkeypatch):
     assert (watch.summary()["checks"], watch.summary()["lastError"]) == (2, None)
 
 
-def test_a_watch_whose_element_has_gone_is_failing_until_it_is_back(world):
+@pytest.mark.parametrize(
+    ("page", "code"),
+    [("<i>120</i>", "no_match"), ("<title>Sign in</title><form><input type=password></form>", "blocked")],
+)
+def test_a_watch_whose_value_has_gone_is_failing_until_it_is_back(world, page, code):
     world.show("<b>120</b>")
     watch = world.watch({"type": "selector_text", "selector": "b", "op": "lt", "value": 100})
-    world.show("<i>120</i>")
+    world.show(page)
     world.advance(180)
     (row,) = world.ok("GET", "/v1/watches?status=failing")["watches"]
-    assert row["lastError"]["code"] == "no_match"
+    assert row["lastError"]["code"] == code
     watch.sees("<b>120</b>")
     assert world.ok("GET", "/v1/watches?status=failing")["watches"] == []
 

@@ -49,9 +49,13 @@ def _mentions(caller: Caller, listing: Listing, words: list[str]) -> bool:
 
 def current_error(state: State) -> Failure | None:
     """The last check's failure. A watch whose conditions no longer find their values is failing too."""
-    if state.health.last_error is None and any(m.unknowns >= UNKNOWNS_BEFORE_NOTICE for m in state.readings.marks):
+    if state.health.last_error:
+        return state.health.last_error
+    if state.readings.stand_ins >= UNKNOWNS_BEFORE_NOTICE:
+        return Failure("blocked", "The site answers with another page, such as a sign-in form. Check it now to see.")
+    if any(mark.unknowns >= UNKNOWNS_BEFORE_NOTICE for mark in state.readings.marks):
         return Failure("no_match", "A condition no longer finds its value. Preview the page, and edit the watch.")
-    return state.health.last_error
+    return None
 
 
 @dataclass(frozen=True)
