@@ -51,6 +51,20 @@ def cards(button=""):
         "<p>Size 42 <b>$89</b></p><p class=price>$89.00</p>",
         "<p>$89.00</p><label><input type=checkbox> Gift wrap $5.00</label>",
         "<p hidden class=price>$1.00</p><p>$89.00</p>",
+        "<p class='price d-none'>$49.00</p><p class=price>$89.00</p>",
+        "<p class='price hidden md:block'>$89.00</p>",
+        "<p class=price>$89.00 <span>($74.17 ex. VAT)</span></p>",
+        "<p class=price>$74.17 ex VAT</p><p class=price>$89.00 inc VAT</p>",
+        "<p class=price>$89.00</p><p class=price>$79.00 with code LAMP10</p>",
+        "<p class=price>$89.00</p><p>$44.50 x 2</p>",
+        "<p class=price>$89.00</p><p>($44.50)</p>",
+        "<p class=price>$89.00</p><p>$44.50/m²</p>",
+        "<p class=price>$89.00</p><p class=price>€82.00</p>",
+        "<p class=price>$89.00</p><label><input type=checkbox>$39.00 Extra shade</label>",
+        "<p>$320.00 value</p><p class=price>$89.00</p>",
+        "<p>Ehemaliger Preis: 120,00 €</p><p>Stark reduziert</p><p class=price>89,00 €</p>",
+        "<button>Add to cart — $89.00</button>",
+        "<p>89:-</p>",
         f"{cards()}<p class=price>$89.00</p>",
         "<div class=related-products><p class=price>$4.00</p></div><p>$89.00</p>",
         f"<p>{'A fine lamp. ' * 60}</p><p class=price>$89.00</p>",
@@ -98,6 +112,20 @@ def test_shops_are_read_in_their_own_language(lang, price, value, buy, sold_out)
         (f"<label>S - Sold out</label><select><option>Sold out</select>{BUY}", True),
         (f"<p>Sold by Lumen</p><p>Order before it is sold out!</p>{BUY}", True),
         (f"<p>Store pickup: not available</p>{BUY}<p>{'Fine. ' * 99}<table><td>Dimmer<td>Not available</table>", True),
+        ("<p>Hurry! Only 3 items left in stock</p>", True),
+        ("<p>Stock: 14</p>", True),
+        ("<button><i>shopping_cart</i> Add to cart</button>", True),
+        ("<div class=btn>Add to cart</div>", True),
+        (f"<p class=d-none>Out of stock</p>{BUY}", True),
+        (f"<p>Sold - 240</p>{BUY}<button>Notify me</button>", True),
+        ("<p>0 in stock</p>", False),
+        ("<p>In stock: No</p>", False),
+        ("<table><tr><th>In stock<td>0</table>", False),
+        ("<p class=hidden>In stock</p><p>Out of stock at the moment</p>", False),
+        (f"<p>Available on backorder</p>{BUY}", False),
+        (f"<p>Ce produit n'est plus en stock</p><fieldset disabled>{BUY}</fieldset>", False),
+        ("<button>Join the waitlist</button>", False),
+        ("<div class=sizes><p>Coming soon</p></div>", None),
         ("<button disabled>Sold out</button>", False),
         ("<p>Out of stock</p><button disabled>Add to cart</button>", False),
         ("<button>Notify me when it's back in stock</button>", False),
@@ -124,6 +152,9 @@ def test_stock_is_read_from_words_and_buttons(body, in_stock):
             "<div class=plan><h2>Basic</h2><p class=price>$9</div><div class=plan><h2>Pro</h2><p class=price>$19</div>"
         ),
         shop("<p>Total: <b class=price>$89.00</b></p>"),
+        shop("<p>Price on request</p><p>Bulb <span class=price>$4.00</span></p>"),
+        shop("<h2>Other lamps</h2><p class=price>$24.00</p>"),
+        shop("<li>Soup <b class=price>$6</b><li>Pie <b class=price>$12</b><li>Tea <b class=price>$3</b>"),
         "<meta property=og:type content=article><h1>Lamp review</h1><p>Price: $89.00</p>",
         "<h1>Sorry</h1><p>Temporarily unavailable</p>",
         ld(*(product(offer(4), name=f"{kind} lamp") for kind in ("Arc", "Desk", "Oil"))) + "<h1>All lamps</h1>",
@@ -177,6 +208,21 @@ def test_a_stated_price_gives_way_to_another_that_is_shown(shown, price, source)
 )
 def test_stated_stock_gives_way_only_to_words_and_buttons_that_agree(stated, shown, in_stock):
     assert read(ld(product(offer(89, stated))) + shop(shown)) == (89, in_stock)
+
+
+def test_a_shown_price_keeps_its_multiplier():
+    assert read("<h1>12 Elm Street</h1><p class=price>$1.2M</p>") == (1_200_000, None)
+
+
+@pytest.mark.parametrize(("size", "in_stock"), [("S", True), ("M", False), ("L", False), ("XL", None)])
+def test_a_variant_is_read_from_radio_buttons(size, in_stock):
+    sizes = (
+        "<input type=radio name=Size id=s value=1><label for=s>S</label>"
+        "<input type=radio name=Size id=m value=2 class=disabled><label for=m>M<span>Unavailable size</span></label>"
+        "<label class=sold-out><input type=radio name=Size value=3> L</label>"
+    )
+    watch = Watching({"type": "product", "field": "inStock", "variant": size, "op": "eq", "value": True})
+    assert watch.check(shop(f"<p class=price>$89.00</p>{sizes}{BUY}")).value is in_stock
 
 
 def test_a_promoted_product_is_not_read():

@@ -43,7 +43,7 @@ class _Patterns:
         not_a_prefix = rf"(?:{space}{CENTS}\d\d|\d\d(?![.,]?\d| ?{CURRENCY})|(?!{space}{_NUMBER}(?!{space}{CURRENCY})))"
         self.amount = re.compile(
             rf"({CURRENCY}){space}{_NUMBER}{cents}|(?<![\d.,]){_NUMBER}{cents}{space}({CURRENCY}){not_a_prefix}"
-            rf"|(?<![\d.,]){_NUMBER}[.,][-–]"
+            rf"|(?<![\d.,]){_NUMBER}(?:[.,][-–]|:-)"
         )
         self.adjusts = re.compile(rf"(?:[+−-]|{_DISCOUNT}(?<![sS]ale):?)\s*$")
         percent = r"\d{1,2}(?:[.,]\d+)?\s?%"
@@ -93,6 +93,12 @@ def intended_number(raw: str, lang: str = "", decimal: str | None = None) -> Num
         return number
     amounts = amounts_in(text[start : digits.end() + 20].replace(BREAK, GAP))
     currency = amounts[0].currency if amounts and start + amounts[0].start <= digits.start() else ""
-    units = [*patterns.power.items(), *(patterns.power_of_money.items() if currency else ())]
-    power = next((power for power, unit in units if unit.match(text, digits.end())), 0)
-    return Number(number.value * 10**power if power else number.value, number.doubt, currency_of(currency))
+    return multiplied(number, text, digits.end(), bool(currency))._replace(currency=currency_of(currency))
+
+
+def multiplied(number: Number, text: str, end: int, is_money: bool) -> Number:
+    """The number times the word that follows it at `end`, such as the M of `$1.2M`."""
+    patterns = _patterns()
+    units = [*patterns.power.items(), *(patterns.power_of_money.items() if is_money else ())]
+    power = next((power for power, unit in units if unit.match(text, end)), 0)
+    return number._replace(value=number.value * 10**power) if power and number.value else number

@@ -21,7 +21,7 @@ _CODES = """AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BIF BMD BND 
     VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG R RM TL Ft Fr Rp Rs Tk S/ đ Br Bs TSh USh Nfk FCFA CFA MTn"""
 _NAMES = """usd eur gbp chf dollars? euros? pounds? francs? franken yen yuan won rupees? rupiah pesos? reais r[ou]+bles?
     kr krone[rn]? kronor zł zl złotych kč korun kn forint lei leu lira baht ringgit rand dong vnđ лв руб рублей р грн
-    ksh ریال ريال تومان"""
+    ksh дин ден тг сум ریال ريال تومان درهم جنيه ر[.]س د[.]إ ج[.]م"""
 _SIGNS = "$¢£¤¥֏؋৳฿៛\u20a0-\u20be\u20c0\u20c1﷼＄￠￡￥￦円元圆圓원"
 _LETTER = "A-Za-zÀ-ɏЀ-ӿ"
 

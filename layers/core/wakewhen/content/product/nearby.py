@@ -21,6 +21,10 @@ _AWAY = re.compile(
     r"\b(?:related|recommend\w*|up ?sells?|cross ?sells?|similar|recently|sponsored|mini ?cart|cart drawer|breadcrumbs?"
     r"|cookies?|newsletter|comments|announcement|modal|tooltip|popover)\b"
 )
+_CONTROLS = ("a", "button", "input", "img")
+_HIDING = {"hidden", "hide", "d-none", "is-hidden", "ng-hide"}
+"""Classes that common style sheets hide."""
+_SHOWN_ON_SOME_SCREENS = re.compile(r"[:-](?:block|flex|inline|grid|table)")
 _SPACES = re.compile(r"\s+")
 # A price may have its sign or its cents in a block of their own.
 _BREAK_IN_PRICE = re.compile(
@@ -85,7 +89,7 @@ class Nearby:
                 elif self._is_away(node):
                     yield edge, node
                 else:
-                    if tag in ("a", "button", "input", "img") or node.attrs.get("role") == "button":
+                    if _is_control(node):
                         self.controls.append(node)
                     if edge:
                         yield edge, node
@@ -99,4 +103,13 @@ class Nearby:
     def _is_away(self, node: LexborNode) -> bool:
         if node.tag in _AWAY_TAGS or (node.tag == "header" and not self.is_after):
             return True
-        return _AWAY.search(names_of(node)) is not None
+        classes = node.attrs.get("class") or ""
+        is_hidden = not _HIDING.isdisjoint(classes.split()) and not _SHOWN_ON_SOME_SCREENS.search(classes)
+        return is_hidden or _AWAY.search(names_of(node)) is not None
+
+
+def _is_control(node: LexborNode) -> bool:
+    if node.tag in _CONTROLS or node.attrs.get("role") == "button":
+        return True
+    looks_like_one = (node.tag or "").endswith("-button") or "btn" in (node.attrs.get("class") or "").split()
+    return looks_like_one and node.css_first("a, button, input") is None

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wakewhen.content.numbers.amounts import Amount, amounts_in
-from wakewhen.content.numbers.currencies import currency_of
+from wakewhen.content.numbers.amounts import Amount, amounts_in, multiplied
+from wakewhen.content.numbers.currencies import currency_of, may_be_same
 from wakewhen.content.numbers.elements import OLD_PRICE, USUAL_PRICE, names_of
 from wakewhen.content.numbers.numbers import Number, first_number
 from wakewhen.content.product import words
@@ -32,6 +32,10 @@ class Candidate(NamedTuple):
     """Whether it is on display, and not part of a sentence."""
     is_final: bool
     """Whether it is marked as the price now, so that no lower one next to it replaces it."""
+    is_qualified: bool
+    """Whether brackets or the words after it limit it, as in "$79 with code LAMP10"."""
+    is_net: bool
+    """Whether it is said to be without tax."""
 
 
 def candidates_in(nearby: Nearby, cards: Cards, lang: str, decimal: str | None) -> Iterator[Candidate]:
@@ -42,39 +46,51 @@ def candidates_in(nearby: Nearby, cards: Cards, lang: str, decimal: str | None) 
         label = folded(normalised(text[max(line_start, previous_end) : amount.start])).rpartition("%")[2][-40:]
         if previous_end <= line_start and not label:
             label = _label_above(text[:line_start])
-        previous_end = amount.end
+        previous_end, after = amount.end, folded(normalised(text[amount.end : line_end][:40]))
         node = nearby.element_at(amount.end - 1)
         names = [names_of(one) for one in cards.wrappers(node, 4)]
         own_names, is_labelled = " ".join(names[:2]), words.PRICE.search(label) is not None
         is_named = is_labelled or any(map(_NAMED_PRICE.search, names))
         is_sale = any(map(_NAMED_SALE.search, names[:1])) or words.SALE_PRICE.search(label) is not None
         if (
-            _is_other_amount(amount, label, folded(normalised(text[amount.end : line_end][:40])), is_named)
+            _is_other_amount(amount, label, after, is_named)
             or (not is_sale and (_NAMED_OTHER.search(own_names) or OLD_PRICE.search(own_names)))
             or cards.links_away(node)
             or cards.hold(node)
         ):
             continue
         number = first_number(amount.text, lang, decimal, is_price=True)._replace(currency=currency_of(amount.currency))
+        if amount.text[-1].isdecimal():
+            number = multiplied(number, text, amount.end, is_money=True)
         is_bare = words.BEFORE_BARE_PRICE.fullmatch(label) is not None and line_end - amount.end < 60
         is_usual = USUAL_PRICE.search(own_names) or words.USUAL_PRICE.search(label)
         if number.value != 0:
             is_set_apart = is_bare or (is_named and len(label) < 30) or (is_sale and len(label) < 12)
+            is_set_apart = is_set_apart or words.BUY.match(label) is not None
             is_final = is_sale or (is_labelled and not is_usual)
-            yield Candidate(number, amount.start, amount.end, is_named, is_set_apart, is_final)
+            is_qualified = label.endswith(("(", "（")) or not words.AFTER_PLAIN_PRICE.match(after)
+            is_net = words.WITHOUT_TAX.match(after) is not None
+            yield Candidate(number, amount.start, amount.end, is_named, is_set_apart, is_final, is_qualified, is_net)
 
 
 def best_of(candidates: list[Candidate]) -> Candidate | None:
-    """The first that is set apart, or a lower one right after it: the first is then the price before a discount."""
-    plausible = [one for one in candidates if one.is_set_apart]
-    if not plausible:
-        return None
-    first, *rest = plausible
-    if rest and not first.is_final and (old := first.number.value) and (new := rest[0].number.value):
-        adjacent = rest[0].start - first.end < (40 if rest[0].is_final else 8)
-        if adjacent and old / (10 if rest[0].is_final else 3) < new < old:
-            return rest[0]
-    return first
+    """The first that is set apart, unless the next one replaces it."""
+    plausible = [one for one in candidates if one.is_set_apart][:2]
+    return plausible[1] if len(plausible) == 2 and _is_replaced(*plausible) else next(iter(plausible), None)
+
+
+def _is_replaced(first: Candidate, second: Candidate) -> bool:
+    """Whether the second is the same price after a discount, or with tax."""
+    if not (first.number.value and second.number.value and may_be_same(first.number.currency, second.number.currency)):
+        return False
+    ratio, gap = float(second.number.value / first.number.value), second.start - first.end
+    if first.is_net != second.is_net:
+        return first.is_net and gap < 40 and 1 < ratio < 1.3
+    if first.is_final:
+        return False
+    if second.is_final:
+        return gap < 40 and 0.1 < ratio < 1
+    return gap < 8 and 1 / 3 < ratio < 1 and not second.is_qualified
 
 
 def _label_above(text: str) -> str:
@@ -88,4 +104,6 @@ def _label_above(text: str) -> str:
 def _is_other_amount(amount: Amount, label: str, after: str, is_named: bool) -> bool:
     if amount.currency in _ALSO_WORDS and not is_named:
         return True
-    return bool(words.OTHER_AMOUNT.search(label) or words.OTHER_AMOUNT_AFTER.match(after))
+    return bool(
+        (words.OTHER_AMOUNT.search(label) and not words.BUY.match(label)) or words.OTHER_AMOUNT_AFTER.match(after)
+    )

@@ -14,24 +14,30 @@ from wakewhen.content.text import BREAK, GAP, folded, normalised
 _LINE = re.compile(f"[^{BREAK}{GAP} ][^{BREAK}{GAP}]*")
 _NAMED_BUY = re.compile(r"add.?to.?(?:cart|bag|basket)|\bbuy(?:\b|_)", re.IGNORECASE)
 _NAMED_CHOICE = re.compile(r"\b(?:sizes?|swatch\w*)\b(?! (?:base|small|medium|large|mini|xs|sm|md|lg|xl))")
+_STATES = {
+    "OutOfStock": words.SOLD_OUT,
+    "PreOrder": words.PRE_ORDER,
+    "BackOrder": words.BACK_ORDER,
+    "InStock": words.IN_STOCK,
+}
+_NEXT_CELL = re.compile(f"{GAP}[{GAP} ]*([^{BREAK}{GAP}]+)")
 
 
 def availability_in(line: str) -> str:
     """What a line of text says about stock, by its schema.org name. Empty if nothing."""
     text = folded(line.strip()[:100])
-    if words.SOLD_OUT.match(text):
-        return "OutOfStock"
-    return "PreOrder" if words.PRE_ORDER.match(text) else "InStock" if words.IN_STOCK.match(text) else ""
+    if quantity := words.QUANTITY.match(text):
+        return "OutOfStock" if words.NONE_LEFT.match(quantity["before"] or quantity["after"]) else "InStock"
+    return next((state for state, pattern in _STATES.items() if pattern.match(text)), "")
 
 
 def statement_in(nearby: Nearby, cards: Cards) -> str:
     """The availability in the line about stock that is nearest to the heading."""
     lines = list(_LINE.finditer(nearby.text))
     for line in lines if nearby.is_after else reversed(lines):
-        if state := availability_in(line[0]):
-            node = nearby.element_at(line.start())
-            if not any(map(_is_choice, cards.wrappers(node, 3))) and not cards.hold(node):
-                return state
+        if (state := availability_in(line[0])) and _is_about_the_product(nearby.element_at(line.start()), cards):
+            cell = _NEXT_CELL.match(nearby.text, line.end())
+            return "OutOfStock" if cell and words.NONE_LEFT.match(folded(cell[1])) else state
     return ""
 
 
@@ -57,17 +63,32 @@ def offers_contact(nearby: Nearby) -> bool:
     return any(words.CONTACT_SELLER.fullmatch(_caption(control)) for control in nearby.controls)
 
 
+def offers_waiting_list(nearby: Nearby, cards: Cards) -> bool:
+    lines = (line for line in _LINE.finditer(nearby.text) if words.WAITING_LIST.match(folded(line[0][:100])))
+    return any(_is_about_the_product(nearby.element_at(line.start()), cards) for line in lines)
+
+
 def is_disabled(control: LexborNode) -> bool:
-    attributes = control.attrs
-    named = "disabled" in names_of(control).split()
-    return named or "disabled" in attributes or attributes.get("aria-disabled") == "true"
+    """Whether it, or the element around it, is marked so."""
+    return any(
+        "disabled" in names_of(one).split() or "disabled" in one.attrs or one.attrs.get("aria-disabled") == "true"
+        for one in (control, control.parent if control.parent and control.tag != "option" else control)
+    )
 
 
 def _caption(control: LexborNode) -> str:
     image = control.css_first("img[alt]")
     captions = (control.attrs.get(name) for name in ("value", "alt", "aria-label", "title"))
-    text = control.text().strip() or next(filter(None, captions), "") or (image.attrs.get("alt") if image else "")
+    text = (
+        control.text(separator=" ").strip()
+        or next(filter(None, captions), "")
+        or (image.attrs.get("alt") if image else "")
+    )
     return folded(normalised((text or "")[:400]))
+
+
+def _is_about_the_product(node: LexborNode, cards: Cards) -> bool:
+    return not any(map(_is_choice, cards.wrappers(node, 3))) and not cards.hold(node)
 
 
 def _is_choice(node: LexborNode) -> bool:

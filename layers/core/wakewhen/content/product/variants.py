@@ -1,17 +1,22 @@
 """Picks one size or colour among a product's offers, by the user's words or by the page's URL."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
+from selectolax.lexbor import LexborNode
+
 from wakewhen.content.markup import Markup, resolve
 from wakewhen.content.numbers.amounts import amounts_in, intended_number
+from wakewhen.content.numbers.elements import names_of
 from wakewhen.content.product.heading import NAME_CHARS, words_of
 from wakewhen.content.product.offers import Offer
-from wakewhen.content.product.stock import availability_in
+from wakewhen.content.product.stock import availability_in, is_disabled
 from wakewhen.content.text import folded, normalised
 
 _CHOICE = "variant|variation|size|colou?r|option|attribute|sku|größe|groesse|farbe|taille|couleur|talla|taglia|maat"
+_NAMED_SOLD_OUT = re.compile(r"\b(?:sold ?out|out of stock|unavailable|disabled)\b")
 _VARIANT_KEYS = ("variant", "variant_id", "variantid", "variation_id", "sku", "skuid")
 
 
@@ -57,26 +62,41 @@ def linked(offers: list[Offer], url: str) -> list[Offer] | None:
 
 
 def menu_offers(markup: Markup, decimal: str | None) -> list[Offer]:
-    """The choices in the page's menus of sizes or colours. Only those that are marked have a price or a stock."""
+    """The sizes or colours in the page's menus, or else its radio buttons. Only marked ones have a price or a stock."""
     offers = []
-    for menu in markup.select("select"):
-        name = folded(" ".join(menu.attrs.get(one) or "" for one in ("name", "id", "class", "aria-label")))
-        if menu.attrs.get("name") != "id" and not re.search(_CHOICE, name):
-            continue
-        for option in menu.css("option:not([value=''])"):
-            text = normalised(option.text())[:NAME_CHARS]
-            label, *remarks = re.split(r" [-–—] |[(:]", text)
-            stated = next(filter(None, map(availability_in, remarks)), "")
-            amount = next((amount for amount in amounts_in(text.replace(" - ", " ")) if amount.stands_alone), None)
-            offers.append(
-                Offer(
-                    intended_number(amount.text, markup.lang, decimal) if amount else None,
-                    stated or ("OutOfStock" if "disabled" in option.attrs else ""),
-                    tuple(filter(None, (option.attrs.get("data-sku"), option.attrs.get("value")))),
-                    (label.strip(),),
-                )
+    for control, shown in list(_options(markup)) or _radio_buttons(markup):
+        text = normalised(shown.text(separator=" - ", strip=True)).strip(" -")[:NAME_CHARS]
+        label, *remarks = re.split(r" [-–—] |[(:]", text or control.attrs.get("value") or "")
+        stated = next(filter(None, map(availability_in, remarks)), "")
+        amount = next((amount for amount in amounts_in(text.replace(" - ", " ")) if amount.stands_alone), None)
+        is_marked = is_disabled(control) or _NAMED_SOLD_OUT.search(f"{names_of(control)} {names_of(shown)}")
+        offers.append(
+            Offer(
+                intended_number(amount.text, markup.lang, decimal) if amount else None,
+                stated or ("OutOfStock" if is_marked else ""),
+                tuple(filter(None, (control.attrs.get("data-sku"), control.attrs.get("value")))),
+                (label.strip(),),
             )
+        )
     return offers
+
+
+def _options(markup: Markup) -> Iterator[tuple[LexborNode, LexborNode]]:
+    """Each control, with the element that shows its name."""
+    for menu in filter(_is_for_a_variant, markup.select("select")):
+        yield from ((option, option) for option in menu.css("option:not([value=''])"))
+
+
+def _radio_buttons(markup: Markup) -> Iterator[tuple[LexborNode, LexborNode]]:
+    labels = {label.attrs.get("for"): label for label in markup.select("label[for]")}
+    for button in filter(_is_for_a_variant, markup.select("input[type=radio]")):
+        around = button.parent if button.parent and button.parent.tag == "label" else button
+        yield button, labels.get(button.id or "", around)
+
+
+def _is_for_a_variant(control: LexborNode) -> bool:
+    names = folded(" ".join(control.attrs.get(one) or "" for one in ("name", "id", "class", "aria-label")))
+    return control.attrs.get("name") == "id" or re.search(_CHOICE, names) is not None
 
 
 def variants_among(offers: list[Offer]) -> list[Variant]:

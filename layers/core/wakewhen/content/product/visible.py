@@ -8,10 +8,12 @@ from selectolax.lexbor import LexborNode
 from wakewhen.content.markup import Markup
 from wakewhen.content.numbers.elements import struck_by_style
 from wakewhen.content.numbers.numbers import Number
+from wakewhen.content.product import words
 from wakewhen.content.product.cards import Cards
 from wakewhen.content.product.nearby import Nearby
 from wakewhen.content.product.prices import Candidate, best_of, candidates_in
-from wakewhen.content.product.stock import buy_buttons, is_disabled, offers_contact, statement_in
+from wakewhen.content.product.stock import buy_buttons, is_disabled, offers_contact, offers_waiting_list, statement_in
+from wakewhen.content.text import folded
 
 # Distances from the heading, in characters of text. The negative ones are before it.
 _NEAR, _FAR, _JUST_BEFORE, _FAR_BEFORE = 400, 3000, -100, -2500
@@ -32,7 +34,13 @@ class Shown:
         if (best := self._best) is None:
             return None
         is_article = best.is_named and self._markup.first("meta[property='og:type'][content=article]") is not None
-        sells = self._is_product or (best.is_named and not is_article) or self._statement or self._buttons
+        is_price_list = len({one.number.value for one in self._candidates(_NEAR) if one.is_named}) > 2
+        sells = (
+            self._is_product
+            or (best.is_named and not is_article and not is_price_list)
+            or self._statement
+            or self._buttons
+        )
         return best.number if sells else None
 
     def shows(self, prices: set[Decimal | None]) -> bool:
@@ -49,9 +57,11 @@ class Shown:
         if self._statement == "OutOfStock":
             # With a button too, a style sheet that a check does not load hides one of the two.
             return "" if self.can_buy else self._statement
-        if self._statement or self._buttons:
-            return self._statement or ("InStock" if self.can_buy else "")
-        return "InStock" if offers_contact(self._text(_FAR)) else ""
+        if self._statement or self.can_buy:
+            return self._statement or "InStock"
+        if offers_waiting_list(self._text(_NEAR), self._cards):
+            return "OutOfStock"
+        return "InStock" if not self._buttons and offers_contact(self._text(_FAR)) else ""
 
     @cached_property
     def near_statement(self) -> str:
@@ -77,6 +87,9 @@ class Shown:
     @cached_property
     def _best(self) -> Candidate | None:
         """Away from the heading, only an amount that is called a price counts."""
+        first = next((one.start for one in self._candidates(_NEAR)), None)
+        if words.PRICE_ON_REQUEST.search(folded(self._text(_NEAR).text[:first])):
+            return None
         return (
             best_of(self._candidates(_NEAR))
             or best_of([one for one in self._candidates(_JUST_BEFORE) if one.is_named])
