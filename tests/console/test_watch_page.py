@@ -52,6 +52,9 @@ def test_an_edit_changes_only_what_was_edited(console, served, site):
     for number in (1, 2):
         console.page.get_by_label("Label").nth(number).fill(f"renamed {number}")
         expected["conditions"][number]["id"] = f"renamed {number}"
+    console.page.get_by_text("Credential, headers and JavaScript").click()
+    console.fill({"Run the page’s scripts": "false"})
+    expected["render"] = False
     console.fill({"Check": "cron", "Cron expression": "0 * * * *", "Time zone": "UTC"})
     del expected["intervalSeconds"]
     console.button("Save the changes").click()

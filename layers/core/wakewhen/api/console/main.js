@@ -15,7 +15,7 @@ import { showHome } from "./views/home.js";
 import { showKeys } from "./views/keys.js";
 import { showPolicies } from "./views/policies.js";
 import { codeIn, showSignIn, signIn } from "./views/sign-in.js";
-import { showEdit, showNew } from "./views/watch-form/form.js";
+import { showEdit, showNew } from "./views/watch-form/load.js";
 import { showWatch } from "./views/watch.js";
 
 // For the address `#/place/name?query`, the view's `show(root, {name, query, signal})` fills `root`. The signal is
@@ -67,12 +67,10 @@ function drawHeader(current) {
   const { identity } = session;
   const tab = (place, label) => el("a", { href: `#/${place}`, "aria-current": place === current && "page" }, label);
   const tabs = Object.entries(VIEWS).filter(([, view]) => view.label && (isAdmin() || !view.admins));
-  const nav = document.querySelector("nav");
   fill(
-    nav,
+    document.querySelector("nav"),
     identity ? tabs.map(([place, view]) => tab(place, view.label)) : [tab("", "Sign in"), tab("events", "Events")],
   );
-  nav.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   const leave = () => {
     signOut();
     go("#/");

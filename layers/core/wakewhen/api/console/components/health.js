@@ -5,7 +5,7 @@ import { relative } from "../lib/times.js";
 
 export const WARNINGS = {
   no_match: "A selector or path finds nothing.",
-  needs_javascript: "The page seems to be built by JavaScript, which a check does not run.",
+  needs_javascript: "The page seems to be built by JavaScript, which was not run.",
   not_a_number: "The text being compared is not a number.",
   ambiguous_number: "A number can be read in two ways.",
   several_numbers: "The text has several numbers, and the first is used.",

@@ -17,7 +17,7 @@ function reading({ id, description, holds, unknown, value, currency, keyedBy, va
   const item = ({ text, url, kept }) => el("li", link(url, text), !kept && el("span.muted", " (filtered out)"));
   return el(
     "li",
-    el("div.spread", el("div", el("b", id), description && el("span.muted", " ", description)), verdict),
+    el("div.spread", el("div", el("b", description ?? id), description && el("span.source", ` (${id})`)), verdict),
     value !== null && el("p", el("span.muted", "Reads "), el("code", showValue(value)), currency && ` ${currency}`),
     values && el("p.hint", `It reads the first of several matches: ${values.map(showValue).join(", ")}`),
     items && el("ul.items.hint", items.map(item)),
@@ -62,6 +62,7 @@ export function checkReport(report, isPreview = false) {
     "div.stack",
     headline(report, isPreview),
     report.ok && report.conditions && readings(report.conditions),
+    report.rendered && el("p.hint", "The page’s scripts were run to read it."),
     report.warnings.map(({ code, id, message }) => remark("warn", code, id && el("b", `${id}: `), message)),
     block("Also reported", asLines(report.report)),
     block(

@@ -82,7 +82,7 @@ export async function showAudit(root, { query, signal }) {
   fill(
     root,
     heading("Audit log", lead),
-    el("div.card", form(filter, filterFields(query), submitRow("Show records"))),
+    el("div.card.audit-filters", form(filter, filterFields(query), submitRow("Show records"))),
     log,
   );
 }

@@ -36,10 +36,12 @@ export function entryOf(catalogue, condition) {
   return { ...entry, [operand === "boolean" ? "truth" : "value"]: value, original: JSON.stringify(condition) };
 }
 
-/** The test in words, with the value as it will be sent, such as "is below 1000". */
-export function testWords(catalogue, { type, op, value, not }) {
-  const test = catalogue.ops[op]?.label ?? catalogue.types[type].label.toLowerCase();
-  return `${not ? "not: " : ""}${test}${value === undefined ? "" : ` ${showValue(value)}`}`;
+/** A condition in words, with its value as it will be sent, such as ".price is below 1000". */
+export function inWords(catalogue, { type, op, value, not, field: productField, path, selector }) {
+  const subject = catalogue.productFields[productField]?.label ?? path ?? selector;
+  const { label } = catalogue.types[type];
+  const test = op ? `${subject ?? label} ${catalogue.ops[op].label}` : label;
+  return `${not ? "Not: " : ""}${test}${value === undefined ? "" : ` ${showValue(value)}`}`;
 }
 
 function catalogueField({ label, example, choices }, name) {

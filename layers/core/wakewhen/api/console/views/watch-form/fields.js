@@ -21,6 +21,7 @@ export const FIRE_POLICIES = {
   cooldown: "Repeatedly, with a cooldown",
 };
 const CONTENT_KINDS = { "": "Automatic", html: "HTML", json: "JSON", xml: "XML", text: "Text" };
+const RENDERING = { "": "When it needs them", true: "Always", false: "Never" };
 const SIGNATURES = { "": "None", github: "GitHub", standard: "Standard Webhooks" };
 const SCRIPT_EXAMPLE = `const build = await tools.web.get({url: "https://ci.example/builds/7.json"});
 console.log(build.status);
@@ -162,7 +163,7 @@ export const requestFields = (credentials, chosen) =>
       "div",
       el(
         "details.quiet-details",
-        el("summary", "Credential and headers"),
+        el("summary", "Credential, headers and JavaScript"),
         stack(
           credentialField(
             "Credential",
@@ -176,6 +177,7 @@ export const requestFields = (credentials, chosen) =>
             textarea("headers", { rows: 2, placeholder: "Accept-Language: de" }),
             "One a line. Secrets go in a credential.",
           ),
+          from(["page"], field("Run the page’s scripts", select("render", RENDERING))),
         ),
       ),
     ),

@@ -1,16 +1,15 @@
 // The form that starts a watch of any source, or edits one.
 
 import { segments } from "../../components/controls.js";
+import { toast } from "../../components/dialogs.js";
 import { bringIntoView, form, showError, submitRow, validate, values } from "../../components/forms.js";
 import { toolSearch } from "../../components/tool-search.js";
-import { call, invalid, path, Refusal } from "../../lib/api.js";
+import { invalid, Refusal } from "../../lib/api.js";
 import { button, callout, copyable, el, fill, heading, icon } from "../../lib/dom.js";
 import { go, permission } from "../../lib/session.js";
 import { progress } from "../../lib/times.js";
-import { listCredentials } from "../credentials.js";
-import { listDestinations } from "../destinations.js";
-import { conditionsEditor, entryOf, testWords } from "./conditions.js";
-import { draftStore, draftValues, restoreValues } from "./draft.js";
+import { conditionsEditor, inWords } from "./conditions.js";
+import { draftValues, restoreValues } from "./draft.js";
 import {
   deliveryFields,
   modeField,
@@ -21,9 +20,9 @@ import {
   sourceFields,
   timingFields,
 } from "./fields.js";
-import { picker } from "./picker.js";
+import { conditionPicker } from "./picker.js";
 import { previewPanel } from "./preview.js";
-import { definitionValues, editRequest, previewRequest, sourceRequest, SOURCES, startRequest } from "./request.js";
+import { editRequest, previewRequest, sourceRequest, SOURCES, startRequest } from "./request.js";
 import { editWatch, startWatch, submitWatch } from "./submit.js";
 
 /** Each preview is a request to someone's site, and a key has 30 a minute. */
@@ -34,28 +33,9 @@ const SOURCE_LABELS = Object.fromEntries(Object.entries(SOURCES).map(([name, { l
 /** The controls that a preview does not need. */
 const UNPREVIEWED = ["name", "webhook", "schedule.cron", "intervalSeconds", "ttlSeconds", "cooldownSeconds"];
 
-const loadChoices = (signal) =>
-  Promise.all([call("GET", "v1/conditions", { signal }), listCredentials(signal), listDestinations(signal)]);
-
-export async function showNew(root, { name, signal }) {
-  const drafts = draftStore("new");
-  const draft = drafts.read() ?? { source: "page", values: {}, conditions: [] };
-  if (Object.hasOwn(SOURCES, name)) draft.source = name;
-  drawForm(root, { draft, drafts, choices: await loadChoices(signal), signal });
-}
-
-export async function showEdit(root, { name: ref, signal }) {
-  const [watch, choices] = await Promise.all([call("GET", path`v1/watches/${ref}`, { signal }), loadChoices(signal)]);
-  const { definition, source } = watch;
-  if (!definition) throw invalid(undefined, "Only a watch’s owner can edit it, with a key that may use watch_update.");
-  const conditions = (definition.conditions ?? []).map((each) => entryOf(choices[0], each));
-  const saved = { source, values: definitionValues(definition), conditions, hasChosenPolicy: true };
-  const drafts = draftStore(`edit ${ref}`, JSON.stringify(definition));
-  drawForm(root, { draft: drafts.read() ?? saved, drafts, choices, signal, watch, saved });
-}
-
 /** For an edit, `watch` is its detail, and `saved` is the draft that has no changes. */
-function drawForm(root, { draft, drafts, choices: [catalogue, credentials, destinations], signal, watch, saved }) {
+export function drawForm(root, { draft, drafts, choices, signal, watch, saved }) {
+  const [catalogue, credentials, destinations] = choices;
   let { source, hasChosenPolicy, isHalfTyped } = draft;
   let isAdding = false;
   let typing;
@@ -88,59 +68,54 @@ function drawForm(root, { draft, drafts, choices: [catalogue, credentials, desti
       validate(node, UNPREVIEWED);
       if (source === "channel" && !values(node).sample)
         throw invalid("sample", "Give a post to try the conditions on.");
-      const isReady = canPreview && (SOURCES[source].route !== "v1/watches" || entries().length > 0);
+      const isReady = canPreview && (!SOURCES[source].needsConditions || entries().length > 0);
       return isReady ? previewRequest(source, values(node), readConditions()) : null;
     });
 
+  function openPicker() {
+    isAdding = true;
+    adapt();
+    picker.node.focus();
+    picker.look();
+  }
+
   function choose({ condition, url }) {
-    if (url && (watch || entries().length)) {
-      return bringIntoView(
-        showError(node, invalid("url", `That feed has an address of its own, so it needs a watch of its own: ${url}`)),
-      );
-    }
+    if (url && (watch || entries().length)) return toast(`That feed needs a watch of its own, on ${url}`, "warn");
     if (url) node.elements.url.value = url;
     isAdding = isHalfTyped = false;
     conditions.add(condition);
   }
 
-  function useTool({ app, name, call: spelling }) {
+  function useTool({ app, name, call }) {
     if (source === "tool") node.elements["tool.name"].value = `${app}.${name}`;
-    else node.elements.script.setRangeText(`await ${spelling}({})`);
+    else node.elements.script.setRangeText(`await ${call}({})`);
     node.elements[source === "tool" ? "tool.name" : "script"].dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   async function submit(given) {
     clearTimeout(typing);
-    if (SOURCES[source].route === "v1/watches" && !entries().length) {
-      finder.node.scrollIntoView({ block: "center" });
+    if (SOURCES[source].needsConditions && !entries().length) {
+      picker.node.scrollIntoView({ block: "center" });
       throw invalid(undefined, "Choose what to wait for, under “What to watch”.");
     }
     const body = startRequest(source, given, readConditions());
     const patch = watch && editRequest(savedRequest, body);
     const send = () => (watch ? editWatch(watch.ref, patch) : startWatch(SOURCES[source].route, body, drafts));
     fill(status, progress(watch ? "Saving…" : "Starting…"));
-    await submitWatch({ verb: watch ? "Save" : "Start", previewing: preview.run(), send, drafts, signal }).finally(() =>
-      fill(status),
-    );
+    const verb = watch ? "Save" : "Start";
+    await submitWatch({ verb, previewing: preview.run(), send, drafts, signal }).finally(() => fill(status));
   }
 
   const sourcePart = sourceFields(!watch && permission("search_tools").allowed && toolSearch({ use: useTool }));
-  const finder = picker(readSource, choose, signal);
+  const showRefusal = (refusal) => showError(node, refusal);
+  const picker = conditionPicker({ readSource, choose, showRefusal, signal });
   const preview = previewPanel({
     readRequest: readPreview,
-    describe: (condition) => testWords(catalogue, condition),
-    showRefusal: (refusal) => showError(node, refusal),
+    describe: (condition) => inWords(catalogue, condition),
+    showRefusal,
   });
-  const addAnother = button(
-    [icon("add"), "Add a condition"],
-    () => {
-      isAdding = true;
-      adapt();
-      finder.look();
-    },
-    "small",
-  );
-  const conditionsPart = el("div.stack", conditions.node, finder.node, el("div", addAnother), modeField());
+  const addAnother = button([icon("add"), "Add a condition"], openPicker, "small");
+  const conditionsPart = el("div.stack", conditions.node, picker.node, el("div", addAnother), modeField());
   const discard = button("Discard the draft", () => {
     drafts.discard();
     go(watch ? `#/watch/${watch.ref}` : "#/new");
@@ -170,34 +145,31 @@ function drawForm(root, { draft, drafts, choices: [catalogue, credentials, desti
 
   /** Bring every part of the form in line with its values. */
   function adapt() {
-    const { kind, route } = SOURCES[source];
+    const { kind, route, needsConditions } = SOURCES[source];
     if (!hasChosenPolicy) {
       const isRepeating = source === "channel" || entries().some((entry) => entry.type === "new_items");
       node.elements.firePolicy.value = isRepeating ? "every_change" : "once";
     }
     showFieldsFor(node, { ...draftValues(node), source, conditions: entries(), isEdit: Boolean(watch) });
-    node.elements.name.required = route !== "v1/watches";
-    node.elements.name.placeholder = route === "v1/watches" ? "Optional" : "failed builds";
+    node.elements.name.required = !needsConditions;
+    node.elements.name.placeholder = needsConditions ? "Optional" : "failed builds";
     conditionsPart.hidden = source === "script";
-    finder.node.hidden = entries().length > 0 && !isAdding;
-    addAnother.hidden = !finder.node.hidden || entries().length >= catalogue.maxConditions;
-    finder.adapt(source);
+    picker.node.hidden = entries().length > 0 && !isAdding;
+    addAnother.hidden = !picker.node.hidden || entries().length >= catalogue.maxConditions;
+    picker.adapt(source);
     preview.adapt();
     const { allowed, why } = permission(START_TOOLS[kind]);
     fill(denial, !watch && !allowed && callout("warn", why));
     fill(lead, SOURCES[source].lead);
     const body = tryReading(false, () => startRequest(source, values(node), readConditions()));
-    fill(
-      json,
-      body ? copyable(`POST /${route}`, JSON.stringify(body, null, 2)) : el("p.muted", "Fill in the form first."),
-    );
+    fill(json, body ? copyable(`POST /${route}`, JSON.stringify(body, null, 2)) : "Fill in the form first.");
   }
 
   /** Suggest conditions if the user is choosing one, and preview those that there are. */
   function refresh(isAsked = false) {
     clearTimeout(typing);
     if (signal.aborted || (!isAsked && (isHalfTyped || source === "script"))) return;
-    if (!conditionsPart.hidden && !finder.node.hidden) finder.look(isAsked);
+    if (!conditionsPart.hidden && !picker.node.hidden) picker.look(isAsked);
     if (conditionsPart.hidden || entries().length || source === "channel") preview.run(isAsked);
   }
 
@@ -212,22 +184,24 @@ function drawForm(root, { draft, drafts, choices: [catalogue, credentials, desti
   node.oninput = ({ target, inputType }) => {
     hasChosenPolicy ||= target.name === "firePolicy";
     // Half an address is someone else's, so a source is fetched only once it is pasted or left.
-    if (sourcePart.contains(target) && target.name) isHalfTyped = inputType !== "insertFromPaste";
+    if (target.name) isHalfTyped = sourcePart.contains(target) && inputType !== "insertFromPaste";
     changed();
     if (inputType === "insertFromPaste" && target.name === "url") refresh();
   };
   sourcePart.onchange = () => {
-    isHalfTyped = false;
+    // A field also reports a change when the user switches to another window.
+    isHalfTyped &&= !document.hasFocus();
     changed();
   };
   node.onkeydown = (event) => {
-    const isInLine = event.target.matches("input, select") || event.ctrlKey || event.metaKey;
-    if (event.key !== "Enter" || !isInLine || event.defaultPrevented) return;
+    const asksForPreview = event.target.matches("input, select") || event.ctrlKey || event.metaKey;
+    if (event.key !== "Enter" || !asksForPreview || event.defaultPrevented) return;
     event.preventDefault();
     refresh(true);
   };
 
   sourcePart.disabled = Boolean(watch);
+  /** What the form would send with no changes. An edit sends only what differs from it. */
   let savedRequest;
   if (watch) {
     restoreValues(node, saved.values);

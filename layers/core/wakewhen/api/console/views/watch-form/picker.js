@@ -3,7 +3,7 @@
 import { field, input, searchBox } from "../../components/controls.js";
 import { openDialog, showWhenDone } from "../../components/dialogs.js";
 import { problemIn } from "../../components/report.js";
-import { call } from "../../lib/api.js";
+import { call, invalid } from "../../lib/api.js";
 import { button, callout, count, el, fill, remark } from "../../lib/dom.js";
 import { pageView } from "./page-view.js";
 
@@ -29,9 +29,9 @@ function suggestionButton(suggestion, choose) {
 
 /**
  * `readSource(isAsked)` gives the source as a preview request, or null while the form lacks it. `choose` is given a
- * suggestion: `{condition, url}`.
+ * suggestion: `{condition, url}`. `showRefusal` returns whether it could show a refusal beside a field.
  */
-export function picker(readSource, choose, signal) {
+export function conditionPicker({ readSource, choose, showRefusal, signal }) {
   const results = el("div.stack", { "aria-live": "polite" });
   const text = input(null, { type: "search", maxlength: 200, placeholder: "129.00" });
   const pickButton = button("Click it in the page", pickInPage);
@@ -45,14 +45,18 @@ export function picker(readSource, choose, signal) {
   const byHand = button("Write a condition", () => choose({ condition: BY_HAND }));
   const node = el(
     "section.picker",
-    { "aria-label": "What can be watched" },
+    { "aria-label": "What can be watched", tabindex: -1 },
+    el("h3", "What should it wait for?"),
     results,
     finder,
     el("div.buttons", pickButton, byHand),
   );
   let looking, lookedAt;
 
-  const preview = (body, aborted) => call("POST", "v1/preview", { body, signal: AbortSignal.any([signal, aborted]) });
+  const preview = (body, aborted) =>
+    call("POST", "v1/preview", { body, signal: AbortSignal.any([signal, aborted]) }).catch((error) => {
+      throw error.field && showRefusal(error) ? invalid(undefined, "Fix the field that is marked.") : error;
+    });
 
   function drawSuggestions(report, find) {
     if (!report.ok) return callout("bad", problemIn(report));
@@ -67,7 +71,7 @@ export function picker(readSource, choose, signal) {
     ];
   }
 
-  /** Forget what was shown, because it is of another source. */
+  /** Drop the suggestions, and any search for them that is under way. */
   function reset() {
     looking?.abort();
     lookedAt = null;
@@ -114,7 +118,10 @@ export function picker(readSource, choose, signal) {
   function adapt(source) {
     pickButton.hidden = source !== "page";
     finder.hidden = results.hidden = source === "channel";
-    if (lookedAt && lookedAt !== JSON.stringify(readSource(false))) reset();
+    if (lookedAt && lookedAt !== JSON.stringify(readSource(false))) {
+      text.value = "";
+      reset();
+    }
   }
 
   reset();

@@ -5,6 +5,7 @@ import { call, Refusal } from "../../lib/api.js";
 import { button, callout, el, fill } from "../../lib/dom.js";
 import { progress } from "../../lib/times.js";
 
+const REUSED_MS = 60_000;
 const WAITING =
   "What the conditions read, or what the script logs and would emit, appears here. A preview stores nothing and calls no tool that writes.";
 
@@ -24,7 +25,7 @@ export function previewPanel({ readRequest, describe, showRefusal }) {
     ),
     result,
   );
-  /** The latest preview: its body as JSON, and a promise of its report, which is undefined if it was refused. */
+  /** The latest preview: its body as JSON, its time, and a promise of its report, which is undefined if it was refused. */
   let latest;
 
   function reset() {
@@ -49,12 +50,12 @@ export function previewPanel({ readRequest, describe, showRefusal }) {
     }
   }
 
-  /** Preview the form, unless that has been done. `isAsked` repeats it. Resolves to the report, if there is one. */
+  /** Preview the form, unless that has just been done. `isAsked` repeats it. Resolves to the report, if there is one. */
   function run(isAsked = false) {
     const body = readRequest(isAsked);
     if (!body) return reset();
-    if (isAsked || latest?.json !== JSON.stringify(body)) {
-      const preview = (latest = { json: JSON.stringify(body) });
+    if (isAsked || latest?.json !== JSON.stringify(body) || Date.now() - latest.time > REUSED_MS) {
+      const preview = (latest = { json: JSON.stringify(body), time: Date.now() });
       preview.report = fetchReport(body, () => latest === preview);
     }
     return latest.report;

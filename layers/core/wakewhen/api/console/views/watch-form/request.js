@@ -4,11 +4,29 @@ import { lifetimeIn } from "../../components/actions.js";
 import { durationValues, lines, secondsOf } from "../../components/controls.js";
 import { invalid, parseJson } from "../../lib/api.js";
 
-/** Each source, with the `kind` of watch that it makes and the route that starts it. */
+/** Each source, with its `kind` of watch and the route that starts it. One that needs conditions is named after them. */
 export const SOURCES = {
-  page: { label: "Page", kind: "page", route: "v1/watches", lead: "A web page, feed, JSON API or PDF." },
-  graphql: { label: "GraphQL", kind: "page", route: "v1/watches", lead: "The answer to a GraphQL query." },
-  tool: { label: "Tool", kind: "script", route: "v1/watches", lead: "The result of an app’s tool, with no script." },
+  page: {
+    label: "Page",
+    kind: "page",
+    route: "v1/watches",
+    needsConditions: true,
+    lead: "A web page, feed, JSON API or PDF.",
+  },
+  graphql: {
+    label: "GraphQL",
+    kind: "page",
+    route: "v1/watches",
+    needsConditions: true,
+    lead: "The answer to a GraphQL query.",
+  },
+  tool: {
+    label: "Tool",
+    kind: "script",
+    route: "v1/watches",
+    needsConditions: true,
+    lead: "The result of an app’s tool, with no script.",
+  },
   channel: { label: "Channel", kind: "script", route: "v1/channels", lead: "Posts that another service sends to you." },
   script: {
     label: "Script",
@@ -65,6 +83,7 @@ export function sourceRequest(source, given) {
     state: jsonObject(given, "state"),
     headers: objectOf(pairs(given, "headers", "Accept-Language: de")),
     credentialsNodeUrn: given.credentialsNodeUrn,
+    render: given.render && given.render === "true",
   });
 }
 
@@ -87,6 +106,7 @@ export function previewRequest(source, given, conditions) {
 
 export function startRequest(source, given, conditions) {
   const { kind, route } = SOURCES[source];
+  // The other routes call these fields `interval` and `ttl`.
   const suffix = route === "v1/watches" ? "Seconds" : "";
   const [interval, ttl] = [secondsOf(given, "intervalSeconds"), lifetimeIn(given, kind)];
   if (interval > ttl) {
@@ -136,6 +156,7 @@ export function definitionValues(definition) {
     ignore: pairLines(ignore.flatMap(Object.entries)),
     report: pairLines(Object.entries(definition.report ?? {})),
     confirmChecks: definition.confirmChecks,
+    render: typeof definition.render === "boolean" ? String(definition.render) : undefined,
     timing: schedule ? "cron" : "interval",
     "schedule.cron": schedule?.cron,
     "schedule.timeZone": schedule?.timeZone,
