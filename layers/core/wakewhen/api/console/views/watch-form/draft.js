@@ -25,7 +25,9 @@ export function draftStore(form, basis) {
     save: (draft) => remember(name, { ...draft, basis }),
     discard: () => remember(name, null),
 
-    /** The same key is used until a start succeeds, so that repeating one whose reply was lost makes no second watch. */
+    /**
+     * The same key is used until a start succeeds, so that repeating one whose reply was lost makes no second watch.
+     */
     idempotencyKey() {
       const key = recall(`${name} key`) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
       remember(`${name} key`, key);

@@ -3,7 +3,9 @@
 import { invalid, parseJson } from "../../lib/api.js";
 import { readNumber } from "../../lib/numbers.js";
 
-/** Plain decimals are left as text, which the service compares with numbers too. As a number, 2.10 would equal "2.1". */
+/**
+ * Plain decimals are left as text, which the service compares with numbers too. As a number, 2.10 would equal "2.1".
+ */
 const JSON_LITERAL = /^(true|false|null|0|-?[1-9]\d*|["[{].*)$/s;
 
 function number(text, mark, field, example) {

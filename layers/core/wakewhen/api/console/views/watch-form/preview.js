@@ -25,7 +25,9 @@ export function previewPanel({ readRequest, describe, showRefusal }) {
     ),
     result,
   );
-  /** The latest preview: its body as JSON, its time, and a promise of its report, which is undefined if it was refused. */
+  /**
+   * The latest preview: its body as JSON, its time, and a promise of its report, which is undefined if it was refused.
+   */
   let latest;
 
   function reset() {
@@ -50,7 +52,9 @@ export function previewPanel({ readRequest, describe, showRefusal }) {
     }
   }
 
-  /** Preview the form, unless that has just been done. `isAsked` repeats it. Resolves to the report, if there is one. */
+  /**
+   * Preview the form, unless that has just been done. `isAsked` repeats it. Resolves to the report, if there is one.
+   */
   function run(isAsked = false) {
     const body = readRequest(isAsked);
     if (!body) return reset();

@@ -4,7 +4,9 @@ import { lifetimeIn } from "../../components/actions.js";
 import { durationValues, lines, secondsOf } from "../../components/controls.js";
 import { invalid, parseJson } from "../../lib/api.js";
 
-/** Each source, with its `kind` of watch and the route that starts it. One that needs conditions is named after them. */
+/**
+ * Each source, with its `kind` of watch and the route that starts it. One that needs conditions is named after them.
+ */
 export const SOURCES = {
   page: {
     label: "Page",

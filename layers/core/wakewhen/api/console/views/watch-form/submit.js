@@ -29,8 +29,8 @@ export async function editWatch(ref, body) {
 }
 
 /**
- * `previewing` is a promise of a check report, if one can be had, and `send` starts or edits the watch. Both can be slow.
- * If the user leaves meanwhile, which aborts `signal`, they are only told the outcome.
+ * Ask first if the preview found a problem, and then `send` the start or the edit. `previewing` is a promise of the
+ * report, if there is one. A user who has left meanwhile, which aborts `signal`, is only told the outcome.
  */
 export async function submitWatch({ verb, previewing, send, drafts, signal }) {
   const submitted = JSON.stringify(drafts.read());
