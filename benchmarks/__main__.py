@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import bill, checks, cold_start, interfaces, isolation, scale, scripts, waking
+from benchmarks import bill, checks, cold_start, features, interfaces, isolation, rendering, scale, scripts, waking
 from benchmarks.pages import generated, read_folder, without_structured_data
 from benchmarks.run import Run
 from benchmarks.site import serving
@@ -20,11 +20,13 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 SECTIONS = {
     "checks": checks.measure,
     "readers": checks.measure_readers,
+    "rendering": rendering.measure,
     "scripts": scripts.measure,
     "scale": scale.measure,
     "waking": waking.measure,
     "cold-start": cold_start.measure,
     "interfaces": interfaces.measure,
+    "features": features.measure,
     "bill": bill.measure,
 }
 

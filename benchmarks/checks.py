@@ -7,7 +7,7 @@ from benchmarks.peers import peers
 from benchmarks.processes import finish
 from benchmarks.run import Run, against, ms, show, verify
 from benchmarks.served import Served, served
-from benchmarks.site import KEPT, KEPT_TLS, NEW, NEW_TLS, Link
+from benchmarks.site import KEPT, KEPT_TLS, NEW, NEW_FULL_TLS, NEW_TLS, Link
 from benchmarks.workloads import QUIET, READERS, Workload
 from wakewhen.content.page import FULL_FETCH_EVERY
 
@@ -22,13 +22,13 @@ print(time.process_time() - began)
 """
 """One session, back to back: about the least that a watcher built on requests could do."""
 
-Costs = dict[Workload, dict[str, float]]
-"""CPU seconds a check, by the name of the peer."""
+Costs = dict[Workload, dict[str, float | None]]
+"""CPU seconds a check, by the name of the peer. None if it cannot do the work."""
 
 
 def measure(run: Run) -> None:
-    """The quiet checks. No peer keeps a connection, so both kinds of link are compared with their new ones."""
-    for links in [(NEW_TLS,)] if run.quick else [(NEW, KEPT), (NEW_TLS, KEPT_TLS)]:
+    """The quiet checks. No peer keeps a connection, or a TLS session, so each is measured on new connections only."""
+    for links in [(NEW_TLS,)] if run.quick else [(NEW, KEPT), (NEW_TLS, NEW_FULL_TLS, KEPT_TLS)]:
         theirs = _peer_costs(run, QUIET, links[0])
         for link in links:
             with served(run) as service:
@@ -52,7 +52,12 @@ def _show(title: str, link: Link, ours: list[float], theirs: Costs) -> None:
         rows.append([workload.name, ms(cost)])
         if others:
             goal = workload.goals[not link.kept]
-            rows[-1] += [*map(ms, others.values()), against(min(others.values()) / cost, goal, True), f"{goal}"]
+            best = min(filter(None, others.values()))
+            rows[-1] += [
+                *(ms(each) if each else "cannot" for each in others.values()),
+                against(best / cost, goal, True),
+            ]
+            rows[-1].append(f"{goal}")
             headings[2:] = [*others, "Times cheaper than the best", "Goal"]
     show(title, headings, rows)
 

@@ -1,4 +1,4 @@
-"""The feed, the JSON list and the PDF that are watched. Each is rendered like a page, from what varies in it."""
+"""The feed, JSON list, PDF and table that are watched. Each is rendered like a page, from what varies in it."""
 
 import json
 import random
@@ -35,9 +35,9 @@ def _entry(number: int) -> str:
     </item>"""
 
 
-def feed(stock: int, comment: int) -> bytes:
+def feed(stock: int, comment: int, size: int = FEED_ENTRIES) -> bytes:
     """RSS. Each new `stock` adds an entry and drops the oldest."""
-    entries = "".join(map(_entry, range(stock + FEED_ENTRIES, stock, -1)))
+    entries = "".join(map(_entry, range(stock + size, stock, -1)))
     return f"""<?xml version="1.0" encoding="UTF-8"?><rss version="2.0"><channel><title>News</title>
     <link>https://example.com/</link><generator>Build {comment}</generator>{entries}</channel></rss>""".encode()
 
@@ -58,8 +58,8 @@ def _item(number: int) -> str:
     )
 
 
-def json_list(stock: int, comment: int, items: int = JSON_ITEMS) -> bytes:
-    listed = ", ".join(map(_item, range(stock + items, stock, -1)))
+def json_list(stock: int, comment: int, size: int = JSON_ITEMS) -> bytes:
+    listed = ", ".join(map(_item, range(stock + size, stock, -1)))
     return f'{{"request": {comment}, "items": [{listed}]}}'.encode()
 
 
@@ -71,21 +71,31 @@ def _pdf_page(number: int, last_line: str) -> bytes:
     return b"<</Length %d /Filter /FlateDecode>>\nstream\n%b\nendstream" % (len(stream), stream)
 
 
-def pdf(stock: int, comment: int, pages: int = PDF_PAGES) -> bytes:
+def pdf(stock: int, comment: int, size: int = PDF_PAGES) -> bytes:
     """Full pages of text. `stock` is on the last of them, and `comment` in the file's properties."""
-    kids = b" ".join(b"%d 0 R" % (5 + 2 * n) for n in range(pages))
+    kids = b" ".join(b"%d 0 R" % (5 + 2 * n) for n in range(size))
     objects = [
         b"<</Type /Catalog /Pages 2 0 R>>",
-        b"<</Type /Pages /Count %d /Kids [%b] /MediaBox [0 0 595 842]>>" % (pages, kids),
+        b"<</Type /Pages /Count %d /Kids [%b] /MediaBox [0 0 595 842]>>" % (size, kids),
         b"<</Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding>>",
         b"<</Producer (Build %d)>>" % comment,
     ]
-    for n in range(pages):
+    for n in range(size):
         page = b"<</Type /Page /Parent 2 0 R /Resources <</Font <</F1 3 0 R>>>> /Contents %d 0 R>>" % (6 + 2 * n)
-        objects += [page, _pdf_page(n, f"{stock} in stock" if n == pages - 1 else "")]
+        objects += [page, _pdf_page(n, f"{stock} in stock" if n == size - 1 else "")]
     body, table = bytearray(b"%PDF-1.4\n"), b"xref\n0 %d\n0000000000 65535 f \n" % (len(objects) + 1)
     for number, source in enumerate(objects, 1):
         table += b"%010d 00000 n \n" % len(body)
         body += b"%d 0 obj\n%b\nendobj\n" % (number, source)
     trailer = b"trailer\n<</Size %d /Root 1 0 R /Info 4 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (len(objects) + 1, len(body))
     return bytes(body + table + trailer)
+
+
+def table(stock: int, comment: int, size: int) -> bytes:
+    """A page with a menu, and a table of this many rows."""
+    rows = "".join(
+        f'<tr class="row"><td><a href="/items/{n}">{_text(-n, 8)}</a></td><td>{_text(n, 12)}</td><td>${n}.95</td></tr>'
+        for n in range(stock + size, stock, -1)
+    )
+    return f"""<!doctype html><title>Stock</title><style>.closed {{ display: none }}</style>
+    <nav><a href="/">Home</a></nav><main><h1>Stock</h1><table>{rows}</table></main><!-- {comment} -->""".encode()

@@ -11,9 +11,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.processes import finish
 from benchmarks.run import Run, ms, show, tool, verify
-from benchmarks.served import WAKEWHEN, Served, page_watch, served
+from benchmarks.served import Served, page_watch, served
 from benchmarks.site import KEPT
 from benchmarks.stack import NAME, Stack, emulated
 from wakewhen.model.limits import DAY
@@ -22,8 +21,9 @@ from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.rows import row_of
 from wakewhen.platforms.local.folder import DATABASE
 
-STEPS = ("start", "list", "get", "wait", "cancel")
+STEPS = ("start", "list", "get", "wait", "inbox", "history", "edit", "cancel")
 LISTED = 10
+EDIT = {"intervalSeconds": 3600}
 Timings = dict[str, str]
 
 
@@ -67,42 +67,46 @@ def _over_http(call: Callable[..., Json]) -> Way:
             "list": lambda _: call("GET", f"/v1/watches?limit={LISTED}")["watches"],
             "get": lambda watch: call("GET", f"/v1/watches/{watch['ref']}"),
             "wait": lambda watch: call("GET", f"/m/{watch['monitor']}")["events"],
+            "inbox": lambda _: call("GET", "/v1/inbox"),
+            "history": lambda watch: call("GET", f"/v1/watches/{watch['ref']}/history")["readings"],
+            "edit": lambda watch: call("PATCH", f"/v1/watches/{watch['ref']}", EDIT),
             "cancel": lambda watch: call("DELETE", f"/v1/watches/{watch['ref']}"),
         },
     )
 
 
 def _over_mcp(service: Served) -> Way:
-    def call(name: str, arguments: Json) -> Json:
-        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
-        result = service.call("POST", "/mcp", request)["result"]
-        verify(not result.get("isError"), f"{name} succeeds")
-        return result["structuredContent"]
-
+    call = service.call_tool
     return Way(
         lambda url: call("web_poll_start", _firing_watch(url)),
         {
             "list": lambda _: call("web_poll_list", {"limit": LISTED})["watches"],
+            "get": lambda watch: call("web_poll_list", {"jobId": watch["ref"]}),
             "wait": lambda watch: call("web_poll_wait", {"monitor": watch["monitor"]})["events"],
+            "inbox": lambda _: call("watch_inbox", {}),
+            "history": lambda watch: call("web_poll_list", {"jobId": watch["ref"], "history": True}),
+            "edit": lambda watch: call("watch_update", {"jobId": watch["ref"], "changes": EDIT}),
             "cancel": lambda watch: call("web_poll_cancel", {"jobId": watch["ref"]}),
         },
     )
 
 
 def _by_command(service: Served) -> Way:
-    def call(*arguments: str) -> Json:
-        return json.loads(finish([WAKEWHEN, *arguments, "--json"], service.folder, service.environment).output)
+    call = service.command
 
     def start(url: str) -> Json:
         (service.folder / "watch.json").write_text(json.dumps(_firing_watch(url)))
-        return call("start", "--file", "watch.json")
+        return call("start", "--file", "watch.json")[0]
 
     return Way(
         start,
         {
-            "list": lambda _: call("list", "--limit", str(LISTED))["watches"],
+            "list": lambda _: call("list", "--limit", str(LISTED))[0]["watches"],
             "get": lambda watch: call("show", watch["ref"]),
             "wait": lambda watch: call("wait", watch["monitor"]),
+            "inbox": lambda _: call("inbox"),
+            "history": lambda watch: call("history", watch["ref"]),
+            "edit": lambda watch: call("edit", watch["ref"], "--every", "1h"),
             "cancel": lambda watch: call("stop", watch["ref"]),
         },
     )
@@ -111,7 +115,7 @@ def _by_command(service: Served) -> Way:
 def _on_lambda(run: Run, ministack: Path, service: Served, url: str) -> dict[str, Timings]:
     """The emulator's own time says nothing about AWS, so this is the handlers' CPU and what they read."""
     with emulated(run, ministack) as stack:
-        _copy_store(service)
+        copy_store(service)
         way = _over_http(stack.call)
         return {
             "Lambda, CPU": _timed(way, url, run.size(15, 1), time.process_time),
@@ -119,7 +123,7 @@ def _on_lambda(run: Run, ministack: Path, service: Served, url: str) -> dict[str
         }
 
 
-def _copy_store(service: Served) -> None:
+def copy_store(service: Served) -> None:
     with closing(sqlite3.connect(service.folder / DATABASE)) as database:
         partitions = [name for (name,) in database.execute("SELECT DISTINCT part FROM items")]
     items = [item for partition in partitions for item in service.store.query(partition)]

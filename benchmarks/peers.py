@@ -17,8 +17,8 @@ from benchmarks.site import Content
 from benchmarks.workloads import Workload
 from wakewhen.model.values import Json
 
-Cost = Callable[[Workload, list[str]], float]
-"""From a workload and URLs never seen before to the CPU seconds of one later check."""
+Cost = Callable[[Workload, list[str]], float | None]
+"""From a workload and URLs never seen before to the CPU seconds of one later check, if the peer can make it."""
 
 TRIES = 2
 STEADY_SECONDS = 1
@@ -94,7 +94,10 @@ class _ChangeDetection:
         self._pool = urllib3.HTTPConnectionPool("127.0.0.1", port, headers={"x-api-key": key})
         self._clear()
 
-    def cost(self, workload: Workload, urls: list[str]) -> float:
+    def cost(self, workload: Workload, urls: list[str]) -> float | None:
+        if workload.content == "pdf" and not workload.fires:
+            # It adds the file's checksum to the text, so that any new file is a change.
+            return None
         self._site.hits()
         selector = CHANGEDETECTION_FILTERS.get(workload.content, workload.peer_selector)
         filters = {"include_filters": [selector]} if selector else {}

@@ -48,6 +48,14 @@ class Tree:
                 total += process.memory_info().rss
         return total
 
+    def largest_busy_child(self) -> int:
+        """Its resident bytes, or 0 if all are asleep."""
+        sizes = [0]
+        for process in self._processes()[1:]:
+            with suppress(psutil.NoSuchProcess):
+                sizes.append(process.memory_info().rss if process.status() == psutil.STATUS_RUNNING else 0)
+        return max(sizes)
+
     def _processes(self) -> list[psutil.Process]:
         return [self._root, *self._root.children(recursive=True)]
 

@@ -1,5 +1,6 @@
 """`wakewhen serve` as a user runs it, and its API."""
 
+import json
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import urllib3
 
-from benchmarks.processes import Tree, free_port, listening
+from benchmarks.processes import Tree, finish, free_port, listening
 from benchmarks.run import Run, until, verify
 from wakewhen.model.limits import DAY
 from wakewhen.model.replies import Started
@@ -53,6 +54,17 @@ class Served:
         reply = self._pool.request(method, path, json=body, headers=headers)
         verify(reply.status < 300, f"{method} succeeds (it gave {reply.status}, {reply.data[:300]!r})")
         return reply.json()
+
+    def call_tool(self, name: str, arguments: Json) -> Json:
+        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+        result = self.call("POST", "/mcp", request)["result"]
+        verify(not result.get("isError"), f"{name} succeeds ({str(result)[:300]})")
+        return result["structuredContent"]
+
+    def command(self, *arguments: str) -> list[Json]:
+        """The lines that the command prints with --json."""
+        output = finish([WAKEWHEN, *arguments, "--json"], self.folder, self.environment).output
+        return list(map(json.loads, output.splitlines()))
 
     def start(self, requests: Sequence[dict[str, Json]], at_once: int = 2) -> list[Started]:
         def start(request: dict[str, Json]) -> Started:

@@ -29,6 +29,12 @@ Render: TypeAlias = Callable[[int, int], bytes]
 """From the number in its text and the number in its comment to a body."""
 
 MEDIA_TYPES = {"feed": "application/rss+xml", "json": "application/json", "pdf": "application/pdf"}
+SIZED: dict[str, Callable[[int, int, int], bytes]] = {
+    "table": files.table,
+    "feed": files.feed,
+    "json": files.json_list,
+    "pdf": files.pdf,
+}
 OPENSSL_SETTINGS = """openssl_conf = start
 [start]
 ssl_conf = ssl
@@ -48,11 +54,14 @@ class Link(NamedTuple):
     name: str
     tls: bool
     kept: bool
+    resumes: bool = True
+    """Whether the site lets a client resume a TLS session, as most do."""
 
 
 NEW = Link("HTTP, a new connection for each check", tls=False, kept=False)
 KEPT = Link("HTTP, the connection kept", tls=False, kept=True)
 NEW_TLS = Link("TLS, a new connection for each check", tls=True, kept=False)
+NEW_FULL_TLS = Link("TLS, a new connection for each check, to a site that resumes no session", True, False, False)
 KEPT_TLS = Link("TLS, the connection kept", tls=True, kept=True)
 
 
@@ -69,6 +78,7 @@ class Site:
     counts: Mapping[Content, int]
     port: int
     tls_port: int
+    full_tls_port: int
     ca_file: Path
     tls_environment: Mapping[str, str]
     """For every watcher. It trusts one authority, since two of the peers would load them all for each connection."""
@@ -89,7 +99,8 @@ class Site:
         repeats: int = 1,
     ) -> list[str]:
         """All different, and going round the pages. A text that changes is first served `repeats` times."""
-        origin = f"https://127.0.0.1:{self.tls_port}" if link.tls else f"http://127.0.0.1:{self.port}"
+        tls_port = self.tls_port if link.resumes else self.full_tls_port
+        origin = f"https://127.0.0.1:{tls_port}" if link.tls else f"http://127.0.0.1:{self.port}"
         content = "small" if small else content
         manner = f"{behaviour}/{'kept' if link.kept else 'closed'}/{delay}/{repeats}/{content}"
         return [f"{origin}/{manner}/{n % self.counts[content]}/{next(self._serial)}" for n in range(how_many)]
@@ -97,6 +108,10 @@ class Site:
     def rounds(self, at_least: int, content: Content = "page") -> int:
         """A number of watches in which every page has the same weight."""
         return -(-at_least // self.counts[content]) * self.counts[content]
+
+    def sized_url(self, content: str, size: int) -> str:
+        """One of SIZED, with this many rows, entries, items or pages."""
+        return f"http://127.0.0.1:{self.port}/sized/{content}/{size}"
 
     def json_url(self, size: int) -> str:
         return f"http://127.0.0.1:{self.port}/json/{size}"
@@ -115,6 +130,11 @@ def issues(size: int) -> bytes:
     return json.dumps({"issues": [{"id": n, **issue} for n in range(max(size // 460, 1))]}).encode()
 
 
+@cache
+def sized(content: str, size: int) -> bytes:
+    return SIZED[content](0, 0, size)
+
+
 @contextmanager
 def serving(pages: list[Page], products: list[Page], folder: Path) -> Iterator[Site]:
     contents: dict[Content, list[Render]] = {
@@ -129,17 +149,25 @@ def serving(pages: list[Page], products: list[Page], folder: Path) -> Iterator[S
     root.cert_pem.write_to_path(ca_file)
     settings.write_text(OPENSSL_SETTINGS)
     environment = {"SSL_CERT_FILE": str(ca_file), "OPENSSL_CONF": str(settings)}
+    certificate = root.create_child_ca().issue_cert("127.0.0.1")
+    contexts = [None, _tls_context(certificate, tickets=2), _tls_context(certificate, tickets=0)]
+    listeners = {socket.create_server(("127.0.0.1", 0), backlog=4096): context for context in contexts}
+    port, tls_port, full_tls_port = (listener.getsockname()[1] for listener in listeners)
+    counts = {content: len(each) for content, each in contents.items()}
+    site = Site(counts, port, tls_port, full_tls_port, ca_file, environment, count())
+    with forked(lambda: asyncio.run(_Server(contents).serve(listeners))):
+        # Or, should the site die, connections would hang and not be refused.
+        for listener in listeners:
+            listener.close()
+        yield site
+
+
+def _tls_context(certificate: trustme.LeafCert, tickets: int) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.set_ecdh_curve("X25519")
-    root.create_child_ca().issue_cert("127.0.0.1").configure_cert(context)
-    plain, secure = (socket.create_server(("127.0.0.1", 0), backlog=4096) for _ in range(2))
-    counts = {content: len(each) for content, each in contents.items()}
-    site = Site(counts, plain.getsockname()[1], secure.getsockname()[1], ca_file, environment, count())
-    with forked(lambda: asyncio.run(_Server(contents).serve(plain, secure, context))):
-        # Or, should the site die, connections would hang and not be refused.
-        plain.close()
-        secure.close()
-        yield site
+    context.num_tickets = tickets
+    certificate.configure_cert(context)
+    return context
 
 
 @lru_cache(maxsize=128)
@@ -153,12 +181,12 @@ class _Server:
         self._served: Counter[str] = Counter()
         self._hits: list[Hit] = []
 
-    async def serve(self, plain: socket.socket, secure: socket.socket, context: ssl.SSLContext) -> None:
-        for listener in (plain, secure):
+    async def serve(self, listeners: Mapping[socket.socket, ssl.SSLContext | None]) -> None:
+        servers = []
+        for listener, context in listeners.items():
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        first = await asyncio.start_server(self._converse, sock=plain, backlog=4096)
-        second = await asyncio.start_server(self._converse, sock=secure, backlog=4096, ssl=context)
-        await asyncio.gather(first.serve_forever(), second.serve_forever())
+            servers.append(await asyncio.start_server(self._converse, sock=listener, backlog=4096, ssl=context))
+        await asyncio.gather(*(server.serve_forever() for server in servers))
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
@@ -184,6 +212,8 @@ class _Server:
                 return 200, "", json.dumps(hits).encode()
             case ["json", size]:
                 return 200, "Content-Type: application/json\r\n", issues(int(size))
+            case ["sized", content, size]:
+                return 200, f"Content-Type: {MEDIA_TYPES.get(content, 'text/html')}\r\n", sized(content, int(size))
             case [behaviour, _, delay, repeats, content, index, _]:
                 status = 304 if behaviour == "etag" and conditional else 200
                 self._hits.append(Hit(path, time.time(), status, is_first))

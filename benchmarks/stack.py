@@ -93,7 +93,7 @@ class Stack:
             "body": None if body is None else json.dumps(body),
         }
         self.ledger.used["gateway requests"] += 1
-        reply = self.invoke("wait" if path.startswith("/m/") else "api", event)
+        reply = self.invoke("wait" if path.startswith(("/m/", "/v1/wait", "/v1/inbox")) else "api", event)
         verify(reply["statusCode"] < 300, f"{method} succeeds ({reply['body'][:300]})")
         return json.loads(reply["body"])
 
