@@ -95,7 +95,7 @@ def table(stock: int, comment: int, size: int) -> bytes:
     """A page with a menu, and a table of this many rows."""
     rows = "".join(
         f'<tr class="row"><td><a href="/items/{n}">{_text(-n, 8)}</a></td><td>{_text(n, 12)}</td><td>${n}.95</td></tr>'
-        for n in range(stock + size, stock, -1)
+        for n in range(stock + 1, stock + size + 1)
     )
     return f"""<!doctype html><title>Stock</title><style>.closed {{ display: none }}</style>
     <nav><a href="/">Home</a></nav><main><h1>Stock</h1><table>{rows}</table></main><!-- {comment} -->""".encode()

@@ -10,17 +10,24 @@ from wakewhen.conditions.changes.prices import moved_in_currency
 from wakewhen.conditions.changes.records import changed_records
 from wakewhen.conditions.changes.values import Past, changed
 from wakewhen.conditions.document import Document
-from wakewhen.conditions.items.new_items import new_items
 from wakewhen.conditions.readings import Reading
 from wakewhen.conditions.results import UNKNOWN
 from wakewhen.conditions.spec import Condition
 from wakewhen.conditions.subjects import subject_of, with_origin
 
+
+def _new_items(document: Document, condition: Condition, past: Past) -> Reading:
+    """Imported on first use, since the code for lists takes a tenth of a worker's start."""
+    from wakewhen.conditions.items.new_items import new_items
+
+    return new_items(document, condition, past)
+
+
 READERS: dict[ConditionType, Callable[[Document, Condition, Past], Reading]] = {
     "selector_exists": lambda document, condition, _: selector_exists(document, condition),
     "text_contains": lambda document, condition, _: text_contains(document, condition),
     "content_changed": content_changed,
-    "new_items": new_items,
+    "new_items": _new_items,
 }
 """For the types without ops. The others only find a subject, in `subject_of`, and share the ops."""
 

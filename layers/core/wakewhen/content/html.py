@@ -20,8 +20,9 @@ _UNSHOWN = "audio datalist desc head iframe noembed noframes noscript rp script 
 # An element's role is the text that goes on either side of it, or that it is skipped. Inline ones have none.
 # Tag ids are quicker than names, and the same in every document for the tags that lexbor knows.
 _SKIP, _PRE = "skip", BREAK + BREAK
+_EMPTY = LexborHTMLParser("")
 _ROLES = {
-    LexborHTMLParser("").create_node(name).tag_id: role
+    _EMPTY.create_node(name).tag_id: role
     for names, role in ((_BLOCKS, BREAK), (_CELLS, GAP), (_PREFORMATTED, _PRE), (_UNSHOWN, _SKIP))
     for name in names.split()
 }
