@@ -13,15 +13,27 @@ from wakewhen.content.markup import ancestors
 from wakewhen.content.text import lines_of, normalised
 from wakewhen.content.webpage import vocabulary
 from wakewhen.content.webpage.regions import regions_of
-from wakewhen.content.webpage.stand_in_kinds import CAPTCHA, CONSENT_WALL, MAINTENANCE, SIGN_IN, STAND_INS, StandIn
+from wakewhen.content.webpage.stand_in_kinds import (
+    CAPTCHA,
+    CONSENT_WALL,
+    MAINTENANCE,
+    SIGN_IN,
+    SIGN_IN_OR_A_TOPIC,
+    STAND_INS,
+    StandIn,
+)
 
 _HEADINGS = re.compile("|".join(f"({kind.heading})" for kind in STAND_INS))
-_SEPARATOR = re.compile(r" [-–—·•/»]+ |[|:.!?] ")
-_FILLER = re.compile(r"^(?:oops|whoops|uh oh|sorry|we're sorry)\W+(?:but )?|[,()…]|[.!?]+$")
+_SEPARATOR = re.compile(r" [-–—·•/»]+ |[|:.!?] |[｜。]")
+_FILLER = re.compile(r"^(?:oops|whoops|uh oh|hmm|sorry|we're sorry)\W+(?:but )?|[,()…]|[.!?！？]+$")
 _GREETING = re.compile(r"welcome(?: back)?\W*|(?:members?|customers?|staff)(?: only| area)|(?:my|your) account")
-_COULD_BE_A_TOPIC = re.compile(r"\b(?:(?:scheduled )?maintenance|waiting room)$")
-_APOLOGY = re.compile(r"\b(?:back|soon|shortly|sorry|again|later|down|unavailable|offline|currently|patience|wait)\b")
-_PRICE = re.compile(r"[$€£]\s?\d|\d\s?€")
+_COULD_BE_A_TOPIC = re.compile(r"\b(?:(?:scheduled )?maintenance|waiting room|wartungsarbeiten|технические работы)$")
+_APOLOGY = re.compile(
+    r"\b(?:back|soon|shortly|sorry|again|later|down|unavailable|offline|currently|patience|wait"
+    r"|bald|kürze|später|wieder|derzeit|zurzeit|verständnis|geduld|скоро|позже|извинения|недоступен)\b"
+)
+_REPORTS_TROUBLE = re.compile(r"\b(?:status|uptime|incidents?)\b|#\d")
+_FOR_SALE = re.compile(r"\b(?:sold out|(?:in|out of) stock|add to (?:cart|basket|bag))\b")
 _PASSWORD = "input[type=password]"
 _CAPTCHA = "div:is(.g-recaptcha, .h-captcha, .cf-turnstile), input[name*=captcha i], iframe[src*=captcha]"
 _FIELDS = "textarea, select, input:not([type=hidden], [type=submit], [name*=captcha i])"
@@ -39,8 +51,10 @@ def stand_in(html: Html, watched_url: str) -> str | None:
     if redirected and _leads_home(watched_url, html.url):
         return "the site's home page"
     title, headings = _words(html.first("title")), _headings(html)
-    by_title, by_heading = _announced_by(title), _announced_by(headings[0]) if headings else None
-    if by_heading is SIGN_IN and not (all(map(_announced_by, headings)) and (html.first("h1") or not title)):
+    by_title, by_heading = _announced_by(title, html), _announced_by(headings[0], html) if headings else None
+    if by_heading is SIGN_IN and not (
+        all(_announced_by(each, html) for each in headings) and (html.first("h1") or not title)
+    ):
         # A sign-in box has a heading too, but not the page's.
         by_heading = None
     # The number in /builds/404 is a build's.
@@ -48,8 +62,8 @@ def stand_in(html: Html, watched_url: str) -> str | None:
     kind = by_title or by_heading or by_address or _by_small_content(html, headings)
     if kind is None or kind is _at_address(watched_url):
         return None
-    if kind is MAINTENANCE and re.search(r"\bstatus\b", " ".join([title, *headings, *urlsplit(watched_url)[1:3]])):
-        # On a status page, "Down for maintenance" is the news.
+    if kind is MAINTENANCE and _REPORTS_TROUBLE.search(" ".join([title, *headings, *urlsplit(watched_url)[1:3]])):
+        # On a status page or in a bug report, "Down for maintenance" is the news.
         return None
     certain = [by_title, by_heading, by_address].count(kind) > 1
     return kind.name if _says_little_else(html, kind, headings[0] if headings else title, certain) else None
@@ -72,8 +86,8 @@ def _words(node: LexborNode | None) -> str:
 
 
 def _headings(html: Html) -> list[str]:
-    """The first few at the highest level that the page has."""
-    for selector in ("main h1", "h1", "h2"):
+    """The first few at the highest level that the page has. The site's logo is not one."""
+    for selector in ("main h1", "h1:not(:has(a[href='/']), a[href='/'] *)", "h2"):
         shown = (node for node in html.select(selector)[:5] if not any(map(html.conceals, (node, *ancestors(node)))))
         if found := list(filter(None, map(_words, shown))):
             return found
@@ -84,10 +98,12 @@ def _clauses(text: str) -> list[str]:
     return [_FILLER.sub("", part).strip() for part in _SEPARATOR.split(text.replace("’", "'"))]
 
 
-def _announced_by(heading: str) -> StandIn | None:
+def _announced_by(heading: str, html: Html) -> StandIn | None:
     """A heading has to say just that: "Maintenance kit" and "How to fix a 404 error" announce nothing."""
     found = next(filter(None, map(_HEADINGS.fullmatch, _clauses(heading))), None)
-    return STAND_INS[(found.lastindex or 1) - 1] if found else None
+    if found is None or (re.fullmatch(SIGN_IN_OR_A_TOPIC, found[0]) and not html.first(_PASSWORD)):
+        return None
+    return STAND_INS[(found.lastindex or 1) - 1]
 
 
 def _at_address(url: str) -> StandIn | None:
@@ -132,7 +148,8 @@ def _says_little_else(html: Html, kind: StandIn, heading: str, certain: bool) ->
     if kind is MAINTENANCE and _COULD_BE_A_TOPIC.match(heading) and below and not _APOLOGY.search(below):
         return False
     # One price, or an old and a new one, make it a product with an odd name.
-    return not 1 <= len(_PRICE.findall(below)) <= 2
+    offers = len(vocabulary.PRICE.findall(below)) or len(_FOR_SALE.findall(below))
+    return not 1 <= offers <= 2
 
 
 def _leads_home(watched_url: str, final_url: str) -> bool:
