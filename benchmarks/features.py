@@ -35,7 +35,7 @@ class Feature(NamedTuple):
 
 FEATURES = (
     Feature("Suggestions for a page", "table", 500),
-    Feature("Finding a value", "table", 500, find="$7.95"),
+    Feature("Finding a value", "table", 190, find="$7.95"),
     Feature("Main content", "table", 500, {"type": "content_changed"}),
     Feature("Table rows as items", "table", 500, {"type": "new_items", "selector": "tr"}),
     Feature("Suggestions for JSON", "json", 500),
@@ -84,7 +84,7 @@ def _by_command(service: Served, request: Json) -> Json:
 def _previewed(way: Call, request: Json) -> None:
     report = way(request)
     verify(report["ok"], f"a preview succeeds ({report['error']})")
-    verify(report.get("suggestions") or report["conditions"][0]["holds"] is not None, "a preview reads something")
+    verify(report.get("suggestions") or any(each["holds"] is not None for each in report["conditions"]), "a preview reads something")
 
 
 def _posts(run: Run, call: Call) -> str:

@@ -113,17 +113,22 @@ class Xml(Markup):
         return element.prefix and (None if element.tag.startswith(self._default_namespace) else str(element.prefix))
 
     def _copy(self, tree: LexborHTMLParser, element: XmlElement) -> LexborNode:
-        node = self._nodes[element] = tree.create_node(local_name(element))
+        """This runs for every element of a document, and most have no prefix, attribute or child."""
+        node = self._nodes[element] = tree.create_node(element.tag.rpartition("}")[2])
         self._elements[node.mem_id] = element
-        if prefix := self._prefix(element):
+        if element.prefix and (prefix := self._prefix(element)):
             node.attrs[_PREFIX] = prefix
-        for name, value in xmltree.attributes(element).items():
-            node.attrs[name] = value
-        for part in xmltree.content_of(element):
-            if isinstance(part, str):
-                node.insert_child(part)
-            else:
-                node.insert_child(self._copy(tree, part), move=True)
+        if element.keys():
+            for name, value in xmltree.attributes(element).items():
+                node.attrs[name] = value
+        if len(element):
+            for part in xmltree.content_of(element):
+                if isinstance(part, str):
+                    node.insert_child(part)
+                else:
+                    node.insert_child(self._copy(tree, part), move=True)
+        elif text := element.text:
+            node.insert_child(text)
         return node
 
 
