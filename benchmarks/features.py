@@ -84,7 +84,10 @@ def _by_command(service: Served, request: Json) -> Json:
 def _previewed(way: Call, request: Json) -> None:
     report = way(request)
     verify(report["ok"], f"a preview succeeds ({report['error']})")
-    verify(report.get("suggestions") or any(each["holds"] is not None for each in report["conditions"]), "a preview reads something")
+    verify(
+        report.get("suggestions") or any(each["holds"] is not None for each in report["conditions"]),
+        "a preview reads something",
+    )
 
 
 def _posts(run: Run, call: Call) -> str:

@@ -48,6 +48,7 @@ class Html(Markup):
         super().__init__(tree.root, url)
         self._tree, self._format_1 = tree, format_1
         self._all_hidden: dict[int, str] | None = None
+        self._judged: dict[int, bool] = {}
         self._searches = 0
         if not format_1 and tree.tags("template"):
             _attach_shadow_roots(tree.root)
@@ -120,7 +121,10 @@ class Html(Markup):
     def _is_hidden(self, node: LexborNode) -> bool:
         if self._all_hidden is not None:
             return node.mem_id in self._all_hidden
-        return _hides_itself(node) or (self._styles is not None and self._styles.hide(node) and not _is_streamed(node))
+        if (hidden := self._judged.get(node.mem_id)) is None:
+            hidden = _hides_itself(node) or bool(self._styles and self._styles.hide(node) and not _is_streamed(node))
+            self._judged[node.mem_id] = hidden
+        return hidden
 
     @cached_property
     def _styles(self) -> Styles | None:

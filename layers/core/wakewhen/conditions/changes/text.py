@@ -59,7 +59,9 @@ def text_changed(document: Document, condition: Condition, past: Past, raw: str)
     if html and page.first_sample and page.first_sample.startswith(raw_digest.encode()):
         # The second fetch has the same text, so the reading of the first stands.
         return UNKNOWN
-    if raw_digest == old.raw and _LEARNING not in old.flags and not (page.in_full or page.first_sample):
+    is_same = raw_digest == old.raw and _LEARNING not in old.flags
+    # Empty text is never skipped, since a stand-in for the page would give that too.
+    if is_same and raw and not raw.isspace() and not (page.in_full or page.first_sample):
         _warn_of_clock(document, condition, old.flags)
         return Reading(False, skipped=True)
 
@@ -69,7 +71,8 @@ def text_changed(document: Document, condition: Condition, past: Past, raw: str)
     if html and page.first_sample:
         version = versions.with_variations(versions.unpacked(page.first_sample[_DIGEST_CHARS:]), version)
     content = versions.words_of(version.content)
-    new = _Fingerprints(raw_digest, _digest(document.text(raw)), _digest(content))
+    whole = document.text(raw) if html else " ".join(text for text, _ in lines)
+    new = _Fingerprints(raw_digest, _digest(whole), _digest(content))
 
     found = _compared(past, old, new, lines, version)
     kept = found.version
