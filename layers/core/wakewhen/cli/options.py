@@ -14,7 +14,7 @@ Callback: TypeAlias = Callable[..., None]
 Decorator: TypeAlias = Callable[[Callback], Callback]
 
 
-class Listing(click.Group):
+class ListByDefault(click.Group):
     """A group that runs `list` when no subcommand is given."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -46,7 +46,7 @@ def name_of(watch: Watch) -> str:
     return ref_in(text) or text
 
 
-class Deadline:
+class TimeLimit:
     def __init__(self, timeout: float | None) -> None:
         self._at = time.monotonic() + (math.inf if timeout is None else timeout)
 
@@ -73,7 +73,7 @@ class Follower(Iterator[Event]):
     """Hands out events one at a time, and long-polls for more. After a `break` it can be iterated further."""
 
     def __init__(self, timeout: float | None) -> None:
-        self._deadline = Deadline(timeout)
+        self._time_limit = TimeLimit(timeout)
         self._finished = False
         self._fetched: deque[Event] = deque()
         self.missed = 0
@@ -88,15 +88,15 @@ class Follower(Iterator[Event]):
         while not self._fetched:
             if self._finished:
                 raise StopIteration
-            reply = self._deadline.retry(lambda: self._fetch(min(self._deadline.left(), WAIT_DEFAULT)))
+            reply = self._time_limit.retry(lambda: self._fetch(min(self._time_limit.left(), WAIT_DEFAULT)))
             self._fetched.extend(reply["events"])
             # Events that are already logged are all read, however many replies that takes.
-            self._finished |= not self._deadline.left() and not self._may_have_more(reply)
+            self._finished |= not self._time_limit.left() and not self._may_have_more(reply)
             if missed := reply.get("missed", 0):
                 self.missed += missed
                 log.warning("%d events were skipped, since they are no longer kept.", missed)
             if not self._fetched and not self._finished:
-                time.sleep(min(FIRST_PAUSE / 2, self._deadline.left()))
+                time.sleep(min(FIRST_PAUSE / 2, self._time_limit.left()))
         return self._fetched.popleft()
 
     def _may_have_more(self, reply: WaitedMany | InboxReply) -> bool:

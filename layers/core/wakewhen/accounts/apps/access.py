@@ -81,5 +81,5 @@ def _refusing() -> Iterator[None]:
     try:
         yield
     except CheckFailed as failed:
-        passing = failed.failure.code in ("unreachable", "offline")
-        raise Refusal("unavailable" if passing else "invalid_request", failed.failure.message) from None
+        temporary = failed.failure.code in ("unreachable", "offline")
+        raise Refusal("unavailable" if temporary else "invalid_request", failed.failure.message) from None

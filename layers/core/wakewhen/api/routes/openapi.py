@@ -7,7 +7,7 @@ from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer, Licen
 from pydantic import TypeAdapter
 
 from wakewhen import __version__
-from wakewhen.api.routes.resolver import PUBLIC, Resolver
+from wakewhen.api.routes.resolver import PUBLIC, ApiResolver
 from wakewhen.api.waiting import WAIT_ROUTES, WaitRoute
 from wakewhen.model import replies
 from wakewhen.model.values import Json
@@ -29,7 +29,7 @@ MCP = {
 }
 
 
-def openapi(api: Resolver) -> dict[str, Json]:
+def openapi(api: ApiResolver) -> dict[str, Json]:
     document = api.get_openapi_schema(
         title="wakewhen",
         version=__version__,

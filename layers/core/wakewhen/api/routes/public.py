@@ -7,13 +7,13 @@ from aws_lambda_powertools.event_handler import Response
 
 from wakewhen import __version__
 from wakewhen.api import console, wire
-from wakewhen.api.routes.resolver import Resolver, json_response
+from wakewhen.api.routes.resolver import ApiResolver, json_response
 from wakewhen.model.replies import Health
 
 HTML: Any = {200: {"description": "The page", "content": {"text/html": {"schema": {"type": "string"}}}}}
 
 
-def add_public_routes(api: Resolver) -> None:
+def add_public_routes(api: ApiResolver) -> None:
     @cache
     def document() -> dict[str, Any]:
         from wakewhen.api.routes.openapi import openapi

@@ -42,7 +42,7 @@ class RawRequest(NamedTuple):
     body: bytes
 
 
-class Resolver(HttpResolverLocal):
+class ApiResolver(HttpResolverLocal):
     """The base class keeps the current request in a ContextVar. The REST resolver shares it between threads."""
 
     def __init__(self, service: Service, threaded: bool) -> None:

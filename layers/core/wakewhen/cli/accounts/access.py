@@ -6,7 +6,7 @@ from typing import get_args
 import click
 
 from wakewhen.cli.accounts.confirming import confirm_options, confirmed
-from wakewhen.cli.options import Decorator, Listing, remote
+from wakewhen.cli.options import Decorator, ListByDefault, remote
 from wakewhen.cli.output import answer, columns, facts, note, table
 from wakewhen.client import PAGE, Client, Layer
 from wakewhen.model.enums import Role
@@ -43,7 +43,7 @@ def _identity_view(url: str, identity: Identity) -> str:
     return f"{facts(summary)}\n\n{columns(identity['tools'], tool='tool', allowed='allowed', why='why')}"
 
 
-@click.group(cls=Listing)
+@click.group(cls=ListByDefault)
 def keys() -> None:
     """Issue, list, rotate and delete keys."""
 
@@ -99,7 +99,7 @@ def delete_key(client: Client, key_id: str, yes: bool, dry_run: bool) -> None:
         answer(client.delete_key(key_id), lambda reply: f"The key {reply['deleted']} is deleted, with its watches.")
 
 
-@click.group(cls=Listing)
+@click.group(cls=ListByDefault)
 def grants() -> None:
     """List and revoke the clients that signed in by OAuth."""
 
@@ -126,7 +126,7 @@ def delete_grant(client: Client, grant_id: str, yes: bool, dry_run: bool) -> Non
         answer(client.delete_grant(grant_id), lambda reply: f"{reply['deleted']} is revoked, with its watches.")
 
 
-@click.group(cls=Listing)
+@click.group(cls=ListByDefault)
 def policies() -> None:
     """Say what the organisation, a user or a client app may do."""
 

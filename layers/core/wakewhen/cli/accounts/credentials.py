@@ -5,7 +5,7 @@ import sys
 import click
 
 from wakewhen.cli.files import read_text
-from wakewhen.cli.options import Listing, remote, together
+from wakewhen.cli.options import ListByDefault, remote, together
 from wakewhen.cli.output import answer, columns
 from wakewhen.client import Client
 from wakewhen.model.replies import CredentialSummary
@@ -43,7 +43,7 @@ def _view(*found: CredentialSummary) -> str:
     return columns(found, "No credentials. `wakewhen credentials add` stores one.", **fields, sent_to="urlPrefix")
 
 
-@click.group(cls=Listing)
+@click.group(cls=ListByDefault)
 def credentials() -> None:
     """Store the secrets that pages and apps ask for."""
 

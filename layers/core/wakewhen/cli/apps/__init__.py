@@ -5,14 +5,14 @@ import click
 from wakewhen.cli.accounts.confirming import confirm_options, confirmed
 from wakewhen.cli.apps import adding, importing, login, search
 from wakewhen.cli.apps.view import apps_view
-from wakewhen.cli.options import Listing, remote
+from wakewhen.cli.options import ListByDefault, remote
 from wakewhen.cli.output import answer
 from wakewhen.client import Client
 
 tools = search.tools
 
 
-@click.group(cls=Listing, commands=[adding.add, importing.import_apps, login.login, login.logout])
+@click.group(cls=ListByDefault, commands=[adding.add, importing.import_apps, login.login, login.logout])
 def apps() -> None:
     """List and register the MCP servers that monitors call."""
 

@@ -13,7 +13,7 @@ from wakewhen.cli.endings import Exit, leave
 from wakewhen.cli.options import Decorator, duration, together
 from wakewhen.cli.output import answer, note
 from wakewhen.cli.views import event_view
-from wakewhen.client.following import Deadline
+from wakewhen.client.following import TimeLimit
 from wakewhen.model.replies import Event
 from wakewhen.rules.fence import prompt
 
@@ -36,16 +36,16 @@ class EventHandler:
             raise click.UsageError("--exec needs a command.")
         self._command = command
         self._timeout = timeout
-        self._deadline = Deadline(timeout)
+        self._time_limit = TimeLimit(timeout)
 
     def seconds_left(self) -> float | None:
-        return None if self._timeout is None else self._deadline.left()
+        return None if self._timeout is None else self._time_limit.left()
 
     def handle(self, event: Event, locks: Sequence[int]) -> None:
         """Return once the event has been handled. Exit if its command fails or the time runs out."""
         if self._command is None:
             return answer(event, event_view)
-        seconds = self._deadline.left() if self._timeout else None
+        seconds = self._time_limit.left() if self._timeout else None
         if seconds == 0:
             leave(Exit.TIMED_OUT)
         again = "The next wait will start with that event."
@@ -100,7 +100,7 @@ def _stop_group(process: subprocess.Popen[bytes]) -> None:
     with suppress(ProcessLookupError, PermissionError):
         try:
             os.killpg(process.pid, signal.SIGTERM)
-            grace = Deadline(STOP_SECONDS)
+            grace = TimeLimit(STOP_SECONDS)
             while grace.left():
                 process.poll()
                 os.killpg(process.pid, 0)

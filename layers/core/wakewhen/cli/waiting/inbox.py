@@ -9,7 +9,7 @@ from wakewhen.cli.views import event_view
 from wakewhen.cli.waiting.cursors import Cursors, Position
 from wakewhen.cli.waiting.handling import EventHandler, handling_options
 from wakewhen.client import Client
-from wakewhen.client.following import Deadline
+from wakewhen.client.following import TimeLimit
 from wakewhen.model.limits import LAST_SEQ
 from wakewhen.model.values import digest, encode
 from wakewhen.platforms.local.folder import data_folder
@@ -40,11 +40,11 @@ def inbox(
     """
     handler = EventHandler(command, timeout)
     name, follow = cursor or (command and "exec"), follow or command is not None
-    log = Deadline(timeout).retry(lambda: _log_name(client, run)) if name else "inbox"
+    log = TimeLimit(timeout).retry(lambda: _log_name(client, run)) if name else "inbox"
     with Cursors(name, [log]) as cursors:
         position = cursors.load().get(log) if after is None else Position(after)
         if position is None and (new or not name):
-            latest = Deadline(timeout if follow else 0).retry(lambda: client.inbox(run=run))
+            latest = TimeLimit(timeout if follow else 0).retry(lambda: client.inbox(run=run))
             position = Position(latest["cursor"])
             for event in () if new else latest["events"]:
                 answer(event, event_view)

@@ -5,13 +5,13 @@ from typing import get_args
 import click
 
 from wakewhen.cli.accounts.credentials import read_secret
-from wakewhen.cli.options import Listing, remote
+from wakewhen.cli.options import ListByDefault, remote
 from wakewhen.cli.output import answer, columns
 from wakewhen.client import Client
 from wakewhen.model.enums import ChatService
 
 
-@click.group(cls=Listing)
+@click.group(cls=ListByDefault)
 def destinations() -> None:
     """Store Slack, Discord, Teams or ntfy addresses, for --notify."""
 

@@ -35,7 +35,7 @@ for _logger in ("httpx2", "mcp.client", "client"):
     logging.getLogger(_logger).setLevel(logging.CRITICAL)
 
 
-class Transport(Protocol):
+class SessionTransport(Protocol):
     """What a session needs to know of the way in which its messages travel."""
 
     deadline: Deadline
@@ -48,7 +48,7 @@ class Transport(Protocol):
 
 
 class McpSession:
-    def __init__(self, portal: BlockingPortal, client: Client, transport: Transport) -> None:
+    def __init__(self, portal: BlockingPortal, client: Client, transport: SessionTransport) -> None:
         self._portal = portal
         self._client = client
         self._transport = transport
@@ -127,7 +127,7 @@ async def _connect(url: str, transport: AppTransport, mode: str, oauth: AppOAuth
 
 
 @contextmanager
-def _explaining_failure(transport: Transport) -> Iterator[None]:
+def _explaining_failure(transport: SessionTransport) -> Iterator[None]:
     transport.begin()
     try:
         yield

@@ -165,7 +165,7 @@ class StdioServer(threading.Thread):
 
 
 class _Pipes:
-    """A session's Transport to a stdio server."""
+    """How a session's messages reach a stdio server."""
 
     def __init__(self, server: StdioServer, deadline: Deadline) -> None:
         self._server = server

@@ -28,7 +28,7 @@ def load_profile(folder: Path, which: Which) -> Profile:
     except FileNotFoundError:
         return Profile()
     except (ValueError, LookupError, TypeError) as error:
-        raise ValueError(f"{path} cannot be read ({error}). Mend it or remove it.") from None
+        raise ValueError(f"{path} cannot be read ({error}). Repair it or remove it.") from None
 
 
 def save_profile(folder: Path, which: Which, profile: Profile) -> None:
