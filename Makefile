@@ -3,8 +3,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/uv/bin/uv
 PEERS := changedetection urlwatch webchanges
+NODE_MODULES := tests/interop/node_modules
+# Runs a command with the pinned Node.js, in a network namespace that has only loopback.
+LOOPBACK_ONLY := PATH="$(CURDIR)/$(NODE_MODULES)/.bin:$$PATH:/usr/sbin" unshare -rn sh -c 'ip link set lo up && exec "$$@"' sh
 
-.PHONY: install run demo lint test test-lowest test-stack sam-local test-interop simulate kills fuzz bench lock
+.PHONY: install run demo lint test test-lowest test-stack sam-local test-interop simulate kills fuzz bench bench-claude lock
 
 install: .venv/installed
 
@@ -38,10 +41,13 @@ test-stack: install .tools/sam/installed .tools/ministack/installed
 sam-local: install .tools/sam/installed .tools/ministack/installed
 	@$(BIN)/python -m tests.stack.sam_local
 
-# The official TypeScript MCP client and conformance suite. It needs Node.js 22 or newer.
-test-interop: install
-	npm install --silent --no-package-lock --ignore-scripts --prefix tests/interop
-	$(BIN)/pytest tests/interop
+# Other people's MCP clients and conformance suite, Claude Code and Codex. Linux only. It needs npm, tmux and iproute2.
+test-interop: install $(NODE_MODULES)/installed
+	$(LOOPBACK_ONLY) $(BIN)/pytest -n 2 --dist loadfile --timeout 300 tests/interop
+
+# The time from an event to a woken Claude Code. It needs the same.
+bench-claude: install $(NODE_MODULES)/installed
+	@$(LOOPBACK_ONLY) $(BIN)/python -m tests.interop.agents.latency
 
 # The long run of tests/simulation. SEED is the first seed.
 simulate: install
@@ -77,6 +83,12 @@ $(UV):
 
 .tools/front-ends/installed:
 	npm install --silent --ignore-scripts --prefix .tools/front-ends react@18.3.1 react-dom@18.3.1 vue@3.5.49 docsify@5.1.0 swagger-ui-dist@5.36.0
+	@touch $@
+
+# Only these two packages may run their install scripts, which put their programs in place.
+$(NODE_MODULES)/installed: tests/interop/package.json
+	npm install --silent --no-package-lock --ignore-scripts --prefix tests/interop
+	npm rebuild --silent --prefix tests/interop node @anthropic-ai/claude-code
 	@touch $@
 
 # PYENV_VERSION lets pyenv offer a 3.13 that is installed but not selected. Without one, uv fetches it.
