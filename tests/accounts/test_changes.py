@@ -152,3 +152,9 @@ def test_removing_an_app_ends_a_watch_on_its_tool(world, app):
     started = world.ok("POST", "/v1/watches", {**body, "tool": {"name": "tracker.read"}})
     world.ok("DELETE", "/v1/apps/tracker")
     assert world.ok("GET", f"/v1/watches/{started['ref']}")["reason"] == "access revoked"
+
+
+def test_a_dry_run_does_not_show_an_admin_the_path_in_a_default_name(world):
+    world.watch(key=world.key("dev"))
+    (ended,) = world.ok("PUT", "/v1/policies/user/dev?dryRun=true", MONITORS_ONLY)["ends"]
+    assert ended["name"] == "127.0.0.1"

@@ -73,3 +73,11 @@ def test_a_failure_is_retried_and_a_removed_destination_shows_on_the_watch(world
     world.ok("DELETE", "/v1/destinations/team")
     assert world.deliverer.deliver(monitor.ref, 1, 2, "team") is None
     assert monitor.summary()["webhookError"] == "Event 1 to team: The destination has been removed."
+
+
+@pytest.mark.parametrize("limits", [{"allow": []}, {"tools": ["web_poll_start"]}])
+def test_a_key_that_may_not_read_events_cannot_redirect_them(world, limits):
+    body, key = {"url": world.site.url("/chat"), "type": "slack"}, world.key("admin", **limits)
+    world.ok("PUT", "/v1/destinations/team", body)
+    world.refused(403, "PUT", "/v1/destinations/team", body, key=key)
+    world.refused(403, "DELETE", "/v1/destinations/team", key=key)

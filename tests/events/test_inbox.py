@@ -108,3 +108,10 @@ def test_events_that_went_with_their_watch_are_counted_as_missed(world):
     world.monitor("emit(1); stop()")
     world.now += 8 * DAY
     assert inbox(world) == {"events": [], "cursor": 1, "missed": 1}
+
+
+def test_a_cursor_past_the_end_skips_no_later_event(world):
+    watch = world.watch()
+    cursor = world.ok("GET", "/v1/inbox?after=500&timeout=0")["cursor"]
+    watch.sees("<p>News</p>")
+    assert len(world.ok("GET", f"/v1/inbox?after={cursor}&timeout=0")["events"]) == 1

@@ -44,6 +44,8 @@ def test_each_post_is_an_event_and_a_repeat_is_dropped(make_world, store):
         ("a=1&b=x+y", {"a": "1", "b": "x y"}),
         ("payload=%7B%22a%22%3A1%7D", {"a": 1}),
         ("build \U000e0041done", "build done"),
+        ("[prod] deployed", "[prod] deployed"),
+        ("[1, 2]", [1, 2]),
     ],
 )
 def test_a_post_is_json_a_form_or_text(world, body, expected):

@@ -104,3 +104,10 @@ def test_errors_without_data_fail_the_check(world, data):
 def test_anything_but_one_query_is_refused_unsent(world, query):
     body = recipe(world, "GraphQL") | {"graphql": {"query": query}}
     assert (world.refused(400, "POST", "/v1/watches", body)["field"], world.site.requests) == ("graphql.query", [])
+
+
+def test_a_tool_watch_that_has_never_had_a_result_ends_with_its_app(world, app):
+    watch = start(world, on_tool(world, "tracker.fail"))
+    assert watch.first["error"]["code"] == "tool_error"
+    world.ok("DELETE", "/v1/apps/tracker")
+    assert watch.peek()["reason"] == "access revoked"

@@ -170,3 +170,18 @@ def test_the_history_keeps_its_latest_rows(world, monkeypatch):
     for value in range(1, 8):
         watch.sees(price(value))
     assert [row["values"]["c0"] for row in world.watches.history(watch.ref)] == [5, 6, 7]
+
+
+def test_a_new_interval_must_fit_the_time_that_is_really_left(world):
+    renewed, ending = world.watch(ttlSeconds=600), world.watch(ttlSeconds=DAY)
+    renewed.do("renew", {"ttlSeconds": DAY})
+    ending.do("renew", {"ttlSeconds": 600})
+    assert edit(renewed, intervalSeconds=3600)["ok"]
+    assert "expire after 600 s" in world.refused(400, "PATCH", ending.path, {"intervalSeconds": 3600})["message"]
+    assert edit(ending, intervalSeconds=3600, ttlSeconds=7200)["ok"]
+
+
+def test_a_note_can_be_edited_after_the_last_cron_time(world):
+    watch = world.watch(intervalSeconds=None, schedule={"cron": "0 1 2 * *"}, ttlSeconds=DAY)
+    world.advance(7200)
+    assert edit(watch, note="Buy it")["ok"]

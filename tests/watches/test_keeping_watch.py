@@ -137,3 +137,22 @@ def test_a_search_follows_edits_and_endings_in_any_script(make_world, store):
     assert (found("lampe"), found("стол")) == ([], [watch.ref])
     world.ok("DELETE", watch.path)
     assert (found("стол"), found("стол", "all")) == ([], [watch.ref])
+
+
+def test_a_monitor_that_was_offline_at_its_time_is_tried_again_and_uses_no_quota(make_world, monkeypatch):
+    def offline(_):
+        raise CheckFailed("offline", "This machine is offline.")
+
+    world = make_world(max_daily_tool_calls=2)
+    monitor = world.monitor(f"{CALL}; emit(1)", schedule={"cron": "0 9 * * *"}, ttl=7 * DAY)
+    monitor.news()
+    slot, gaps = world.now + 9 * 3600, []
+    world.now = slot
+    with monkeypatch.context() as patch:
+        patch.setattr(world.checker.web, "fetch", offline)
+        for _ in range(9):
+            gaps.append(world.checker.tick(monitor.ref, slot))
+            world.now += gaps[-1]
+    assert gaps == [5, 5, 10, 20, 40, 80, 160, 300, 300]
+    assert [world.checker.tick(monitor.ref, slot) for _ in range(2)] == [None, None]
+    assert monitor.kinds() == ["poll.triggered"]

@@ -42,3 +42,22 @@ def test_without_retry_after_only_a_429_slows_the_others(world, status, slowed):
     world.site.requests.clear()
     world.advance(55)
     assert (asked(world.site, "/sibling") == 0) == slowed
+
+
+def test_a_page_that_always_asks_for_a_pause_does_not_keep_the_others_from_being_checked(world):
+    world.watch()
+    sibling = world.watch(url=world.site.serve("/sibling", "<p>Old</p>"), intervalSeconds=900)
+    world.show("Closed for good", status=503, headers={"Retry-After": "600"})
+    world.advance(1800)
+    checks = sibling.summary()["checks"]
+    world.advance(9000)
+    assert sibling.summary()["checks"] - checks == 10
+
+
+def test_a_first_check_passes_on_a_request_to_slow_down(world):
+    world.watch(url=world.site.serve("/sibling", "<p>Old</p>"))
+    world.show("Slow down", status=429, headers={"Retry-After": "600"})
+    world.watch()
+    world.site.requests.clear()
+    world.advance(590)
+    assert asked(world.site, "/sibling") == 0

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from wakewhen.accounts.audit import Audit
+from wakewhen.accounts.policy import OWNER_TOOL
 from wakewhen.accounts.records import Caller, Owner
 from wakewhen.accounts.vault import Vault
 from wakewhen.model.enums import ChatService
@@ -56,6 +57,8 @@ class ChatDestinations:
     audit: Audit
 
     def put(self, caller: Caller, name: str, url: str, service: ChatService | None) -> DestinationSummary:
+        # A new address under an old name gets the events of the watches that use the name.
+        self.audit.require_tool(caller, OWNER_TOOL)
         owner, host = caller.owner, urlsplit(url).hostname or ""
         if not NAME.fullmatch(name):
             raise invalid("name", "must be up to 40 letters, digits, dots, dashes and underscores.")
@@ -77,6 +80,7 @@ class ChatDestinations:
         return {"destinations": [_summary(item.address.name, layout.unpack(item, StoredDestination)) for item in items]}
 
     def delete(self, caller: Caller, name: str) -> Deleted:
+        self.audit.require_tool(caller, OWNER_TOOL)
         address = _address(caller.owner, name)
         if self.store.get(address) is None:
             raise Refusal("not_found", "You have no destination of this name.")

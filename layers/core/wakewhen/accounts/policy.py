@@ -15,6 +15,8 @@ START: dict[Kind, str] = {"page": "web_poll_start", "script": "monitor_start"}
 LIST: dict[Kind, str] = {"page": "web_poll_list", "script": "monitor_list"}
 STOP: dict[Kind, str] = {"page": "web_poll_cancel", "script": "monitor_stop"}
 
+OWNER_TOOL = "watch_update"
+"""The tool that rotates a secret. Whoever may do that can read the events anyway, so it also governs reading by key."""
 TOOLS: dict[str, tuple[Kind, ...]] = {
     "web_poll_start": ("page",),
     "web_poll_list": ("page",),

@@ -76,6 +76,8 @@ class Inboxes:
 
     def read(self, owner: Owner, after: int, wanted: Callable[[InboxEntry], bool]) -> InboxPage:
         position = self.position(owner)
+        # A cursor past the end, such as another inbox's, would otherwise skip every event up to its number.
+        after = min(after, position.last_seq)
         entries, cursor, missed = self._entries(owner, position, after, wanted)
         if len(entries) > EVENTS_PER_REPLY:
             entries = entries[:EVENTS_PER_REPLY]

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from wakewhen.accounts.audit import Audit
-from wakewhen.accounts.policy import ACTION, tool_denial
+from wakewhen.accounts.policy import ACTION, OWNER_TOOL, tool_denial
 from wakewhen.accounts.records import Caller
 from wakewhen.events.inbox import InboxEntry, Inboxes, InboxPage
 from wakewhen.events.wait import Waiting
@@ -15,7 +15,7 @@ from wakewhen.model.enums import Kind
 from wakewhen.model.replies import InboxReply, Waited, WaitedMany
 from wakewhen.model.secrets import ref_in
 from wakewhen.storage import layout
-from wakewhen.watches.access import OWNER_TOOL, WatchFinder
+from wakewhen.watches.access import WatchFinder
 
 Authenticate: TypeAlias = Callable[[], Caller]
 """Called again before events are handed over, so that a key that was deleted during a wait gets none."""

@@ -2,6 +2,8 @@
 
 from urllib.parse import parse_qsl
 
+import msgspec
+
 from wakewhen.accounts.records import Owner
 from wakewhen.content.page import Page
 from wakewhen.model.values import encode
@@ -10,6 +12,7 @@ from wakewhen.sources.source import CheckContext
 from wakewhen.sources.spec import ChannelSource
 
 JSON = "application/json"
+TEXT = "text/plain; charset=utf-8"
 
 
 class Channels:
@@ -25,12 +28,22 @@ def posted_page(body: bytes, content_type: str) -> Page:
     """A form is read as a JSON object. `curl -d` labels everything as a form, so the label alone does not decide."""
     is_form = content_type.lower().startswith("application/x-www-form-urlencoded")
     if body.lstrip().startswith((b"{", b"[")) and "text/" not in content_type:
-        content_type = JSON
+        # Text such as "[prod] deployed" begins as JSON does. So do several lines of JSON.
+        content_type = JSON if content_type.startswith(JSON) or _is_json(body) else TEXT
     elif is_form and b"=" in body and b" " not in body:
         fields = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
         # GitHub and Slack send JSON as a form's one field.
         is_wrapped = list(fields) == ["payload"] and fields["payload"].startswith("{")
         body, content_type = fields["payload"].encode() if is_wrapped else encode(fields), JSON
     elif is_form or not content_type:
-        content_type = "text/plain; charset=utf-8"
+        content_type = TEXT
     return Page("", 200, content_type, body)
+
+
+def _is_json(body: bytes) -> bool:
+    """Only the syntax is checked here. The values are read in the sandbox."""
+    try:
+        msgspec.json.decode(body, type=msgspec.Raw)
+    except (ValueError, RecursionError):
+        return False
+    return True

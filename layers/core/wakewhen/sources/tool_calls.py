@@ -26,7 +26,7 @@ from wakewhen.sandbox.ports import Sandbox
 from wakewhen.sources.graphql import query
 from wakewhen.sources.page import require_success
 from wakewhen.sources.source import CheckContext
-from wakewhen.storage.items import Conflict
+from wakewhen.storage.items import Add, Conflict
 from wakewhen.storage.store import Store
 
 NAME_BYTES = 200
@@ -96,12 +96,14 @@ class ToolCalls(ExitStack):
         caller = self._caller()
         app = self._permitted_app(caller, app_name, tool)
         name = f"{app_name}.{tool}"
-        is_new = name not in self.used
+        is_new, counted = name not in self.used, self.count
         try:
             result = self._call_app(caller, app, tool, arguments) if app else self._get(caller, arguments)
         except _QuotaSpent:
             raise
         except CheckFailed as failed:
+            if failed.failure.code == "offline" and self.count > counted:
+                self._refund(caller)
             if failed.failure.code in RUN_ENDING:
                 raise CheckFailed(failed.failure.code, with_remedy(app_name, failed.failure)) from None
             if failed.failure.code == "rate_limited":
@@ -144,7 +146,7 @@ class ToolCalls(ExitStack):
         quota = gateway.daily_calls(caller)
         try:
             gateway.store.write(
-                spend(self._owner.org, f"calls#{self._owner.user}", quota, limits.DAY, now),
+                self._one_call(caller),
                 gateway.audit.record(self._owner, f"tool.{name}", monitor=self._monitor),
                 sync=False,
             )
@@ -154,6 +156,14 @@ class ToolCalls(ExitStack):
         self.count += 1
         if name not in self.used and len(self.used) < TOOLS_REMEMBERED:
             self.used.append(name)
+
+    def _refund(self, caller: Caller) -> None:
+        """Give back a call that never left this machine, so that being offline does not use up the day's quota."""
+        self._gateway.store.write(replace(self._one_call(caller), amount=-1, limit=None), sync=False)
+
+    def _one_call(self, caller: Caller) -> Add:
+        quota, now = self._gateway.daily_calls(caller), self._gateway.clock()
+        return spend(self._owner.org, f"calls#{self._owner.user}", quota, limits.DAY, now)
 
     def _seconds_left(self) -> float:
         return max(self._deadline - monotonic(), 0.001)

@@ -4,16 +4,13 @@ import hmac
 from dataclasses import dataclass
 
 from wakewhen.accounts.audit import Audit
-from wakewhen.accounts.policy import ACTION
+from wakewhen.accounts.policy import ACTION, OWNER_TOOL
 from wakewhen.accounts.records import Caller, Owner
 from wakewhen.model.enums import Kind
 from wakewhen.model.errors import Refusal
 from wakewhen.model.secrets import REF, hash_secret, ref_in
 from wakewhen.watches.repository import Watches, WatchNotFound
 from wakewhen.watches.update import Watch
-
-OWNER_TOOL = "watch_update"
-"""The tool that rotates a secret. Whoever may do that can read the events anyway, so it also governs reading by key."""
 
 
 def owns(caller: Caller, owner: Owner) -> bool:

@@ -33,6 +33,7 @@ from wakewhen.watches.state import State, new_state, pending_last_look
 from wakewhen.watches.update import Update, Watch, with_lease
 
 LEASE_MARGIN = 15
+LONGEST_OFFLINE_RETRY = 5 * MINUTE
 STRAY_AFTER = 20 * MINUTE
 """Ticks that were already queued can arrive this long after their timer was cleared."""
 
@@ -65,7 +66,12 @@ class Checker:
         schedule = watch.definition.schedule
         slot = None if slot_time == pending_last_look(schedule, watch.state) else schedule.slot_at(slot_time)
         result = self._check(watch, slot, urgent=False)
-        return OFFLINE_RETRY_SECONDS if result and is_offline(result[0]) else None
+        if result is None or not is_offline(result[0]):
+            return None
+        if watch.definition.source.repeatable:
+            return OFFLINE_RETRY_SECONDS
+        # A monitor's run costs more and is audited, so its retries thin out.
+        return min(max(self.clock() - slot_time, OFFLINE_RETRY_SECONDS), LONGEST_OFFLINE_RETRY)
 
     def check_now(self, ref: str) -> CheckReport:
         for _ in range(3):
@@ -109,6 +115,7 @@ class Checker:
         due = began if slot is None else definition.schedule.time_of(slot)
         may_skip = not urgent or watch.state.readings.reportable
         seconds: float = CHECK_SECONDS
+        unclaimed = watch.state.progress
         if _claimed(watch, slot, began) is None:
             return None
         if not definition.source.repeatable:
@@ -126,14 +133,17 @@ class Checker:
                 raise
             # An edit removed a baseline during this check, which would not have been committed anyway.
             return None
-        conclude = partial(_concluded, watch.state, slot, outcome, due, began)
+        conclude = partial(_concluded, replace(watch.state, progress=unclaimed), slot, outcome, due, began)
         _, update = self.watches.try_change(definition.ref, conclude, read=watch)
         if update is None or (update.state.activity.checks == watch.state.activity.checks and not is_offline(outcome)):
             return None
 
         failure = failure_of(outcome)
         code = failure.code if failure else None
-        share_slow_down(self.watches, definition, failure)
+        previous = watch.state.health.last_error
+        if previous is None or previous.code != code:
+            # Only a new failure is shared, or one page that always fails so would keep the others from being checked.
+            share_slow_down(self.watches, definition, failure)
         self.metrics.checked(definition.ref, perf_counter() - stopwatch, max(began - due, 0), update.triggers, code)
         return outcome, update
 
@@ -199,7 +209,8 @@ def _concluded(
         return None
     if (state.status, state.revision) == (seen.status, seen.revision) and (claimed := _claimed(watch, slot, began)):
         if is_offline(outcome):
-            claimed = with_lease(state, 0).state
+            # The slot is left unserved, even if a lease had claimed it, so that it can be tried again.
+            claimed = replace(with_lease(state, 0).state, progress=seen.progress)
         elif slot is not None:
             claimed = replace(claimed, activity=replace(claimed.activity, late_seconds=max(int(now - due), 0)))
         return decide(watch.definition, claimed, outcome, due, round(now, 3))

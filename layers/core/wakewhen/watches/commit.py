@@ -34,6 +34,11 @@ class Listing(Struct, frozen=True):
     source: SourceType | None = None
     """None in format 1, where the kind said it."""
 
+    @property
+    def public_name(self) -> str:
+        """The name as others are shown it. A default name holds the URL's path, which only the owner may see."""
+        return self.name.split("/")[0] if self.default_name else self.name
+
     @classmethod
     def of(cls, watch: Definition) -> "Listing":
         return cls(

@@ -15,7 +15,6 @@ from wakewhen.model.errors import invalid
 from wakewhen.model.secrets import hash_secret, new_post_secret
 from wakewhen.model.settings import Settings
 from wakewhen.net.ports import Web
-from wakewhen.schedules.timetable import Timetable
 from wakewhen.sources.spec import ChannelSource, Signature, SourceSpec, WebSource
 from wakewhen.watches.definition import Definition, Destinations, Webhook
 from wakewhen.watches.requests import ChannelRequest, PreviewRequest, Start, alias_of
@@ -30,9 +29,7 @@ class Definer:
     settings: Settings
 
     def define(self, ref: str, owner: Owner, request: Start, now: float) -> Definition:
-        """The definition's webhook has no secret yet."""
-        source, schedule = request.source(), request.timetable(now, 0)
-        self._check_timing(request, source, schedule, now)
+        """The definition's webhook has no secret yet, and its timing is still to be checked."""
         for name in request.notify:
             self.destinations.require(owner, name)
         webhook = Webhook(request.webhook.url, b"") if request.webhook else None
@@ -41,8 +38,8 @@ class Definer:
             owner=owner,
             name=request.watch_name(),
             created_at=now,
-            source=self._with_credential_urn(owner, source),
-            schedule=schedule,
+            source=self._with_credential_urn(owner, request.source()),
+            schedule=request.timetable(now, 0),
             conditions=request.condition_set(),
             destinations=Destinations(webhook, tuple(dict.fromkeys(request.notify))),
             note=request.note,
@@ -88,8 +85,9 @@ class Definer:
             source, credential=self.keyring.resolve(owner, source.credential, source.url, "credentialsNodeUrn")
         )
 
-    def _check_timing(self, request: Start, source: SourceSpec, schedule: Timetable, now: float) -> None:
-        ttl, ttl_field = request.ttl_seconds, alias_of(request, "ttl_seconds")
+    def check_timing(self, request: Start, ttl: int, now: float) -> None:
+        """Refuse a schedule that is too fast, or too slow for a watch that has `ttl` seconds left."""
+        source, schedule, ttl_field = request.source(), request.timetable(now, 0), alias_of(request, "ttl_seconds")
         if ttl > source.longest_ttl:
             raise invalid(ttl_field, f"for a {source.type_name} it must be at most {source.longest_ttl}.")
         if not schedule.interval:

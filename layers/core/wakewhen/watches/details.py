@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from wakewhen.accounts.audit import Audit
-from wakewhen.accounts.policy import LIST, tool_denial
+from wakewhen.accounts.policy import LIST, OWNER_TOOL, tool_denial
 from wakewhen.accounts.records import Caller
 from wakewhen.conditions.readings import Mark
 from wakewhen.conditions.spec import Condition
@@ -14,7 +14,7 @@ from wakewhen.model.limits import DAY
 from wakewhen.model.replies import LatestReading, WatchDetail
 from wakewhen.model.times import Clock
 from wakewhen.rules.masking import mask_url
-from wakewhen.watches.access import OWNER_TOOL, WatchFinder, owns
+from wakewhen.watches.access import WatchFinder, owns
 from wakewhen.watches.as_request import as_request
 from wakewhen.watches.commit import Listing
 from wakewhen.watches.listing import Listings

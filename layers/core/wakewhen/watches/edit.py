@@ -31,6 +31,8 @@ from wakewhen.watches.repository import Watches
 from wakewhen.watches.requests import FROZEN_FIELDS, MODEL_OF_SOURCE
 from wakewhen.watches.update import Update, Watch
 
+TTL_FIELDS = {"ttlSeconds", "ttl"}
+
 
 @dataclass(frozen=True)
 class Editor:
@@ -67,7 +69,13 @@ class Editor:
     def _revised(self, watch: Watch, patch: Json) -> Definition:
         old = watch.definition
         request = parse(MODEL_OF_SOURCE[old.source.type_name], _patched(watch, patch))
-        new = self.definer.define(old.ref, old.owner, request, round(self.clock(), 3))
+        now = round(self.clock(), 3)
+        new = self.definer.define(old.ref, old.owner, request, now)
+        same_schedule = replace(new.schedule, anchor=old.schedule.anchor) == old.schedule
+        if any(patch.get(field) for field in TTL_FIELDS):
+            self.definer.check_timing(request, request.ttl_seconds, now)
+        elif not same_schedule:
+            self.definer.check_timing(request, int(watch.state.life.expires_at - now), now)
         webhook, old_webhook = new.destinations.webhook, old.destinations.webhook
         if webhook and old_webhook:
             webhook = replace(old_webhook, url=webhook.url)
@@ -75,9 +83,7 @@ class Editor:
             new,
             created_at=old.created_at,
             source=new.source if isinstance(new.source, WebSource) else old.source,
-            schedule=old.schedule
-            if replace(new.schedule, anchor=old.schedule.anchor) == old.schedule
-            else new.schedule,
+            schedule=old.schedule if same_schedule else new.schedule,
             destinations=replace(new.destinations, webhook=webhook),
             default_name=new.default_name or (old.default_name and new.name == old.name),
             revision=old.revision + 1,
@@ -88,7 +94,7 @@ class Editor:
         transitions.require_live(state)
         if definition.revision != state.revision + 1:
             raise Refusal("conflict", "Another request has just edited this watch. Look at it again, and retry.")
-        renews = given & {"ttlSeconds", "ttl"}
+        renews = given & TTL_FIELDS
         retries = "webhook" in given or definition.destinations != watch.definition.destinations
         marks, baselines = self._carried_over(watch, definition)
         state = replace(

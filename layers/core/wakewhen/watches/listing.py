@@ -35,8 +35,7 @@ def _shown_url(caller: Caller, listing: Listing) -> str | None:
 
 
 def _shown_name(caller: Caller, listing: Listing) -> str:
-    """A default name holds the URL's path, which only the owner is shown."""
-    return listing.name.split("/")[0] if listing.default_name and not owns(caller, listing.owner) else listing.name
+    return listing.name if owns(caller, listing.owner) else listing.public_name
 
 
 def _mentions(caller: Caller, listing: Listing, words: list[str]) -> bool:

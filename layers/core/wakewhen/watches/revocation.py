@@ -10,6 +10,7 @@ from wakewhen.accounts.changes import RevocationTask
 from wakewhen.accounts.policy import ACTION, lost_access
 from wakewhen.model.errors import Failure
 from wakewhen.model.replies import EndedWatch
+from wakewhen.sources.spec import ToolSource
 from wakewhen.storage import layout
 from wakewhen.storage.items import Address, Delete
 from wakewhen.storage.store import Store
@@ -40,8 +41,8 @@ class Revoker:
         lost = [(listing, why) for listing, why in self._review(org, pending) if why]
         states = self.watches.states([listing.ref for listing, _ in lost])
         return [
-            {"ref": listing.ref, "kind": listing.kind, "name": listing.name, "user": listing.owner.user, "why": why}
-            for (listing, why), state in zip(lost, states, strict=True)
+            {"ref": each.ref, "kind": each.kind, "name": each.public_name, "user": each.owner.user, "why": why}
+            for (each, why), state in zip(lost, states, strict=True)
             if state and not state.ended
         ]
 
@@ -64,6 +65,10 @@ class Revoker:
                 yield listing, lost_access(caller_of(listing.owner), kind, self._tools_used(listing), is_registered)
 
     def _tools_used(self, listing: Listing) -> tuple[str, ...]:
+        if listing.source == "tool":
+            # Its record names the tool only once a call has succeeded.
+            source = self.watches.latest_definition(listing.ref).source
+            return (source.name,) if isinstance(source, ToolSource) else ()
         state = self.watches.states([listing.ref])[0] if listing.kind == "script" else None
         return self.watches.script_record(listing.ref, state).tools_used if state else ()
 

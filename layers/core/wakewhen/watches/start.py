@@ -1,6 +1,7 @@
 """Starting a watch, and previewing one. The first check comes first, and is stored with the watch in one write."""
 
 import random
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
@@ -16,8 +17,9 @@ from wakewhen.model.replies import CheckReport, Started
 from wakewhen.model.secrets import hash_secret, new_ref, new_watch_secret
 from wakewhen.model.settings import Settings
 from wakewhen.model.times import Clock, iso
+from wakewhen.sources.outcomes import failure_of
 from wakewhen.storage import layout
-from wakewhen.storage.items import Add, Change, Conflict, Require
+from wakewhen.storage.items import Add, Change, Conflict, Require, StoreUnavailable
 from wakewhen.storage.store import Store
 from wakewhen.watches import migration
 from wakewhen.watches.decide import decide
@@ -28,6 +30,7 @@ from wakewhen.watches.ports import CheckRunner
 from wakewhen.watches.reports import check_report
 from wakewhen.watches.repository import Watches
 from wakewhen.watches.requests import Start
+from wakewhen.watches.slow_down import share_slow_down
 from wakewhen.watches.state import State, new_state
 from wakewhen.watches.wait_commands import wait_commands
 
@@ -116,12 +119,17 @@ class Starter:
             raise Refusal(
                 "unavailable", "Another request got in the way, and nothing was started. Try again."
             ) from None
+        # The watch is stored, so nothing may keep its secret from the caller now.
+        with suppress(StoreUnavailable, Refusal):
+            share_slow_down(self.watches, definition, failure_of(outcome))
         return reply
 
     def _define(self, caller: Caller, request: Start) -> Definition:
         while self.watches.exists(ref := new_ref()):
             pass
-        return self.definer.define(ref, caller.owner, request, round(self.clock(), 3))
+        now = round(self.clock(), 3)
+        self.definer.check_timing(request, request.ttl_seconds, now)
+        return self.definer.define(ref, caller.owner, request, now)
 
     def _quota(self, caller: Caller, kind: Kind) -> int:
         """Return the quota, or refuse if it is used up. This saves a first check; the final write enforces it."""
