@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from wakewhen.accounts.destinations import open_destination
 from wakewhen.accounts.vault import Vault
-from wakewhen.events.destinations.chat import Message, chat_message, inert
-from wakewhen.events.destinations.endpoints import GONE, Endpoints, Refused, next_attempt
+from wakewhen.events.destinations.chat import HttpMessage, chat_message, inert
+from wakewhen.events.destinations.endpoints import GONE, DeliveryFailure, Endpoints, next_attempt
 from wakewhen.events.destinations.webhook import signed
 from wakewhen.events.dispatch import pushed
 from wakewhen.events.subscriptions.records import ID_PREFIX
@@ -50,10 +50,10 @@ class Deliverer:
             if item is None or not self._is_wanted(definition, to):
                 return None
             event = pushed(definition, item)
-            refused = self._send(definition, event, to)
-            self.watches.change(ref, partial(_noted, seq, to, refused))
-            if refused:
-                return next_attempt(refused, attempt, self.clock() - from_iso(event["time"]))
+            failure = self._send(definition, event, to)
+            self.watches.change(ref, partial(_noted, seq, to, failure))
+            if failure:
+                return next_attempt(failure, attempt, self.clock() - from_iso(event["time"]))
         return None
 
     def _is_wanted(self, definition: Definition, to: str) -> bool:
@@ -62,17 +62,17 @@ class Deliverer:
         (state,) = self.watches.states([definition.ref])
         return definition.destinations.webhook is not None and not (state and state.health.webhook_gone)
 
-    def _send(self, definition: Definition, event: PushedEvent, to: str) -> Refused | None:
+    def _send(self, definition: Definition, event: PushedEvent, to: str) -> DeliveryFailure | None:
         try:
             addressed = self._chat(definition, event, to) if to else self._webhook(definition, event)
         except CheckFailed as failed:
-            return Refused(failed.failure.message)
+            return DeliveryFailure(failed.failure.message)
         if addressed is None:
-            return Refused("The destination has been removed.", GONE)
+            return DeliveryFailure("The destination has been removed.", GONE)
         url, message = addressed
         return Endpoints(self.store, self.clock, self.web).send(definition.owner.org, url, event["id"], message)
 
-    def _webhook(self, definition: Definition, event: PushedEvent) -> tuple[str, Message] | None:
+    def _webhook(self, definition: Definition, event: PushedEvent) -> tuple[str, HttpMessage] | None:
         webhook = definition.destinations.webhook
         if webhook is None:
             return None
@@ -80,21 +80,21 @@ class Deliverer:
         body = encode({**event, "text": inert(event["summary"])})
         return webhook.url, signed(secret, event["id"], body, self.clock())
 
-    def _chat(self, definition: Definition, event: PushedEvent, name: str) -> tuple[str, Message] | None:
+    def _chat(self, definition: Definition, event: PushedEvent, name: str) -> tuple[str, HttpMessage] | None:
         found = open_destination(self.store, self.vault, definition.owner, name)
         return found and (found.url, chat_message(found.service, event["summary"], definition.source.shown_url))
 
 
-def _noted(seq: int, to: str, refused: Refused | None, watch: Watch, _: float) -> Update | None:
+def _noted(seq: int, to: str, failure: DeliveryFailure | None, watch: Watch, _: float) -> Update | None:
     """Show the last failure on the watch, until that same event gets through to that same destination."""
     about, health = f"Event {seq} to {to}: " if to else f"Event {seq}: ", watch.state.health
-    if refused is None:
+    if failure is None:
         if not (health.webhook_error or "").startswith(about):
             return None
         health = replace(health, webhook_error=None)
-    elif refused.status == GONE and not to:
+    elif failure.status == GONE and not to:
         message = "The receiver answered HTTP 410, so nothing more is sent. Edit the webhook to go on."
         health = replace(health, webhook_error=message, webhook_gone=True)
     elif not health.webhook_gone:
-        health = replace(health, webhook_error=shorten(about + refused.problem, NOTE_BYTES))
+        health = replace(health, webhook_error=shorten(about + failure.problem, NOTE_BYTES))
     return Update(replace(watch.state, health=health))

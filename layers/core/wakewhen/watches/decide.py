@@ -81,7 +81,7 @@ def _failed(schedule: Timetable, state: State, failure: Failure, due: float, now
         return transitions.cancel(state, now, failure)
     failures, previous = state.health.failures + 1, state.health.last_error
     if failure.code == "sign_in_required":
-        # Only the owner can mend this, so they are told at once.
+        # Only the owner can fix this, so they are told at once.
         notify = previous is None or previous.code != failure.code
     else:
         notify = failures == limits.FAILURES_BEFORE_NOTICE

@@ -58,7 +58,7 @@ class HistoryPosition(_Part, frozen=True):
     """Of the values in the last row."""
 
 
-class Health(_Part, frozen=True):
+class WatchHealth(_Part, frozen=True):
     warnings: tuple[WarningCode, ...] = ()
     failures: int = 0
     failing_since: float | None = None
@@ -75,7 +75,7 @@ class State(_Part, frozen=True):
     activity: Activity = Activity()
     log: LogPosition = LogPosition()
     progress: Progress = Progress()
-    health: Health = Health()
+    health: WatchHealth = WatchHealth()
     readings: ConditionMemory = ConditionMemory()
     page: PageMemory = PageMemory()
     emits: RecentEmits = RecentEmits()

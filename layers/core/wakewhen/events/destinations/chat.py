@@ -14,7 +14,7 @@ LINK_TITLE = "Open the page"
 _LOOKALIKES = str.maketrans("<>@[]*_~`", "‹›＠［］∗＿∼ˋ")
 
 
-class Message(NamedTuple):
+class HttpMessage(NamedTuple):
     headers: dict[str, str]
     body: bytes
 
@@ -24,27 +24,27 @@ def inert(text: str) -> str:
     return text.translate(_LOOKALIKES)
 
 
-def chat_message(service: ChatService, summary: str, url: str | None) -> Message:
+def chat_message(service: ChatService, summary: str, url: str | None) -> HttpMessage:
     return _FORMATS[service](summary, url and quote(url, safe="%/:?#&=+,;!$'()@~"))
 
 
-def _slack(summary: str, link: str | None) -> Message:
+def _slack(summary: str, link: str | None) -> HttpMessage:
     blocks: list[Json] = [{"type": "section", "text": {"type": "plain_text", "text": summary, "emoji": False}}]
     if link:
         text = f"<{link.replace('&', '&amp;')}|{LINK_TITLE}>"
         blocks.append({"type": "section", "text": {"type": "mrkdwn", "text": text, "verbatim": True}})
     # `text` is what a phone's notification shows.
-    return Message(JSON, encode({"text": inert(summary), "blocks": blocks, "unfurl_links": False}))
+    return HttpMessage(JSON, encode({"text": inert(summary), "blocks": blocks, "unfurl_links": False}))
 
 
-def _discord(summary: str, link: str | None) -> Message:
+def _discord(summary: str, link: str | None) -> HttpMessage:
     text = re.sub(r"[\\*_~`|<>@#\[\]():-]", r"\\\g<0>", summary)
     # A message holds 2,000 characters, and the angle brackets stop a preview.
     content = f"{text}\n<{link}>" if link and len(text) + len(link) < 1990 else text
-    return Message(JSON, encode({"content": content, "allowed_mentions": {"parse": []}}))
+    return HttpMessage(JSON, encode({"content": content, "allowed_mentions": {"parse": []}}))
 
 
-def _teams(summary: str, link: str | None) -> Message:
+def _teams(summary: str, link: str | None) -> HttpMessage:
     card = {
         "type": "AdaptiveCard",
         "version": "1.2",
@@ -53,15 +53,15 @@ def _teams(summary: str, link: str | None) -> Message:
         "actions": [{"type": "Action.OpenUrl", "title": LINK_TITLE, "url": link}] if link else [],
     }
     attachment = {"contentType": "application/vnd.microsoft.card.adaptive", "content": card}
-    return Message(JSON, encode({"type": "message", "attachments": [attachment]}))
+    return HttpMessage(JSON, encode({"type": "message", "attachments": [attachment]}))
 
 
-def _ntfy(summary: str, link: str | None) -> Message:
+def _ntfy(summary: str, link: str | None) -> HttpMessage:
     headers = {"Content-Type": "text/plain; charset=utf-8", "Title": "wakewhen", **({"Click": link} if link else {})}
-    return Message(headers, summary.encode())
+    return HttpMessage(headers, summary.encode())
 
 
-_FORMATS: dict[ChatService, Callable[[str, str | None], Message]] = {
+_FORMATS: dict[ChatService, Callable[[str, str | None], HttpMessage]] = {
     "slack": _slack,
     "discord": _discord,
     "teams": _teams,

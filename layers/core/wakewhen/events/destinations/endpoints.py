@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from wakewhen.events.destinations.chat import Message
+from wakewhen.events.destinations.chat import HttpMessage
 from wakewhen.model.errors import CheckFailed, FailureCode
 from wakewhen.model.limits import DAY, HOUR, WEBHOOK_RETRIED_FOR
 from wakewhen.model.secrets import hash_secret
@@ -30,7 +30,7 @@ class Backoff(Struct, frozen=True):
     message_id: str = ""
 
 
-class Refused(NamedTuple):
+class DeliveryFailure(NamedTuple):
     """Why a message did not get through."""
 
     problem: str
@@ -41,11 +41,11 @@ class Refused(NamedTuple):
     """Why a request that was made got no reply."""
 
 
-def next_attempt(refused: Refused, attempt: int, age: float) -> float | None:
+def next_attempt(failure: DeliveryFailure, attempt: int, age: float) -> float | None:
     """Return the seconds until a message's next attempt, or None if it is given up."""
-    if refused.status == GONE or (age >= WEBHOOK_RETRIED_FOR and attempt >= FEWEST_ATTEMPTS):
+    if failure.status == GONE or (age >= WEBHOOK_RETRIED_FOR and attempt >= FEWEST_ATTEMPTS):
         return None
-    delay = max(2.0 ** min(attempt, 12), refused.wait)
+    delay = max(2.0 ** min(attempt, 12), failure.wait)
     # The jitter spreads out messages that failed together.
     return min(delay * random.uniform(1, 1.25), HOUR)
 
@@ -56,34 +56,36 @@ class Endpoints:
     clock: Clock
     web: Web
 
-    def send(self, org: str, url: str, message_id: str, message: Message) -> Refused | None:
+    def send(self, org: str, url: str, message_id: str, message: HttpMessage) -> DeliveryFailure | None:
         """Return None if the receiver accepted it. Nothing is sent during a backoff."""
         address = Address(f"e#{hash_secret(f'{org} {url}')}", "backoff")
         item = self.store.get(address)
         backoff = layout.unpack(item, Backoff) if item and layout.is_kept(item, self.clock()) else Backoff()
         if 0 < (left := backoff.until - self.clock()) <= HOUR:
-            return Refused(backoff.problem, wait=left)
+            return DeliveryFailure(backoff.problem, wait=left)
 
-        refused = self._post(url, message)
-        if refused is None:
+        failure = self._post(url, message)
+        if failure is None:
             if item:
                 self.store.write(Delete(address), sync=False)
             return None
         # One message that the receiver cannot handle must not hold up the others.
-        about_endpoint = refused.status in _UNAVAILABLE or (refused.status >= 500 and message_id != backoff.message_id)
-        if not (about_endpoint or refused.wait):
-            return refused
-        now, wait = self.clock(), min(max(2.0 ** min(backoff.failures + 1, 12), refused.wait), HOUR)
-        backoff = Backoff(backoff.failures + 1, now + wait, refused.problem, message_id)
+        about_endpoint = failure.status in _UNAVAILABLE or (failure.status >= 500 and message_id != backoff.message_id)
+        if not (about_endpoint or failure.wait):
+            return failure
+        now, wait = self.clock(), min(max(2.0 ** min(backoff.failures + 1, 12), failure.wait), HOUR)
+        backoff = Backoff(backoff.failures + 1, now + wait, failure.problem, message_id)
         self.store.write(Put(layout.pack(address, backoff, now + DAY)), sync=False)
-        return refused._replace(wait=wait)
+        return failure._replace(wait=wait)
 
-    def _post(self, url: str, message: Message) -> Refused | None:
+    def _post(self, url: str, message: HttpMessage) -> DeliveryFailure | None:
         try:
             reply = self.web.send(url, message.headers, message.body)
         except CheckFailed as failed:
-            return Refused(failed.failure.message, code=failed.failure.code)
+            return DeliveryFailure(failed.failure.message, code=failed.failure.code)
         if 200 <= reply.status < 300:
             return None
         advice = " Redirects are not followed: give the final URL." if 300 <= reply.status < 400 else ""
-        return Refused(f"The receiver answered HTTP {reply.status}.{advice}", reply.status, reply.retry_after or 0)
+        return DeliveryFailure(
+            f"The receiver answered HTTP {reply.status}.{advice}", reply.status, reply.retry_after or 0
+        )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from wakewhen.accounts.vault import Vault
-from wakewhen.events.destinations.endpoints import Endpoints, Refused, next_attempt
+from wakewhen.events.destinations.endpoints import DeliveryFailure, Endpoints, next_attempt
 from wakewhen.events.log import event_of
 from wakewhen.events.subscriptions.messages import error_category, signed_message
 from wakewhen.events.subscriptions.payload import ACCESS_REVOKED, occurrence
@@ -79,32 +79,32 @@ class SubscriptionSender:
         leased = layout.pack(item.address, replace(message, lease_until=self.clock() + LEASE_SECONDS), item.ttl)
         self.store.write(Put(leased, item.stamp), sync=False)
 
-        refused, delay = self._send(subscription, message.token, body), None
-        if refused and refused.status != TOO_LARGE:
-            delay = next_attempt(refused, attempt, self.clock() - message.created_at)
+        failure, delay = self._send(subscription, message.token, body), None
+        if failure and failure.status != TOO_LARGE:
+            delay = next_attempt(failure, attempt, self.clock() - message.created_at)
         done = Put(layout.pack(item.address, message, item.ttl)) if delay else Delete(item.address)
         self.store.write(done, sync=False)
-        self._note(subscription, refused)
+        self._note(subscription, failure)
         return delay
 
-    def _send(self, subscription: Subscription, token: str, body: Json) -> Refused | None:
+    def _send(self, subscription: Subscription, token: str, body: Json) -> DeliveryFailure | None:
         org, now = subscription.subscriber.org, self.clock()
         in_use = subscription.secrets[: 2 if now - subscription.secrets[0].since < OLD_SECRET_SECONDS else 1]
         try:
             opened = [self.vault.open(each.sealed, vault_context(org, subscription.id)).decode() for each in in_use]
         except CheckFailed as failed:
-            return Refused(failed.failure.message)
+            return DeliveryFailure(failed.failure.message)
         message = signed_message(subscription.id, opened, token, body, now)
         return Endpoints(self.store, self.clock, self.web).send(org, subscription.url, token, message)
 
-    def _note(self, subscription: Subscription, refused: Refused | None) -> None:
+    def _note(self, subscription: Subscription, failure: DeliveryFailure | None) -> None:
         """Store the outcome for the next refresh to show, unless nothing was sent."""
         now = self.clock()
-        if refused is None:
+        if failure is None:
             status = DeliveryStatus(now)
-        elif refused.status or refused.code:
+        elif failure.status or failure.code:
             before = self._records.status(subscription)
-            status = DeliveryStatus(before.last_delivery_at, error_category(refused), before.failed_since or now)
+            status = DeliveryStatus(before.last_delivery_at, error_category(failure), before.failed_since or now)
         else:
             return
         self.store.write(Put(layout.pack(status_address(subscription), status, now + EVENT_KEPT)), sync=False)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from wakewhen.accounts.records import Owner
-from wakewhen.events.destinations.endpoints import Refused
+from wakewhen.events.destinations.endpoints import DeliveryFailure
 from wakewhen.events.subscriptions.messages import error_category, signed_message
 from wakewhen.events.subscriptions.records import PARTITION_PREFIX, ErrorCategory
 from wakewhen.model.errors import CheckFailed, Refusal
@@ -53,7 +53,9 @@ class Verifier:
         except CheckFailed as failed:
             if failed.failure.code == "url_forbidden":
                 raise Refusal("url_forbidden", f"delivery.url: {failed.failure.message}", "delivery.url") from None
-            raise CallbackFailed(error_category(Refused(failed.failure.message, code=failed.failure.code))) from None
+            raise CallbackFailed(
+                error_category(DeliveryFailure(failed.failure.message, code=failed.failure.code))
+            ) from None
         with suppress(ValueError, RecursionError):
             echoed = msgspec.json.decode(reply.body, type=_Answer).challenge
             if 200 <= reply.status < 300 and hmac.compare_digest(echoed.encode(), challenge.encode()):

@@ -21,7 +21,7 @@ CHECK_THREADS = 1000
 
 
 @dataclass(slots=True)
-class _Entry:
+class _TimedWatch:
     timetable: Timetable
     due: float
     run_at: float = 0
@@ -31,7 +31,7 @@ class HeapTimer:
     def __init__(self, tick: Callable[[str, float], float | None], clock: Clock) -> None:
         self._tick = tick
         self._clock = clock
-        self._entries: dict[str, _Entry] = {}
+        self._entries: dict[str, _TimedWatch] = {}
         self._heap: list[tuple[float, str]] = []
         self._extra: dict[tuple[str, float], float] = {}
         """When to run each single or repeated tick, by its ref and slot time. These are few and soon due."""
@@ -45,7 +45,7 @@ class HeapTimer:
     def set(self, ref: str, timetable: Timetable, due: float) -> None:
         # Every slot is ticked, and the check skips those of a backoff: check-now can end one without telling the timer.
         with self._lock:
-            self._entries[ref] = entry = _Entry(timetable, due)
+            self._entries[ref] = entry = _TimedWatch(timetable, due)
             self._plan(ref, entry, self._clock())
 
     def once(self, ref: str, time: float) -> None:
@@ -69,7 +69,7 @@ class HeapTimer:
             under_way = [check for check in self._running.values() if not check.cancel()]
         wait(under_way, seconds)
 
-    def _plan(self, ref: str, entry: _Entry, now: float) -> None:
+    def _plan(self, ref: str, entry: _TimedWatch, now: float) -> None:
         upcoming = entry.timetable.time_of(entry.timetable.slot_at(now) + 1)
         entry.run_at = entry.due = min(entry.due, upcoming)
         if entry.due < now:
