@@ -193,3 +193,7 @@ def test_regexes_versions_and_every_in_json(test, values, holds):
 def test_an_element_is_compared_as_a_version():
     newer = {"type": "selector_text", "selector": "p", "op": "gt", "value": "3.9", "compare_as": "version"}
     assert reading_of(newer, "<p>Python v3.12").details == {"value": "Python v3.12"}
+
+
+def test_a_json_string_equals_the_same_letters_in_another_unicode_form():
+    assert reading_of(at("name", "eq", "Caf\u00e9"), {"name": "Cafe\u0301"}).holds

@@ -218,3 +218,16 @@ def test_a_baseline_of_format_1_knows_its_items_even_those_that_return_later():
 def test_a_baseline_of_format_1_announces_only_what_comes_later(condition, mark, body, same, more):
     watch = stored_by_format_1(condition, mark, body)
     assert [watch.check(page).details.get("addedCount") for page in (same, same, more)] == [None, None, 1]
+
+
+def test_a_new_topic_by_a_known_author_is_new():
+    topic = "<li><a href=/u/{0}>{0}</a> <a href=/t/{1}>Topic {1}</a>".format
+    watch = Watching(LIST)
+    watch.check(topic("al", 1) + topic("bo", 2))
+    assert news(watch, topic("al", 3) + topic("bo", 2)) == ["al Topic 3"]
+
+
+def test_an_item_without_a_link_is_not_new_because_it_has_aged():
+    watch = Watching(LIST)
+    watch.check("<li>Lift fixed · 2 hours ago<li>Roof leaks · 3 days ago")
+    assert news(watch, "<li>Gate stuck · just now<li>Lift fixed · 5 hours ago") == ["Gate stuck · just now"]

@@ -1,6 +1,7 @@
 """The ops that compare a value with the condition's own: equality, text searches, numbers and versions."""
 
 import operator
+import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
@@ -14,6 +15,7 @@ from wakewhen.conditions.spec import Condition
 from wakewhen.conditions.subjects import Subject, numbers_of
 from wakewhen.content import regexes
 from wakewhen.content.json import jsondata
+from wakewhen.content.numbers.currencies import may_be_same
 from wakewhen.content.text import Span, find, folded, normalised
 from wakewhen.content.versions import first_version
 from wakewhen.model.values import Json
@@ -30,9 +32,13 @@ _OPERATORS: dict[str | None, Callable[[Any, Any], bool]] = {
 _TEXT_CHARS = 2000
 
 
-def compare(document: Document, condition: Condition, subject: Subject) -> Reading:
-    """Apply an op. Of several values any may satisfy it, unless `every` is set."""
+def compare(document: Document, condition: Condition, subject: Subject, currency: str | None = None) -> Reading:
+    """Apply an op. Of several values any may satisfy it, unless `every` is set. `currency` is that of its value."""
     if not subject.known:
+        return UNKNOWN
+    if condition.op in ORDER_OPS and subject.currency and not may_be_same(subject.currency, currency or ""):
+        message = f"The price is now in {subject.currency}, not {currency}. If that lasts, edit the condition's value."
+        document.warn("no_match", message, condition)
         return UNKNOWN
     if condition.op == "exists":
         if not subject.values:
@@ -101,7 +107,10 @@ def _part(text: str, focus: int) -> str:
 
 
 def _satisfies(condition: Condition, value: Json) -> bool:
-    normalise: Callable[[str], str] = folded if condition.ignore_case else str
+    def normalise(text: str) -> str:
+        text = unicodedata.normalize("NFC", text)
+        return folded(text) if condition.ignore_case else text
+
     wanted = condition.value
     if condition.op == "regex":
         text = regexes.comparable(_scalar_text(value))

@@ -1,10 +1,12 @@
 """An item that is an HTML element, with any table rows that continue it."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
+from wakewhen.conditions.changes.noise.dates import without_moving_dates
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.items.item import ListItem
 from wakewhen.conditions.items.keys import own_attributes
@@ -14,6 +16,8 @@ from wakewhen.model.values import Json
 
 _LINKS = "a[href]:not([href=''], [href='#'], [href^='javascript:' i])"
 _HEADING_LINKS = f":is(h1, h2, h3, h4, h5, h6) {_LINKS}, {_LINKS}:has(h1, h2, h3, h4, h5, h6)"
+_SHARED_LINK = re.compile(r"(?:^|/)(?:(?:u|users?|members?|authors?|tags?|category|categories)[/?][^/]+|@[\w.]+)/?$")
+"""A link that many items can have in common."""
 
 
 class HtmlItem(ListItem):
@@ -33,11 +37,10 @@ class HtmlItem(ListItem):
         return self._attribute(anchor, "href") or self._attribute(node, "src")
 
     def content(self) -> str:
-        """Return the first row's text, since later rows tend to hold counts. A picture has only its markup."""
-        return self._text_of([self._node]) or self._document.erased(self._node.html or "")
+        return without_moving_dates(self._first_row())
 
     def body(self) -> str:
-        return self._text or self.content()
+        return without_moving_dates(self._text) or self.content()
 
     def texts(self) -> list[str]:
         return [self._text]
@@ -63,12 +66,20 @@ class HtmlItem(ListItem):
     def _text_of(self, nodes: list[LexborNode]) -> str:
         return self._document.text(BREAK.join(map(self._document.markup.text, nodes)))
 
+    def _first_row(self) -> str:
+        """Return the first row's text, since later rows tend to hold counts. A picture has only its markup."""
+        return self._text_of([self._node]) or self._document.erased(self._node.html or "")
+
     def _first_link(self) -> LexborNode | None:
-        if self._node.tag != "tr":
-            return self._node.css_first(_LINKS)
-        # Rows often start with an icon or a vote arrow.
+        """Return the first link, unless it is to an author or a category and a link with more text follows."""
         anchors = [anchor for row in self._nodes for anchor in row.css(_LINKS)]
-        return next((anchor for anchor in anchors if anchor.text(strip=True)), anchors[0] if anchors else None)
+        if self._node.tag == "tr":
+            # Rows often start with an icon or a vote arrow.
+            anchors = [anchor for anchor in anchors if anchor.text(strip=True)] or anchors
+        own = next((anchor for anchor in anchors if not _SHARED_LINK.search(anchor.attrs.get("href") or "")), None)
+        if own is None or own is anchors[0]:
+            return next(iter(anchors), None)
+        return own if len(own.text(strip=True)) > len(anchors[0].text(strip=True)) else anchors[0]
 
     def _attribute(self, node: LexborNode, name: str) -> str | None:
         value = self._document.markup.attribute(node, name) if node.is_element_node else None
@@ -76,5 +87,8 @@ class HtmlItem(ListItem):
 
 
 class _Format1Item(HtmlItem):
+    def content(self) -> str:
+        return self._first_row()
+
     def _first_link(self) -> LexborNode | None:
         return self._node.css_first(_LINKS)

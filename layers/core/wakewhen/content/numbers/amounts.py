@@ -12,7 +12,9 @@ from wakewhen.content.text import BREAK, GAP, cleaned
 _POWERS = {
     3: r"[kK]| k| ?(?:thousand|Tsd|тыс|千|천)",
     4: r" ?[万萬만]",
+    5: r" ?[lL]akhs?",
     6: r"M| ?(?:[mM]illion(?:s|en)?|Mio|mln|mn|млн|百万)",
+    7: r" ?[cC]rores?",
     8: r" ?[億亿억]",
     9: r" ?(?:[bB]illion|bn|Mrd|млрд)",
 }
@@ -20,6 +22,7 @@ _POWERS = {
 _POWERS_OF_MONEY = {6: "m", 9: "[bB]"}
 _NUMBER = r"\d++(?:[.,'’٬٫]\d++|[ \xa0\u202f]\d{3}(?!\d)){0,12}+"
 _DISCOUNT = r"(?i:save|off|discount|sale|rabatt|sparen?|remise|dto|descuento|desconto|sconto|korting|скидка)"
+_NOT_THE_PRICE = r"(?i:was|rrp|msrp|uvp|statt|antes|save)"
 _MOST_CHARS = 20_000
 
 
@@ -49,7 +52,8 @@ class _Patterns:
         percent = r"\d{1,2}(?:[.,]\d+)?\s?%"
         self.badge = re.compile(
             rf"\D{{0,40}}?(?:[-−–]\s?{percent}|{_DISCOUNT}\D{{0,10}}{percent}|{percent}\s*{_DISCOUNT})"
-            rf"|\W{{0,40}}{percent}(?=[\s)]*(?:{CURRENCY}|\d))"
+            rf"|\W{{0,40}}{percent}(?=[\s)]*(?:{CURRENCY}|\d))|\W{{0,40}}%\d\d? "
+            rf"|\W{{0,40}}{_NOT_THE_PRICE}:?\s*(?:{CURRENCY} ?{_NUMBER}|{_NUMBER} ?{CURRENCY})"
         )
         self.version = re.compile(r"(?<!\w)(?:[vV]\.?|[vV]ersion:? )\d+\.\d")
         self.power, self.power_of_money = (
@@ -77,7 +81,7 @@ def amounts_in(text: str) -> list[Amount]:
 
 
 def intended_number(raw: str, lang: str = "", decimal: str | None = None) -> Number:
-    """The first number after any discount badge, with its multiplier and currency. A version is not a number."""
+    """The first number after any discount or old price, with its multiplier and currency. A version is not a number."""
     patterns = _patterns()
     text = re.sub(f"[^\\S{BREAK}{GAP}{CENTS}]+", " ", cleaned(raw))
     if (badge := patterns.badge.match(text.lstrip())) and amounts_in(rest := text.lstrip()[badge.end() :]):

@@ -13,7 +13,10 @@ from wakewhen.content.numbers.locales import CURRENCY
 from wakewhen.content.numbers.numbers import CENTS
 from wakewhen.content.text import GAP, normalised
 
-OLD_PRICE = re.compile(r"\b(?:old|was|before|previous|former|compare|original|rrp|msrp|uvp|list ?price|oldprice)\b")
+OLD_PRICE = re.compile(
+    r"\b(?:(?:price)?(?:old|was|before)(?:price)?|previous|former|compare|original|rrp|msrp|uvp|list ?price"
+    r"|streichpreis|ancien|anterior)\b"
+)
 """In an element's names."""
 USUAL_PRICE = re.compile(r"\b(?:regular|normal|standard)\b")
 """In an element's names. It is an old price only if there is a newer one."""
