@@ -90,7 +90,7 @@ def test_the_command_that_agents_are_set_up_with_serves_the_tools(served):
         async with Client(StdioServerParameters(**cursor, env=served.env)) as client:
             return (await client.list_tools()).tools
 
-    assert len(asyncio.run(tools())) == 11
+    assert len(asyncio.run(tools())) == 13
 
 
 def test_the_readmes_commands_wake(served, site):
@@ -112,7 +112,7 @@ def test_every_link_leads_somewhere(page):
 def test_the_readmes_install_ships_every_file_and_works_outside_the_checkout(served, site, tmp_path):
     (example,) = examples("README.md", "sh install")
     # The dependencies are left to the environment that runs the tests.
-    install = [ROOT / ".tools/uv/bin/uv", *example.text.split(), "-q", "--no-deps", "--python", sys.executable]
+    install = [ROOT / ".tools/uv/bin/uv", *shlex.split(example.text), "-q", "--no-deps", "--python", sys.executable]
     subprocess.run([*install, "--target", tmp_path], cwd=ROOT, check=True)
 
     def files(package):
