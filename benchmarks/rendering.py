@@ -91,7 +91,7 @@ def measure(run: Run) -> None:
     rows = []
     for each, (value, content, unchanged), peer in zip(front_ends, ours, theirs, strict=True):
         costs = ((value, CHANGED_GOAL), (content, CHANGED_GOAL), (unchanged, UNCHANGED_GOAL))
-        cells = [f"{ms(cost)}, {against(peer / cost, goal, True)}×" if peer else ms(cost) for cost, goal in costs]
+        cells = [f"{ms(cost)}, ×{against(peer / cost, goal, True)}" if peer else ms(cost) for cost, goal in costs]
         rows.append([each.name, ms(peer) if peer else "", *cells])
     headings = ["CPU ms a check", "Chromium", "A value changed", "The content changed", "Unchanged"]
     show(f"Rendered pages. The goals are {CHANGED_GOAL}× cheaper, and {UNCHANGED_GOAL}× if unchanged.", headings, rows)
@@ -161,7 +161,7 @@ def _body(path: str, version: int) -> tuple[str, bytes]:
         front_end = FRONT_ENDS[int(path[1:])]
         settings = "<script>window.$docsify = {basePath: '/'}</script>"
         scripts = "".join(f"<script src=/{script}></script>" for script in front_end.scripts)
-        return "text/html", f"<!doctype html>{settings}{scripts}<body>{front_end.html}".encode()
+        return "text/html", f"<!doctype html><body>{settings}{scripts}{front_end.html}".encode()
     return "text/plain", b""
 
 

@@ -59,8 +59,9 @@ def test_auto_renders_a_page_that_scripts_complete(world, shop, page, condition)
         ("<div id=root></div><script src=/shop.js></script>", {"type": "status", "op": "eq", "value": 404}, 0),
         (PROSE + "<script>1</script>", {"type": "text_contains", "value": "In stock"}, 1),
         ("<p>Soon<script>1</script>", {"type": "text_contains", "value": "In stock"}, 1),
+        (PROSE + "<p id=s></p><script>fetch('/ajax', {method: 'POST'})</script>", {"type": "content_changed"}, 1),
     ],
-    ids=["no script", "value in the source", "no room", "status", "idle script", "small page"],
+    ids=["no script", "value in the source", "no room", "status", "idle script", "small page", "a post"],
 )
 def test_auto_leaves_other_pages_plain(world, shop, renders, page, condition, tried):
     world.show(page)

@@ -38,7 +38,9 @@ def read(page: Page, spec: ConditionSet, marks: Sequence[str | None], load: Load
             return Readings([_format_1_reading(document, *row) for row in rows], forwards_to=target)
         readings = [_current_reading(document, *row) for row in rows]
         report = read_report(document, spec)
-        stand_in = page.unfinished or (describe_stand_in(html, page) if html else None)
+        # Text that is as it was shows that this is the page.
+        is_same = bool(readings) and all(reading.skipped for reading in readings)
+        stand_in = page.unfinished or (describe_stand_in(html, page) if html and not is_same else None)
         if stand_in:
             readings = [
                 on_stand_in(condition, each, may_be_baseline=mark is None and not page.unfinished)

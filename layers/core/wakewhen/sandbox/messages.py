@@ -33,7 +33,7 @@ class Validate(Message, frozen=True):
     spec: ConditionSet | str
 
 
-class Read(Message, frozen=True):
+class ReadJob(Message, frozen=True):
     """The page's body is the payload, as for Extract."""
 
     page: Page
@@ -59,7 +59,7 @@ class Answer(Message, frozen=True):
     error: str | None = None
 
 
-Order: TypeAlias = Validate | Read | Extract | Execute | Answer
+Order: TypeAlias = Validate | ReadJob | Extract | Execute | Answer
 
 
 class Ready(Message, frozen=True):

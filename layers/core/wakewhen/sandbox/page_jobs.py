@@ -14,7 +14,7 @@ from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, Refusal
 from wakewhen.model.limits import MB
 from wakewhen.sandbox.limited_process import LimitedProcess, allow_cpu
-from wakewhen.sandbox.messages import Done, Extract, JobFailed, Load, Order, Read, Refused, Report, Validate
+from wakewhen.sandbox.messages import Done, Extract, JobFailed, Load, Order, ReadJob, Refused, Report, Validate
 
 GROWTH_BYTES = 80 * MB
 TOO_COMPLEX = Failure(
@@ -45,7 +45,7 @@ def _report(process: LimitedProcess, job: Order, body: bytes) -> None:
 
 def _work(process: LimitedProcess, job: Order, body: bytes) -> tuple[Report, bytes]:
     match job:
-        case Read(page, spec, marks):
+        case ReadJob(page, spec, marks):
             load = cache(lambda index: process.ask(Load(index))[1])
             return read(replace(page, body=body), spec, marks, load), b""
         case Extract(page, selector):

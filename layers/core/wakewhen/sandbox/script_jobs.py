@@ -37,10 +37,10 @@ HANDOVER_CPU_SECONDS = 2.0
 
 def main() -> None:
     process = LimitedProcess(MEMORY_BYTES, GROWTH_BYTES, imports_later=False)
-    process.serve(lambda job, state: process.tell(_report(_Host(process), job, state)))
+    process.serve(lambda job, state: process.tell(_report(_ScriptHost(process), job, state)))
 
 
-class _Host:
+class _ScriptHost:
     """One job's connection to the parent, and its CPU limit."""
 
     def __init__(self, process: LimitedProcess) -> None:
@@ -79,7 +79,7 @@ class _Host:
         os._exit(0)
 
 
-def _report(host: _Host, job: Order, state: bytes) -> Report:
+def _report(host: _ScriptHost, job: Order, state: bytes) -> Report:
     match job:
         case Execute(script, emits):
             try:

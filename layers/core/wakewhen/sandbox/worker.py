@@ -13,7 +13,11 @@ from wakewhen.model.limits import MB
 from wakewhen.sandbox.messages import Garbled, Order, Ready, Report, head, read_report
 
 START_SECONDS = 60
-BOOT = "import sys; sys.path[:] = sys.argv[2:]; __import__(sys.argv[1], fromlist=['main']).main()"
+# Imports and parsers make many objects and little garbage, so it is looked for less often.
+BOOT = (
+    "import gc, sys; gc.set_threshold(50_000); sys.path[:] = sys.argv[2:]; "
+    "__import__(sys.argv[1], fromlist=['main']).main()"
+)
 # The interpreter may not start without these, as on Lambda. Nothing else is inherited.
 INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 # Left to itself, glibc hands the heap back after each job and faults it in again for the next.

@@ -20,7 +20,7 @@ from wakewhen.sandbox.messages import (
     JobFailed,
     Load,
     Order,
-    Read,
+    ReadJob,
     Refused,
     Report,
     Validate,
@@ -75,7 +75,7 @@ class Workers:
             raise invalid(field, "could not be compiled within the limits on CPU and memory. Simplify it.") from None
 
     def read(self, page: Page, spec: ConditionSet, marks: Sequence[str | None], load: LoadBaseline) -> Readings:
-        report, _ = _work(self._pool_for(page), Read(replace(page, body=b""), spec, list(marks)), page.body, load)
+        report, _ = _work(self._pool_for(page), ReadJob(replace(page, body=b""), spec, list(marks)), page.body, load)
         assert isinstance(report, Readings)
         return report
 
@@ -100,7 +100,7 @@ def _work(pool: WorkerPool, job: Order, payload: bytes, load: LoadBaseline | Non
     try:
         with pool.lend() as worker:
             report, payload = worker.begin(job, payload, BACKSTOP_SECONDS)
-            if isinstance(job, Read) and load:
+            if isinstance(job, ReadJob) and load:
                 report = _serve_baselines(worker, report, len(job.spec.conditions), load)
             if not _answers(report, job):
                 raise Garbled("its reply does not fit the job")
@@ -128,7 +128,7 @@ def _serve_baselines(worker: Worker, report: Report, conditions: int, load: Load
 def _answers(report: Report, job: Order) -> bool:
     if isinstance(report, JobFailed):
         return True
-    if not isinstance(job, Read):
+    if not isinstance(job, ReadJob):
         return isinstance(report, Done | Refused)
     return (
         isinstance(report, Readings)

@@ -35,7 +35,7 @@ _EXIT_SECONDS = 2
 _END_WITH_INPUT = '"$@" & exec >&-; read _; kill -9 $!; wait'
 _CDP_ON_PIPES = 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null'
 _PROGRAMS = ("/bin", "/usr/bin", *SYSTEM_LIBRARIES, "/dev/urandom", "/usr/share/zoneinfo")
-_CHROMIUM_READS = ("/usr/share", "/etc/fonts", "/etc/chromium", "/etc/chromium.d", "/var/cache/fontconfig", "/sys")
+_CHROMIUM_READS = ("/proc", "/sys", "/usr/share", "/etc/fonts", "/var/cache/fontconfig", "/etc/chromium.d")
 _CHROMIUM_FLAGS = (
     "--headless",
     "--disable-gpu",
@@ -92,11 +92,11 @@ def _lightpanda(program: str, deadline: float) -> Iterator[Transport]:
 @contextmanager
 def _chromium(program: str, deadline: float) -> Iterator[Transport]:
     with tempfile.TemporaryDirectory(prefix="wakewhen-", ignore_cleanup_errors=True) as folder:
-        as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-        command = [program, *_CHROMIUM_FLAGS, *as_root, f"--user-data-dir={folder}/profile"]
+        # Chromium's own sandbox is set up by writing to /proc/self, and does not work for root.
+        flags, writable = (["--no-sandbox"], []) if os.geteuid() == 0 else ([], ["/proc"])
+        command = [program, *_CHROMIUM_FLAGS, *flags, f"--user-data-dir={folder}/profile"]
         installation = os.path.dirname(os.path.realpath(program))
-        # Chromium's own sandbox is set up by writing to /proc/self.
-        with _running(_CDP_ON_PIPES, command, folder, [installation, *_CHROMIUM_READS], ["/proc"]) as process:
+        with _running(_CDP_ON_PIPES, command, folder, [installation, *_CHROMIUM_READS], writable) as process:
             pipes = Pipes(*process)
             try:
                 pipes.send(b'{"id": 0, "method": "Browser.getVersion"}', text=True)

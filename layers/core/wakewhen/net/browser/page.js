@@ -2,8 +2,10 @@
 (() => {
   const SOON_MS = 2000;
   const LITTLE_TEXT = 400;
+  // tab.py fills this in.
   const LOADING = new RegExp(LOADING_PATTERN, "i");
-  const UNSHOWN = "script, style, noscript, template, [hidden], [aria-hidden=true], [style*='display: none'], [style*='display:none']";
+  const BUSY = "[aria-busy=true]";
+  const UNSHOWN = "script, style, noscript, template, [hidden], [style*='display: none'], [style*='display:none']";
   const { setTimeout, clearTimeout } = window;
 
   for (const name of ["Worker", "SharedWorker", "WebTransport", "RTCPeerConnection", "webkitRTCPeerConnection"]) {
@@ -51,8 +53,12 @@
     const visit = (node) => {
       for (let child = node.firstChild; child && length <= LITTLE_TEXT; child = child.nextSibling) {
         const text = child.nodeType === Node.TEXT_NODE && child.data.trim();
-        if (text) length += texts[texts.push(text) - 1].length;
-        else if (child.nodeType === Node.ELEMENT_NODE && !child.matches(UNSHOWN)) visit(child);
+        if (text) {
+          texts.push(text);
+          length += text.length;
+        } else if (child.nodeType === Node.ELEMENT_NODE && !child.matches(UNSHOWN)) {
+          visit(child);
+        }
       }
     };
     roots.forEach(visit);
@@ -60,21 +66,18 @@
   }
 
   function isLoading() {
-    if (!document.body) return true;
+    if (!document.body || document.readyState !== "complete") return true;
     if (document.querySelector("meta[http-equiv=refresh i][content*='=']")) return false;
-    if ([...document.querySelectorAll("[aria-busy=true]")].some((node) => !node.closest(UNSHOWN))) return true;
     if (!openingTexts([document.body, ...shadowRoots]).texts.length) return true;
+    const content = document.querySelector("main") ?? document.body;
+    if (content.closest(BUSY)) return true;
     // Amid much content, "Loading" is the end of a long list or a widget that waits to be scrolled to.
-    const { texts, many } = openingTexts([document.querySelector("main") ?? document.body, ...shadowRoots]);
-    return !many && texts.some((text) => LOADING.test(text));
+    const { texts, many } = openingTexts([content, ...shadowRoots]);
+    const isBusy = [...content.querySelectorAll(BUSY)].some((node) => !node.closest(UNSHOWN));
+    return !many && (isBusy || texts.some((text) => LOADING.test(text)));
   }
 
-  const state = () => ({
-    loaded: document.readyState === "complete" && location.href !== "about:blank",
-    loading: isLoading(),
-    timers: timers.size,
-    changes,
-  });
+  const state = () => ({ loading: isLoading(), timers: timers.size, changes });
 
   function html() {
     const root = document.documentElement;

@@ -21,6 +21,7 @@ from wakewhen.net.browser.engines import NO_PROXY_THERE, connection_to
 from wakewhen.net.browser.ports import Answer, BrowserRequest, Purpose, Snapshot
 
 QUIET_SECONDS = 0.05
+LONGEST_PAUSE_SECONDS = 0.25
 TIMER_SECONDS = 3
 """How long after its last new request a page may go on with timers and changes, as a clock or a carousel does."""
 LOADING_SECONDS = 5
@@ -41,7 +42,6 @@ T = TypeVar("T")
 class _State(Struct, frozen=True):
     """What page.js reports."""
 
-    loaded: bool = False
     loading: bool = True
     timers: int = 0
     changes: int = 0
@@ -71,14 +71,15 @@ class _Tab:
         self._threads = ThreadPoolExecutor(PARALLEL_REQUESTS)
         self._replies: list[Future[None]] = []
         self._asked: set[str] = set()
-        self._last_news = monotonic()
+        self._waited = 0.0
+        """Since the last new reply. Time in which the browser was too busy to answer does not count."""
         self._frame = ""
 
     def render(self, url: str) -> Snapshot:
         try:
             self._open(url)
             state = self._wait_for_rest()
-            return Snapshot(self._evaluate("html", str), state.loading or not state.loaded)
+            return Snapshot(self._evaluate("html", str), state.loading)
         finally:
             self._threads.shutdown(wait=False, cancel_futures=True)
 
@@ -96,25 +97,24 @@ class _Tab:
 
     def _wait_for_rest(self) -> _State:
         """A page is at rest once it has had all its replies, and has not changed between two looks."""
-        before, pause, was_loaded = None, QUIET_SECONDS, False
+        before = None
         while True:
+            pause = min(max(self._waited / 4, QUIET_SECONDS), LONGEST_PAUSE_SECONDS)
             self._cdp.listen(monotonic() + pause)
+            self._waited += pause
             out_of_time = monotonic() > self._deadline - SNAPSHOT_SECONDS
             if self._is_waiting() and not out_of_time:
-                before, pause = None, QUIET_SECONDS
+                before = None
                 continue
             state = _State()
             # The page cannot be asked while it goes from one document to the next.
             with suppress(CommandFailed, msgspec.ValidationError):
                 state = self._evaluate("state", _State)
-            if not was_loaded:
-                was_loaded, self._last_news = state.loaded, monotonic()
-            waited = monotonic() - self._last_news
-            at_rest = state == before and state.loaded and not state.loading and not state.timers
-            patience = LOADING_SECONDS if state.loading or not state.loaded else TIMER_SECONDS
-            if out_of_time or ((at_rest or waited > patience) and not self._is_waiting()):
+            at_rest = state == before and not state.loading and not state.timers
+            gave_up = self._waited > (LOADING_SECONDS if state.loading else TIMER_SECONDS)
+            if out_of_time or ((at_rest or gave_up) and not self._is_waiting()):
                 return state
-            before, pause = state, max(QUIET_SECONDS, waited / 4)
+            before = state
 
     def _is_waiting(self) -> bool:
         """Whether a reply has been under way since this was last asked."""
@@ -155,7 +155,7 @@ class _Tab:
         # A page that polls asks for the same thing for ever, perhaps with the time in its query.
         if (address := request.url.translate(_NO_DIGITS)) not in self._asked:
             self._asked.add(address)
-            self._last_news = monotonic()
+            self._waited = 0
 
     def _reply(self, number: str, page: Page | None) -> None:
         if page is None:

@@ -45,7 +45,7 @@ class Host(Protocol):
         """End the run from within the engine, where an exception could be caught by the script."""
 
 
-class Ending(NamedTuple):
+class ScriptEnding(NamedTuple):
     """A value too large to keep is cut just past its limit, which is enough for the parent to tell."""
 
     emitted: list[str]
@@ -53,7 +53,7 @@ class Ending(NamedTuple):
     stop: str | None
 
 
-def run(script: str, state: bytes, emits: int, host: Host) -> Ending:
+def run(script: str, state: bytes, emits: int, host: Host) -> ScriptEnding:
     """Raises CheckFailed."""
     bytecode = compiled(script)
     bridge = _Bridge(new_engine(), emits, host)
@@ -76,7 +76,7 @@ class _Bridge:
         self._stop: str | None = None
         self._error: str | None = None
 
-    def run(self, bytecode: bytes, state: bytes) -> Ending:
+    def run(self, bytecode: bytes, state: bytes) -> ScriptEnding:
         engine = self.engine
         functions = self._expose(self.log, self.emit, self.call, self.stop, self.fail, self.check_memory)
         try:
@@ -92,7 +92,7 @@ class _Bridge:
             raise CheckFailed("script_error", self._error)
         if self._error is not None:
             self._host.log(f"Error after stop(): {self._error}")
-        return Ending(
+        return ScriptEnding(
             self._emitted, changed and whole_characters_in_json(changed)[: limits.SCRIPT_STATE_BYTES + 1], self._stop
         )
 

@@ -52,20 +52,8 @@ class RenderedCheck:
                 raise
             return None
         assert isinstance(outcome, Read)
-        signs = outcome.readings.signs
-        if signs is None:
-            return None
-        data = [each for each in renderer.exchanges if each.request.purpose == "data"]
-        wanted = [each for each in data if each.succeeded or each is renderer.failed]
-        loads_data = any(same_site(self.spec.url, each.request.url) for each in wanted)
-        differs = signs.text_digest != source.text_digest
-        needed = (
-            signs.missing < source.missing
-            or signs.text_chars > 1.5 * source.text_chars
-            or (source.shell and (differs or bool(data) or not renderer.complete))
-            or (loads_data and (differs or bool(source.missing) or not renderer.complete))
-        )
-        return outcome if needed else None
+        rendered = outcome.readings.signs
+        return outcome if rendered and _scripts_matter(self.spec.url, source, rendered, renderer) else None
 
     def _client(self, context: CheckContext) -> SiteClient:
         spec = self.spec
@@ -80,9 +68,25 @@ class RenderedCheck:
             readings = with_api_suggestions(self.sandbox, outcome.readings, context.conditions, renderer.exchanges)
             outcome = replace(outcome, readings=readings)
         requests, repeatable = renderer.requests()
-        return replace(
+        outcome = replace(
             outcome,
             page=outcome.page if repeatable else outcome.page.without_shortcuts(),
             record=None if requests == self.record.requests else ScriptRecord(requests=requests),
             rendered=bool(renderer.exchanges),
-        ), renderer
+        )
+        return outcome, renderer
+
+
+def _scripts_matter(url: str, source: ScriptSigns, rendered: ScriptSigns, renderer: Renderer) -> bool:
+    if rendered.missing < source.missing:
+        return True
+    if not renderer.complete:
+        # A page with content of its own is better read plain than never complete. An outage will pass.
+        failed = renderer.failed
+        return source.shell or bool(failed and failed.is_outage and same_site(url, failed.request.url))
+    data = [each.request.url for each in renderer.exchanges if each.succeeded and each.request.purpose == "data"]
+    differs = rendered.text_digest != source.text_digest
+    if source.shell:
+        return differs or bool(data)
+    loads_own_data = any(same_site(url, each) for each in data)
+    return rendered.text_chars > 1.5 * source.text_chars or (loads_own_data and (differs or source.missing > 0))

@@ -12,21 +12,23 @@ from urllib.parse import urlsplit
 from wakewhen.model.errors import CheckFailed
 from wakewhen.rules.masking import shown_url
 from wakewhen.sources.memory import PageRequest
-from wakewhen.sources.rendered.load import NOT_SENT, Exchange
+from wakewhen.sources.rendered.load import NOT_SENT, PageExchange
 
 _TELEMETRY = re.compile(r"\b(?:track\w*|analytics|collect|logs?|metrics?|events?|beacon|rum|telemetry|ping|hit)\b")
 _SEARCH = re.compile(r"search|quer(?:y|ies)")
 
 
-def needed_but_failed(page_url: str, exchanges: Sequence[Exchange], earlier: Sequence[PageRequest]) -> Exchange | None:
+def needed_but_failed(
+    page_url: str, exchanges: Sequence[PageExchange], earlier: Sequence[PageRequest]
+) -> PageExchange | None:
     worked = {_address(each.url) for each in earlier if 0 < each.status < 400}
     gave_json = {_address(each.url) for each in earlier if each.is_json} & worked
     known = {_address(each.url) for each in earlier}
     has_data = any(each.succeeded and each.request.purpose == "data" for each in exchanges)
 
-    def is_needed(exchange: Exchange) -> bool:
+    def is_needed(exchange: PageExchange) -> bool:
         request, status = exchange.request, exchange.reply.status
-        own, outage = same_site(page_url, request.url), status in (0, 408) or status >= 500
+        own, outage = same_site(page_url, request.url), exchange.is_outage
         path = urlsplit(request.url).path.lower()
         if exchange.failure is NOT_SENT:
             may_be_the_data = own and not has_data and request.method == "POST"
@@ -37,13 +39,13 @@ def needed_but_failed(page_url: str, exchanges: Sequence[Exchange], earlier: Seq
             return own and outage
         return (own and outage) or (not has_data and status != 401)
 
-    def is_error_page(exchange: Exchange) -> bool:
+    def is_error_page(exchange: PageExchange) -> bool:
         return "html" in exchange.reply.content_type and _address(exchange.request.url) in gave_json
 
     return next((each for each in exchanges if (is_error_page if each.succeeded else is_needed)(each)), None)
 
 
-def describe(exchange: Exchange) -> str:
+def describe(exchange: PageExchange) -> str:
     """Raises CheckFailed if the site asked for a pause, so that the watch backs off."""
     failure = exchange.failure
     if failure and failure.code in ("rate_limited", "offline"):

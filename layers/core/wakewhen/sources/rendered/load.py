@@ -22,7 +22,7 @@ NOT_SENT = Failure("cancelled", "A watch only reads, so it sends no POST but a G
 NOT_SHARED = Failure("blocked", "Its reply is not shared with the page's origin (CORS).")
 
 
-class Exchange(NamedTuple):
+class PageExchange(NamedTuple):
     request: BrowserRequest
     reply: Page
     """Its status is 0 if there is none."""
@@ -31,6 +31,10 @@ class Exchange(NamedTuple):
     @property
     def succeeded(self) -> bool:
         return self.failure is None and self.reply.status < 400
+
+    @property
+    def is_outage(self) -> bool:
+        return self.failure is not NOT_SENT and (self.reply.status in (0, 408) or self.reply.status >= 500)
 
     @property
     def is_json(self) -> bool:
@@ -52,12 +56,12 @@ class PageLoad:
         self._as_owner = rules.same_origin(watched_url, document.url)
         self._seconds = seconds
         self._requester = current_requester()
-        self._exchanges: dict[tuple[str, str, bytes | None], Exchange] = {}
+        self._exchanges: dict[tuple[str, str, bytes | None], PageExchange] = {}
         self._lock = threading.Lock()
         self._requests = self._bytes = 0
 
     @property
-    def exchanges(self) -> list[Exchange]:
+    def exchanges(self) -> list[PageExchange]:
         """All but the first document's, in the order in which they began. A repeated request has its last result."""
         with self._lock:
             return list(self._exchanges.values())
@@ -86,11 +90,11 @@ class PageLoad:
             raise Moved(request.url)
         return self.document
 
-    def _exchange(self, request: BrowserRequest) -> Exchange:
+    def _exchange(self, request: BrowserRequest) -> PageExchange:
         nothing = Page(request.url, 0)
         if not rules.only_reads(request):
-            return self._note(Exchange(request, nothing, NOT_SENT))
-        self._note(Exchange(request, nothing, NO_REPLY_YET))
+            return self._note(PageExchange(request, nothing, NOT_SENT))
+        self._note(PageExchange(request, nothing, NO_REPLY_YET))
         fetch = Fetch(request.url, request.headers, seconds=self._seconds, method=request.method, body=request.body)
         try:
             # This thread may outlive the check, so it gives back by itself what it takes.
@@ -99,12 +103,12 @@ class PageLoad:
             if request.body or "graphql" in request.url:
                 require_data(reply)
         except CheckFailed as failed:
-            return self._note(Exchange(request, nothing, failed.failure))
+            return self._note(PageExchange(request, nothing, failed.failure))
         if request.purpose == "data" and not rules.may_read(self.document.url, reply):
-            return self._note(Exchange(request, reply, NOT_SHARED))
-        return self._note(Exchange(request, reply))
+            return self._note(PageExchange(request, reply, NOT_SHARED))
+        return self._note(PageExchange(request, reply))
 
-    def _note(self, exchange: Exchange) -> Exchange:
+    def _note(self, exchange: PageExchange) -> PageExchange:
         request = exchange.request
         with self._lock:
             self._exchanges[request.method, request.url, request.body] = exchange

@@ -15,7 +15,7 @@ from wakewhen.sources.memory import PageRequest
 from wakewhen.sources.page import require_success
 from wakewhen.sources.rendered import completeness
 from wakewhen.sources.rendered.client import SiteClient, remembered
-from wakewhen.sources.rendered.load import NOT_SENT, Exchange, Moved, PageLoad
+from wakewhen.sources.rendered.load import NOT_SENT, Moved, PageExchange, PageLoad
 from wakewhen.sources.rendered.rules import same_origin
 from wakewhen.sources.spec import PageSource
 
@@ -33,14 +33,14 @@ class Renderer:
         self._spec = spec
         self._earlier = earlier
         self._forwards: set[str | None] = set()
-        self.exchanges: list[Exchange] = []
+        self.exchanges: list[PageExchange] = []
         """Of the first render. A second one only confirms a change."""
-        self.failed: Exchange | None = None
+        self.failed: PageExchange | None = None
         self.complete = False
 
     def fetch(self, request: Fetch) -> Page:
         deadline = monotonic() + request.seconds
-        exchanges: list[Exchange] = []
+        exchanges: list[PageExchange] = []
         is_first = request.forwarded_to not in self._forwards
         self._forwards.add(request.forwarded_to)
         url = request.forwarded_to
@@ -49,7 +49,7 @@ class Renderer:
             document = self._client.send(Fetch(request.url, seconds=seconds, forwarded_to=url))
             if exchanges:
                 require_success(document)
-            exchanges.append(Exchange(BrowserRequest("document", "GET", url or request.url, {}), document))
+            exchanges.append(PageExchange(BrowserRequest("document", "GET", url or request.url, {}), document))
             if not _is_web_page(document):
                 return replace(document, validators=None, headers=())
             load = PageLoad(self._client, request.url, document, seconds)
@@ -88,7 +88,7 @@ class Renderer:
             requests, repeatable = requests[: len(requests) // 2], False
         return tuple(requests), repeatable
 
-    def _stored(self, exchange: Exchange, before: dict[tuple[str, bytes | None], PageMemory]) -> PageRequest:
+    def _stored(self, exchange: PageExchange, before: dict[tuple[str, bytes | None], PageMemory]) -> PageRequest:
         request, reply = exchange.request, exchange.reply
         headers = request.headers
         if self._spec.credential:

@@ -16,7 +16,7 @@ from wakewhen.model.limits import URL_CHARS
 from wakewhen.model.replies.suggestions import Suggestion
 from wakewhen.model.values import Json
 from wakewhen.sandbox.ports import Sandbox
-from wakewhen.sources.rendered.load import Exchange
+from wakewhen.sources.rendered.load import PageExchange
 
 _MOST_REPLIES = 5
 _MOST_TEXTS = 4
@@ -26,7 +26,7 @@ _OWN_HEADER = re.compile(r"authorization|.*(?:key|token)")
 
 
 def with_api_suggestions(
-    sandbox: Sandbox, readings: Readings, spec: ConditionSet, exchanges: Sequence[Exchange]
+    sandbox: Sandbox, readings: Readings, spec: ConditionSet, exchanges: Sequence[PageExchange]
 ) -> Readings:
     replies = [each for each in exchanges if _can_be_watched(each)][:_MOST_REPLIES]
     texts = list(dict.fromkeys(_wanted(readings, spec)))[:_MOST_TEXTS]
@@ -41,7 +41,7 @@ def with_api_suggestions(
     return replace(readings, advice=replace(advice, suggestions=suggestions))
 
 
-def _can_be_watched(exchange: Exchange) -> bool:
+def _can_be_watched(exchange: PageExchange) -> bool:
     request = exchange.request
     is_json = exchange.succeeded and request.purpose == "data" and exchange.is_json
     is_plain = request.method == "GET" and not any(map(_OWN_HEADER.fullmatch, request.headers))
