@@ -102,6 +102,8 @@ class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):
     value: Json = None
     generation: int = 0
     """The number of the check that last wrote its baseline body, or 0 if none has."""
+    currency: str | None = None
+    """Of the first price that was compared with a fixed number. The number is taken to be in this currency."""
 
 
 class ConditionMemory(Struct, frozen=True, array_like=True, omit_defaults=True):
