@@ -68,6 +68,13 @@ def test_a_start_promises_waking_only_if_a_follower_will_bring_its_events(plugin
     assert plugin.call("monitor_start")["error"]["code"] == "invalid_request"
 
 
+def test_a_start_reply_stays_under_1300_bytes(plugin, site):
+    plugin.follow()
+    started = plugin.call("web_poll_start", url=site.serve("/", "Sold out"), ttlSeconds=3600, **PAGE)
+    assert "next" in started
+    assert len(json.dumps(started, separators=(",", ":"))) < 1300
+
+
 def test_an_event_that_a_tool_result_gave_wakes_nobody(plugin, client, site):
     plugin.follow()
     fired = plugin.call("web_poll_start", url=site.serve("/", "In stock"), ttlSeconds=3600, **PAGE)

@@ -33,8 +33,6 @@ class Claude:
         (machine.home / ".claude/settings.json").write_text(json.dumps({"permissions": {"allow": [TOOLS]}}))
         (example,) = examples("README.md", "sh claude")
         machine.shell("\n".join(example.text.splitlines()[:-1]), ROOT)
-        # The scripted model calls tools without searching for them first.
-        machine.env["ENABLE_TOOL_SEARCH"] = "false"
 
     def tool(self, name, /, **arguments):
         return f"{TOOLS}__{name}", arguments

@@ -42,8 +42,7 @@ class ScriptedModel:
         if request.get("tools"):
             self._record(request, request["messages"])
             if self.tool_calls:
-                offered = self.tool_calls[0][0] in [tool["name"] for tool in request["tools"]]
-                name, arguments = self.tool_calls.popleft() if offered else ("WaitForMcpServers", {})
+                name, arguments = self._next_call([tool["name"] for tool in request["tools"]])
                 block = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": name, "input": {}}
                 delta, reason = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}, "tool_use"
         message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "content": [], "usage": USAGE}
@@ -56,6 +55,13 @@ class ScriptedModel:
             {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": USAGE},
             {"type": "message_stop"},
         )
+
+    def _next_call(self, offered):
+        """A tool that is not offered yet is looked for first."""
+        name, _ = self.tool_calls[0]
+        if name in offered:
+            return self.tool_calls.popleft()
+        return ("ToolSearch", {"query": f"select:{name}"}) if "ToolSearch" in offered else ("WaitForMcpServers", {})
 
     def _responses(self, exchange):
         request = json.loads(exchange.body)

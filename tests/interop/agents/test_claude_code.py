@@ -33,7 +33,7 @@ def test_the_readmes_example_sleeps_until_the_page_changes_and_is_woken_once(cla
     model.tool_calls.append(claude.tool("web_poll_start", url=url, **CHEAP, report=report, note=note))
     claude.open(command)
 
-    started = model.turn_with("firstCheck")
+    started = model.turn_with("pageUrl")
     reply = json.JSONDecoder().raw_decode(started.news)[0]
     assert (next(iter(reply)), reply["firstCheck"]["report"]) == ("notice", {"shown": "$129"})
     assert reply["next"].startswith("Do not wait")

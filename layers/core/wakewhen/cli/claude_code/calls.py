@@ -51,7 +51,7 @@ class ConversationCalls:
         call = self._running.get(request.id)
         if not (call and isinstance(message, types.JSONRPCResponse)) or message.result.get("isError"):
             return
-        reply = message.result["structuredContent"]
+        reply = message.result.get("structuredContent", {})
         call.conversation.mark_given(event["id"] for event in reply.get("events", ()))
         if not call.wakes:
             return
