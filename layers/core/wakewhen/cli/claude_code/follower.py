@@ -1,4 +1,4 @@
-"""Follows the inbox for the open conversation. Each line on standard output wakes the model, so errors go elsewhere."""
+"""Follows the inbox and prints the open conversation's events. Whatever goes to standard output wakes the model."""
 
 import logging
 import threading
@@ -36,7 +36,7 @@ def follow(window: Window) -> None:
 
 
 class Follower(threading.Thread):
-    """Delivers one conversation's events. It is a thread so that a long-poll need not end before the next begins."""
+    """Delivers one conversation's events. It is a thread, so that a switch need not wait for its long-poll."""
 
     def __init__(self, conversation: Conversation, rate_limit: RateLimit) -> None:
         super().__init__(daemon=True)
