@@ -156,3 +156,13 @@ def test_a_monitor_that_was_offline_at_its_time_is_tried_again_and_uses_no_quota
     assert gaps == [5, 5, 10, 20, 40, 80, 160, 300, 300]
     assert [world.checker.tick(monitor.ref, slot) for _ in range(2)] == [None, None]
     assert monitor.kinds() == ["poll.triggered"]
+
+
+def test_pacing_skips_no_run_of_a_monitor_that_needs_few_calls(make_world):
+    world = make_world(max_daily_tool_calls=80)
+    world.monitor(CALL, interval=60, ttl=7 * DAY)
+    daily = world.monitor(f"{CALL}; emit(1)", schedule={"cron": "0 9 * * *"}, ttl=7 * DAY)
+    daily.news()
+    world.advance(2 * DAY)
+    assert [event["time"] for event in daily.news()] == ["2027-01-02T09:00:00Z", "2027-01-03T09:00:00Z"]
+    assert (daily.summary()["intervalSeconds"], daily.summary()["warnings"]) == (DAY, [])

@@ -28,13 +28,13 @@ class Callers:
         if scheme.lower() != "bearer" or not secret.strip():
             raise Refusal("unauthenticated", "Send your key in the header Authorization: Bearer <key>.")
         item = self._store.get(layout.key_owner(hash_secret(secret.strip())))
-        caller = self.behind(layout.unpack(item, Bearer)) if item and layout.is_kept(item, self._clock()) else None
+        caller = self.for_bearer(layout.unpack(item, Bearer)) if item and layout.is_kept(item, self._clock()) else None
         if caller is None:
             message = "This key is unknown, expired, rotated or deleted. Sign in again, or ask an admin for a new one."
             raise Refusal("unauthenticated", message)
         return caller
 
-    def behind(self, bearer: Bearer) -> Caller | None:
+    def for_bearer(self, bearer: Bearer) -> Caller | None:
         """The caller for whom a secret stands, or None if their key has been rotated or deleted since."""
         caller = self.current(Owner(bearer.org, bearer.user, bearer.key_id, bearer.app))
         return caller if caller and bearer.key_hash in (None, caller.key.secret_hash) else None

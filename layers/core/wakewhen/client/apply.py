@@ -139,6 +139,7 @@ def _differences(client: "Client", current: Fields, wanted: Fields) -> list[str]
 def _meaning(client: "Client", request: Fields) -> dict[str, Json]:
     parsed = _parse(request)
     meaning = parsed.model_dump(by_alias=True)
+    meaning["note"] = parsed.note or None
     meaning["conditions"] = parsed.condition_set().conditions
     if credential := meaning.get("credentialsNodeUrn"):
         names = {each["urn"]: each["name"] for each in client.credentials()["credentials"]}

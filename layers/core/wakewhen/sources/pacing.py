@@ -1,7 +1,8 @@
-"""Slows a person's monitors, all by the same factor, so that the daily quota of tool calls lasts until midnight UTC.
+"""Slows a person's monitors so that the daily quota of tool calls lasts until midnight UTC.
 
 A monitor's demand is the calls that it would make in a day at its own interval. A counter holds the sum for each
-person's active monitors, and is moved by the same commits that change a demand.
+person's active monitors, and is moved by the same commits that change a demand. All are slowed by the same
+factor, except that none is taken below a small share of the quota: skipping a daily run would save next to nothing.
 """
 
 import math
@@ -10,10 +11,14 @@ from typing import NamedTuple
 
 from wakewhen.accounts.records import Owner
 from wakewhen.model.limits import DAY
+from wakewhen.model.replies import Quotas
 from wakewhen.model.times import Clock
 from wakewhen.model.warnings import CheckWarning
 from wakewhen.storage import layout
 from wakewhen.storage.store import Store
+
+GUARANTEED_PART = 1 / 8
+"""The part of the quota that is divided into those shares, one for each monitor that a person may have."""
 
 
 class Pace(NamedTuple):
@@ -28,21 +33,23 @@ class Pacer:
     store: Store
     clock: Clock
 
-    def stride(self, owner: Owner, quota: int, added_demand: int = 0) -> int:
-        """By how many times to lengthen the interval. `added_demand` is what the counter does not hold yet."""
-        now = self.clock()
-        demand = self.store.count(layout.demand_counter(owner.org, owner.user)) + added_demand
+    def stride(self, owner: Owner, quotas: Quotas, demand: int, counted_demand: int) -> int:
+        """By how many times to lengthen a monitor's interval. The counter holds `counted_demand` for it so far."""
+        now, quota = self.clock(), quotas["maxDailyToolCalls"]
+        total = self.store.count(layout.demand_counter(owner.org, owner.user)) + demand - counted_demand
         left = quota - self.store.count(layout.counter(owner.org, f"calls#{owner.user}#{int(now // DAY)}"))
         if left <= 0:
             return 1
         # Previews and manual checks use the quota too, so what is left today can be the tighter limit.
-        return max(math.ceil(demand / quota), math.ceil(demand * (1 - now % DAY / DAY) / left), 1)
+        needed = max(total / quota, total * (1 - now % DAY / DAY) / left)
+        share = quota * GUARANTEED_PART / max(quotas["maxMonitors"], 1)
+        return max(math.ceil(min(needed, demand / share)), 1)
 
-    def pace(self, owner: Owner, quota: int, calls: int, interval: int, counted_demand: int) -> Pace:
+    def pace(self, owner: Owner, quotas: Quotas, calls: int, interval: int, counted_demand: int) -> Pace:
         """The pace of a monitor that has just made `calls` calls in one run."""
         demand = math.ceil(calls * DAY / interval)
-        stride = self.stride(owner, quota, demand - counted_demand) if demand else 1
-        return Pace(demand, stride, _warning(stride, quota, interval) if stride > 1 else None)
+        stride = self.stride(owner, quotas, demand, counted_demand) if demand else 1
+        return Pace(demand, stride, _warning(stride, quotas["maxDailyToolCalls"], interval) if stride > 1 else None)
 
 
 def _warning(stride: int, quota: int, interval: int) -> CheckWarning:

@@ -35,8 +35,8 @@ class Scripts:
         if failure and failure.code == "script_error" and calls.rate_limit:
             failure = calls.rate_limit
         record = ScriptRecord(run.state or before.state, tuple(calls.used))
-        quota, interval = self.gateway.daily_calls(caller), context.schedule.interval
-        pace = self.pacer.pace(context.owner, quota, calls.count, interval, context.counted_demand)
+        quotas, interval = self.gateway.quotas(caller), context.schedule.interval
+        pace = self.pacer.pace(context.owner, quotas, calls.count, interval, context.counted_demand)
         return Ran(
             emitted=run.emitted,
             record=None if record == before else record,

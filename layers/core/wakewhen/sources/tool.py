@@ -51,8 +51,8 @@ class Tools:
         if len(result) > TOOL_RESULT_BYTES:
             raise CheckFailed("too_large", f"The result is over {TOOL_RESULT_BYTES // MB} MB. Ask the tool for less.")
 
-        quota, interval = self.gateway.daily_calls(caller), context.schedule.interval
-        pace = self.pacer.pace(context.owner, quota, 1, interval, context.counted_demand)
+        quotas, interval = self.gateway.quotas(caller), context.schedule.interval
+        pace = self.pacer.pace(context.owner, quotas, 1, interval, context.counted_demand)
         found = read_content(self.sandbox, _as_page(result), "", context)
         if pace.warning and isinstance(found, Read):
             found = replace(found, readings=replace(found.readings, warnings=[*found.readings.warnings, pace.warning]))

@@ -17,6 +17,7 @@ from wakewhen.accounts.records import App, Caller
 from wakewhen.accounts.vault import Vault
 from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, Refusal, ToolError, ToolRefused
+from wakewhen.model.replies import Quotas
 from wakewhen.model.settings import Settings
 from wakewhen.model.times import Clock
 from wakewhen.model.values import Json, shorten
@@ -51,8 +52,8 @@ class ToolGateway:
     audit: Audit
     settings: Settings
 
-    def daily_calls(self, caller: Caller) -> int:
-        return quotas_of(caller.organisation, self.settings)["maxDailyToolCalls"]
+    def quotas(self, caller: Caller) -> Quotas:
+        return quotas_of(caller.organisation, self.settings)
 
 
 def build_gateway(
@@ -142,17 +143,16 @@ class ToolCalls(ExitStack):
         return app
 
     def _count(self, caller: Caller, name: str) -> None:
-        gateway, now = self._gateway, self._gateway.clock()
-        quota = gateway.daily_calls(caller)
+        gateway, call = self._gateway, self._one_call(caller)
         try:
             gateway.store.write(
-                self._one_call(caller),
+                call,
                 gateway.audit.record(self._owner, f"tool.{name}", monitor=self._monitor),
                 sync=False,
             )
         except Conflict:
-            message = f"Your {quota:,} tool calls for today are spent. Monitors go on after midnight UTC."
-            raise _QuotaSpent("rate_limited", message, limits.DAY - now % limits.DAY) from None
+            message = f"Your {call.limit:,} tool calls for today are spent. Monitors go on after midnight UTC."
+            raise _QuotaSpent("rate_limited", message, limits.DAY - gateway.clock() % limits.DAY) from None
         self.count += 1
         if name not in self.used and len(self.used) < TOOLS_REMEMBERED:
             self.used.append(name)
@@ -162,7 +162,7 @@ class ToolCalls(ExitStack):
         self._gateway.store.write(replace(self._one_call(caller), amount=-1, limit=None), sync=False)
 
     def _one_call(self, caller: Caller) -> Add:
-        quota, now = self._gateway.daily_calls(caller), self._gateway.clock()
+        quota, now = self._gateway.quotas(caller)["maxDailyToolCalls"], self._gateway.clock()
         return spend(self._owner.org, f"calls#{self._owner.user}", quota, limits.DAY, now)
 
     def _seconds_left(self) -> float:

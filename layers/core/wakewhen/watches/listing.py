@@ -156,4 +156,6 @@ class Listings:
     def _stride(self, caller: Caller, listing: Listing, state: State) -> int:
         if not state.active_demand:
             return 1
-        return self.pacer.stride(listing.owner, quotas_of(caller.organisation, self.settings)["maxDailyToolCalls"])
+        return self.pacer.stride(
+            listing.owner, quotas_of(caller.organisation, self.settings), state.demand, state.demand
+        )

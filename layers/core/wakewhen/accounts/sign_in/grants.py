@@ -75,7 +75,7 @@ class Grants:
     def holder(self, token: str, refresh: bool) -> Key | None:
         """The grant to which a refresh token, or else an access token, belongs."""
         ticket = self.tickets.find("refresh" if refresh else "owner", token, Bearer)
-        caller = self.callers.behind(ticket.record) if ticket else None
+        caller = self.callers.for_bearer(ticket.record) if ticket else None
         return caller.key if caller and caller.key.grant else None
 
     def refresh(self, token: str) -> TokenPair | None:

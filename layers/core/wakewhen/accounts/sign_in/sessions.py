@@ -36,7 +36,7 @@ class Sessions:
 
     def open(self, code: str) -> ConsoleSession:
         ticket = self.tickets.find("sign-in", code, Bearer)
-        caller = self.callers.behind(ticket.record) if ticket else None
+        caller = self.callers.for_bearer(ticket.record) if ticket else None
         if ticket is None or caller is None:
             raise _spent()
         token = new_secret("wks")

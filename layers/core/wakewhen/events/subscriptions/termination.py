@@ -41,7 +41,7 @@ def terminate_revoked(store: Store, clock: Clock, org: str) -> None:
 
 
 def _permitted_kinds(records: SubscriptionRecords, subscription: Subscription) -> list[Kind]:
-    caller = Callers(records.store, records.clock).behind(subscription.subscriber)
+    caller = Callers(records.store, records.clock).for_bearer(subscription.subscriber)
     kinds = readable_kinds(caller) if caller else []
     watch_kind = kind_of_watch(records, subscription.only.ref) if subscription.only.ref else None
     return kinds if watch_kind in (None, *kinds) else []
