@@ -14,6 +14,13 @@ from wakewhen.model.limits import DAY
 
 TIMED = "import sys, time; began = time.perf_counter(); %s; print(time.perf_counter() - began, *sys.modules)"
 FUNCTIONS = {"check": 2, "wait": 1.5, "dispatch": None, "deliver": None, "sweep": None, "api": None, "mcp": None}
+FIRST_READ = """
+from wakewhen.conditions.spec import Condition, ConditionSet
+from wakewhen.content.page import Page
+from wakewhen.sandbox.workers import Workers
+page = Page("https://example.com/", 200, "text/html", b"<h1>Desk lamp</h1>", asked_url="https://example.com/")
+Workers(1).read(page, ConditionSet((Condition("text", "content_changed"),)), [None], bytes)
+"""
 NOT_FOR_A_PAGE_CHECK = {"pydantic", "mcp", "quickjs", "_quickjs"}
 
 
@@ -21,6 +28,10 @@ def measure(run: Run) -> None:
     least = partial(_import_time, "check", "import boto3; boto3.client('dynamodb')")
     names = ["check"] if run.quick else list(FUNCTIONS)
     functions = {name: (partial(_import_time, name, "import app"), FUNCTIONS[name]) for name in names}
+    functions["check, and reading its first page"] = (
+        partial(_import_time, "check", f"import app; exec({FIRST_READ!r})"),
+        2,
+    )
     _compare(run, "Function", "Importing boto3 and making a client", least, functions)
     with served(run) as service:
         service.start([page_watch(url, DAY) for url in run.site.urls(10, "same", KEPT, small=True)])

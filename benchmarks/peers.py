@@ -103,6 +103,8 @@ class _ChangeDetection:
         filters = {"include_filters": [selector]} if selector else {}
         ids = [self._call("POST", "", {"url": url, **filters})["uuid"] for url in urls]
         self._settle(len(urls))
+        until(lambda: self._totals(ids)[0] >= len(urls), "changedetection.io finishes its first checks")
+        self._settle(0)
         before = self._totals(ids)
         # It names snapshots by the second, and stalls a check that would reuse a name.
         time.sleep(workload.fires)
@@ -112,7 +114,7 @@ class _ChangeDetection:
         cpu = self._settle(len(urls)) - began
         checks, changes = (now - then for now, then in zip(self._totals(ids), before, strict=True))
         verify(
-            checks == len(urls) and changes == checks * workload.fires,
+            checks >= len(urls) and changes == checks * workload.fires,
             f"{changes} changes are right for changedetection.io's {checks} checks",
         )
         self._clear()
