@@ -87,7 +87,8 @@ def _our_cost(run: Run, service: Served, workload: Workload, link: Link) -> floa
     whole = sum(hit.status == 200 for hit in hits)
     # A watch's first check fetches twice.
     verify(
-        whole <= 3 * len(urls) if workload.behaviour == "etag" else whole == len(hits), "304s come where they should"
+        whole <= 2 * len(urls) + len(hits) / FULL_FETCH_EVERY if workload.behaviour == "etag" else whole == len(hits),
+        "304s come where they should",
     )
     verify(link.kept or all(hit.is_first for hit in hits), "every check connects anew")
     return cost

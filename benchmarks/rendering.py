@@ -83,7 +83,7 @@ def measure(run: Run) -> None:
     front_ends, times = usable[:1] if run.quick else usable, run.size(10, 1)
     with _site() as (origin, change):
         urls = [f"{origin}/{FRONT_ENDS.index(each)}" for each in front_ends]
-        with served(run) as service:
+        with served(run, browser=True) as service:
             ours = [_our_costs(service, url, each, times, change) for url, each in zip(urls, front_ends, strict=True)]
         program = shutil.which("chromium") if run.peers else None
         theirs = _chromium_costs(program, urls, front_ends, times) if program else [None] * len(urls)

@@ -98,10 +98,12 @@ class Served:
 
 
 @contextmanager
-def served(run: Run) -> Iterator[Served]:
+def served(run: Run, browser: bool = False) -> Iterator[Served]:
+    """With a browser, a first check would try it on most real pages. Later checks of those cost the same."""
     folder, port = run.folder(), free_port()
     environment = {
         **SETTINGS,
+        **({} if browser else {"WAKEWHEN_BROWSER": "off"}),
         "WAKEWHEN_API_KEY": KEY,
         "WAKEWHEN_DATA_DIR": str(folder),
         "WAKEWHEN_URL": f"http://127.0.0.1:{port}",
