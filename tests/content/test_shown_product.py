@@ -118,6 +118,9 @@ def test_shops_are_read_in_their_own_language(lang, price, value, buy, sold_out)
         ("<div class=btn>Add to cart</div>", True),
         (f"<p class=d-none>Out of stock</p>{BUY}", True),
         (f"<p>Sold - 240</p>{BUY}<button>Notify me</button>", True),
+        (f"<p>Pre-order items ship later</p>{BUY}", True),
+        ("<p>Gift box</p><p>Available</p><button disabled>Sold out</button>", False),
+        ("<p>In stock at our Leeds store</p><p>Sold out online</p>", None),
         ("<p>0 in stock</p>", False),
         ("<p>In stock: No</p>", False),
         ("<table><tr><th>In stock<td>0</table>", False),
@@ -171,6 +174,7 @@ def test_a_page_that_sells_no_one_thing_has_no_price(page):
         "<title>Arc lamp</title><h1>Added to basket</h1><p class=price>$5</p><h1>Arc lamp</h1><p>$89",
         "<title>Arc lamp - Lumen</title><div class=product-title>Arc lamp</div><p>$89",
         "<p class=price>$89</p><h1>Lamp</h1>",
+        "<p>$5 off today</p><table><td><b>Lamp</b><br>Price: $89.00</table>",
         "<h1>Lamp - <span class=price>$89</span></h1>",
     ],
 )
@@ -186,6 +190,10 @@ def test_the_price_is_found_by_the_products_heading(page):
         ("<p><s>$129.00</s> $89.00</p>", 89, "visible"),
         ("<p><span>$129.00</span> <span class=sale-price>$89.00</span></p>", 89, "visible"),
         ("<p class=price>$107.50 ex. VAT</p><p>$129.00 inc. VAT</p>", 129, "json-ld"),
+        ("<p class=price><span>$89.00</span> <span>$129.00</span></p>", 89, "visible"),
+        ("<p class=price>$89.00</p><p>Regular price $129.00</p>", 89, "visible"),
+        ("<label><input type=checkbox> Assembly <b class=price>$39.00</b></label>", 129, "json-ld"),
+        ("<p class=amount>4 × $32.25</p>", 129, "json-ld"),
         ("<p class=price>£99.00</p>", 129, "json-ld"),
         ("<p class=price>$4.00</p>", 129, "json-ld"),
         (cards(), 129, "json-ld"),
@@ -208,6 +216,27 @@ def test_a_stated_price_gives_way_to_another_that_is_shown(shown, price, source)
 )
 def test_stated_stock_gives_way_only_to_words_and_buttons_that_agree(stated, shown, in_stock):
     assert read(ld(product(offer(89, stated))) + shop(shown)) == (89, in_stock)
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {"validForMemberTier": {"@id": "#gold"}},
+        {"eligibleQuantity": {"minValue": 10}},
+        {"businessFunction": "http://purl.org/goodrelations/v1#LeaseOut"},
+        {"priceComponentType": "https://schema.org/Installment"},
+        {"@type": "DeliveryChargeSpecification"},
+    ],
+)
+def test_a_stated_price_that_is_not_for_buying_one_is_passed_over(terms):
+    prices = [{"price": 89}, {"price": 30, **terms}]
+    for offers in (prices, {"priceSpecification": prices}):
+        assert read(ld({"@type": "Product", "offers": offers}))[0] == 89
+
+
+def test_a_stated_price_by_weight_is_passed_over():
+    prices = [{"price": 89}, {"price": 8.9, "referenceQuantity": {"value": 100, "unitCode": "GRM"}}]
+    assert read(ld({"@type": "Product", "offers": {"priceSpecification": prices}}))[0] == 89
 
 
 def test_a_shown_price_keeps_its_multiplier():

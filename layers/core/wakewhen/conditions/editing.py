@@ -38,7 +38,7 @@ def kept_mark(old: Condition, old_spec: ConditionSet, new: Condition, new_spec: 
     if replace(old, id=new.id) == new:
         return mark
     if old.test == new.test or not (old.is_change or new.is_change):
-        return replace(mark, holds=None)
+        return replace(mark, holds=None, currency=None)
     return Mark(_starting_peak(old, new, mark.value), mark.unknowns, value=mark.value)
 
 

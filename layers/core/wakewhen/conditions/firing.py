@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from wakewhen.conditions.catalogue import ORDER_OPS
 from wakewhen.conditions.readings import ConditionMemory, Mark, Reading, Readings
 from wakewhen.conditions.spec import Condition, ConditionSet
 from wakewhen.conditions.triggers.data import trigger_data
@@ -130,4 +131,6 @@ def _remember(condition: Condition, before: Mark, reading: Reading, reported: bo
         unknowns = 0
     else:
         unknowns = before.unknowns if before.unknowns < 0 else min(before.unknowns + 1, UNKNOWNS_BEFORE_NOTICE)
-    return Mark(memo, unknowns, holds, before.value if reading.skipped else reading.value, before.generation), body
+    value = before.value if reading.skipped else reading.value
+    currency = before.currency or (reading.currency if condition.op in ORDER_OPS else None)
+    return Mark(memo, unknowns, holds, value, before.generation, currency), body

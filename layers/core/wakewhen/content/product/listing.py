@@ -62,13 +62,18 @@ class ProductPage:
             return found
         return variants_among([offer._replace(codes=()) for offer in menu_offers(self._markup, self._decimal)])
 
-    def listing(self, variant: str | None = None) -> Listing:
-        """Of the variant that is given or that the URL names, or else of the product as a whole."""
+    def listing(self, variant: str | None = None, with_stock: bool = True) -> Listing:
+        """Of the variant that is given or that the URL names, or else of the product as a whole.
+
+        Without `with_stock`, the availability may be left out, which is quicker.
+        """
         for source, offers in self._offers.items():
             chosen = (named(offers, variant) or None) if variant else linked(offers, self._markup.url)
             if chosen is not None:
                 return self._of_whole() if chosen == offers else self._of_variant(chosen, source, offers)
-        return self._of_menu_choice(variant) if variant or "=" in self._markup.url else self._of_whole()
+        if variant or "=" in self._markup.url:
+            return self._of_menu_choice(variant)
+        return self._of_whole() if with_stock else Listing(self._name, *self._price())
 
     def _of_menu_choice(self, variant: str | None) -> Listing:
         whole = self._of_whole()
@@ -136,7 +141,7 @@ class ProductPage:
 
     def _is_stale(self, price: Number, offers: list[Offer]) -> bool:
         """Whether the page shows another price in the same currency, and none of those that its data states."""
-        shown = self._shown.price
+        shown = self._shown.certain_price
         if not (shown and shown.value and price.value) or not may_be_same(shown.currency, price.currency):
             return False
         ratio = price.value / shown.value
@@ -147,7 +152,7 @@ class ProductPage:
 
 def format_1_listing(markup: Markup, decimal: str | None) -> Listing:
     """What format 1 read: the lowest price and the best availability of the first product in the structured data."""
-    found = [products_in(roots(markup), markup.lang, decimal) for roots in SOURCES.values()]
+    found = [products_in(roots(markup), markup.lang, decimal, format_1=True) for roots in SOURCES.values()]
     firsts = [products[0] for products in found if products]
     prices = ([offer.amount for offer in product.offers if offer.amount is not None] for product in firsts)
     lowest = next((Number(min(amounts)) for amounts in prices if amounts), None)

@@ -38,12 +38,12 @@ class Nearby:
     """One side of the heading, in reading order. Menus, other products and struck-out prices are left out."""
 
     def __init__(self, markup: Markup, heading: LexborNode | None, distance: int, struck: set[int]) -> None:
-        """It reads whole lines up to `distance` characters, backwards if that is negative."""
+        """It reads whole lines up to `distance` characters, backwards if that is negative. No heading means the top."""
         self._markup, self._struck, self.is_after, chars = markup, struck, distance > 0, abs(distance)
         self.controls: list[LexborNode] = []
         """Its buttons, links and images."""
         pieces = []
-        for piece in self._walk(heading) if heading else ():
+        for piece in self._walk(heading) if heading or self.is_after else ():
             pieces.append(piece)
             chars -= len(piece[0].strip())
             if chars < 0 and piece[0] == BREAK:
@@ -62,7 +62,8 @@ class Nearby:
         node = self._nodes[bisect_right(self._ends, position)]
         return node.parent or node if node.is_text_node else node
 
-    def _walk(self, heading: LexborNode) -> Iterator[tuple[str, LexborNode]]:
+    def _walk(self, heading: LexborNode | None) -> Iterator[tuple[str, LexborNode]]:
+        heading = heading or self._markup.first("head") or self._markup.root
         around = [heading, *(outer for outer in ancestors(heading) if outer.tag not in ("body", "html"))]
         # Each entry is a node to go on from, and the text that ends the element which was left.
         stack = [(self._beside(outer), BREAK) for outer in reversed(around)]

@@ -31,6 +31,7 @@ _TOWARDS_PRODUCT = ("@graph", "mainEntity", "about", "object")
 _TOWARDS_OFFERS = ("offers", "hasVariant", "model")
 _CODES = ("sku", "mpn", "productID", "gtin", "gtin8", "gtin12", "gtin13", "gtin14")
 _NOT_THE_PRICE = re.compile("ListPrice|StrikethroughPrice|MSRP|SRP|InvoicePrice|MinimumAdvertisedPrice")
+_NOT_A_PURCHASE = re.compile("LeaseOut|Installment|Downpayment|DeliveryCharge")
 _NOT_NEW = re.compile(r"(?:^|[/:])(used|refurbished|damaged)", re.IGNORECASE)
 
 
@@ -43,6 +44,7 @@ class Offer(NamedTuple):
     """Its name, colour, size and so on."""
     urls: tuple[str, ...] = ()
     is_new: bool = True
+    """Whether anybody can buy one new, and not only used, in bulk or as a member."""
     currency: str = ""
 
     @property
@@ -60,7 +62,7 @@ class Product(NamedTuple):
     """An event or an app may cost nothing. On goods, a price of 0 is a placeholder."""
 
 
-def products_in(roots: list[Json], lang: str, decimal: str | None) -> list[Product]:
+def products_in(roots: list[Json], lang: str, decimal: str | None, format_1: bool = False) -> list[Product]:
     """In the page's order. Things with one name, or of one group, are variants of one product."""
     things = list(_reachable(roots))
     by_id = {str(thing["@id"]): thing for thing in things if "@id" in thing and thing.keys() - {"@id", "@type"}}
@@ -73,7 +75,7 @@ def products_in(roots: list[Json], lang: str, decimal: str | None) -> list[Produ
         groups.setdefault(keys[0] if keys else "", []).append(thing)
     if not offered and (loose := [thing for thing in things if re.search("Offer|Product", str(thing.get("@type")))]):
         groups[""] = loose
-    flattener = _Flattener(by_id, lang, decimal)
+    flattener = _Flattener(by_id, lang, decimal, format_1)
     return [
         Product(
             next((name for thing in group for name in _texts(thing, "name")), ""),
@@ -87,8 +89,8 @@ def products_in(roots: list[Json], lang: str, decimal: str | None) -> list[Produ
 
 
 class _Flattener:
-    def __init__(self, by_id: dict[str, Json], lang: str, decimal: str | None) -> None:
-        self._by_id, self._lang, self._decimal = by_id, lang, decimal
+    def __init__(self, by_id: dict[str, Json], lang: str, decimal: str | None, format_1: bool) -> None:
+        self._by_id, self._lang, self._decimal, self._format_1 = by_id, lang, decimal, format_1
         self._seen: set[int] = set()
 
     def offers(self, thing: Json, outer: Offer) -> list[Offer]:
@@ -102,7 +104,7 @@ class _Flattener:
         self._seen.add(id(thing))
         own = self._described(thing, outer)
         inner = [offer for name in _TOWARDS_OFFERS for offer in self.offers(_all(thing, name), own)]
-        prices = [self._number(price, own.currency) for price in _prices(thing)]
+        prices = [self._number(price, own.currency) for price in _prices(thing, self._format_1)]
         if any(offer.price for offer in inner) or not prices:
             return inner or [own]
         lowest = min(prices, key=lambda price: (price.value is None, price.value or 0))
@@ -123,7 +125,7 @@ class _Flattener:
             (*_texts(thing, *_CODES), *_texts(item, *_CODES), *outer.codes)[:20],
             (*labels, *wear, *outer.labels)[:20],
             tuple(_texts(thing, "url", "@id")) or outer.urls,
-            not wear if condition else outer.is_new,
+            (not wear if condition else outer.is_new) and not _has_terms(thing),
             currency_of(currencies[0]) if currencies else outer.currency,
         )
 
@@ -166,13 +168,23 @@ def _reachable(roots: list[Json]) -> Iterator[Json]:
             stack += [_all(thing, name) for name in reversed(_TOWARDS_PRODUCT)]
 
 
-def _prices(offer: Json) -> list[Json]:
+def _prices(offer: Json, format_1: bool) -> list[Json]:
     specifications = [
         one for one in _all(offer, "priceSpecification") if not _NOT_THE_PRICE.search(str(_all(one, "priceType")))
     ]
+    if not format_1:
+        plain = [one for one in specifications if not _has_terms(one)]
+        specifications = [one for one in plain if not _all(one, "referenceQuantity")] or plain or specifications
     specified = [price for one in specifications for price in _all(one, "price") or _all(one, "minPrice")]
     # A specification beside a price is mostly the price by the kilo or the month.
     return _all(offer, "lowPrice") or _all(offer, "price")[:1] or specified
+
+
+def _has_terms(thing: Json) -> bool:
+    """Whether an offer or a price is for members, a bulk order, a rental, an instalment or delivery."""
+    least = [jsondata.as_number(n) for quantity in _all(thing, "eligibleQuantity") for n in _all(quantity, "minValue")]
+    kind = " ".join(_texts(thing, "@type", "businessFunction", "priceComponentType"))
+    return bool(_all(thing, "validForMemberTier") or _NOT_A_PURCHASE.search(kind)) or any(n and n > 1 for n in least)
 
 
 def _availability(state: str) -> str:

@@ -32,6 +32,8 @@ class Candidate(NamedTuple):
     """Whether it is on display, and not part of a sentence."""
     is_final: bool
     """Whether it is marked as the price now, so that no lower one next to it replaces it."""
+    has_other_label: bool
+    """Whether words come before it that do not call it the price, as in "Gift wrap $19"."""
     is_qualified: bool
     """Whether brackets or the words after it limit it, as in "$79 with code LAMP10"."""
     is_net: bool
@@ -69,14 +71,35 @@ def candidates_in(nearby: Nearby, cards: Cards, lang: str, decimal: str | None) 
             is_set_apart = is_set_apart or words.BUY.match(label) is not None
             is_final = is_sale or (is_labelled and not is_usual)
             is_qualified = label.endswith(("(", "（")) or not words.AFTER_PLAIN_PRICE.match(after)
+            has_other_label = not (words.BEFORE_BARE_PRICE.fullmatch(label) or is_labelled or is_sale)
             is_net = words.WITHOUT_TAX.match(after) is not None
-            yield Candidate(number, amount.start, amount.end, is_named, is_set_apart, is_final, is_qualified, is_net)
+            yield Candidate(
+                number,
+                amount.start,
+                amount.end,
+                is_named,
+                is_set_apart,
+                is_final,
+                has_other_label,
+                is_qualified,
+                is_net,
+            )
 
 
 def best_of(candidates: list[Candidate]) -> Candidate | None:
     """The first that is set apart, unless the next one replaces it."""
     plausible = [one for one in candidates if one.is_set_apart][:2]
     return plausible[1] if len(plausible) == 2 and _is_replaced(*plausible) else next(iter(plausible), None)
+
+
+def is_old_beside(other: Candidate, price: Candidate) -> bool:
+    """Whether it is another amount before a sale price, or a higher one right after the price."""
+    if not (other.number.value and price.number.value) or other.number.value == price.number.value:
+        return False
+    if other.start < price.start:
+        return price.is_final
+    is_right_after = other.start - price.end < 20 and not (price.is_qualified or other.is_final)
+    return is_right_after and other.number.value > price.number.value
 
 
 def _is_replaced(first: Candidate, second: Candidate) -> bool:

@@ -32,13 +32,26 @@ def availability_in(line: str) -> str:
 
 
 def statement_in(nearby: Nearby, cards: Cards) -> str:
-    """The availability in the line about stock that is nearest to the heading."""
+    """The availability in the line about stock that is nearest to the heading.
+
+    "In stock" may be said of a branch or an extra, so it does not count if "Sold out" follows.
+    """
+    statements = _statements(nearby, cards)
+    first, _ = next(statements, ("", None))
+    denials = [node for state, node in statements if state == "OutOfStock"] if first == "InStock" else []
+    if any(one.tag == "button" for node in denials for one in cards.wrappers(node, 2)):
+        return "OutOfStock"
+    return "" if denials else first
+
+
+def _statements(nearby: Nearby, cards: Cards) -> Iterator[tuple[str, LexborNode]]:
     lines = list(_LINE.finditer(nearby.text))
     for line in lines if nearby.is_after else reversed(lines):
-        if (state := availability_in(line[0])) and _is_about_the_product(nearby.element_at(line.start()), cards):
+        if (state := availability_in(line[0])) and _is_about_the_product(
+            node := nearby.element_at(line.start()), cards
+        ):
             cell = _NEXT_CELL.match(nearby.text, line.end())
-            return "OutOfStock" if cell and words.NONE_LEFT.match(folded(cell[1])) else state
-    return ""
+            yield "OutOfStock" if cell and words.NONE_LEFT.match(folded(cell[1])) else state, node
 
 
 def buy_buttons(nearby: Nearby, cards: Cards) -> Iterator[LexborNode]:

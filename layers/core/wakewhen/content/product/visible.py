@@ -11,7 +11,7 @@ from wakewhen.content.numbers.numbers import Number
 from wakewhen.content.product import words
 from wakewhen.content.product.cards import Cards
 from wakewhen.content.product.nearby import Nearby
-from wakewhen.content.product.prices import Candidate, best_of, candidates_in
+from wakewhen.content.product.prices import Candidate, best_of, candidates_in, is_old_beside
 from wakewhen.content.product.stock import buy_buttons, is_disabled, offers_contact, offers_waiting_list, statement_in
 from wakewhen.content.text import folded
 
@@ -43,10 +43,15 @@ class Shown:
         )
         return best.number if sells else None
 
+    @property
+    def certain_price(self) -> Number | None:
+        """The price, if it is plain enough to overrule structured data."""
+        return self.price if self._best and not self._best.has_other_label else None
+
     def shows(self, prices: set[Decimal | None]) -> bool:
-        """Whether any of these is among the amounts that could be the price. One just before a sale price is not."""
-        if (best := self._best) and best.is_final and best in (near := self._candidates(_NEAR)):
-            prices = prices - ({one.number.value for one in near[: near.index(best)]} - {best.number.value})
+        """Whether any of these is among the amounts that could be the price, and not an old one beside it."""
+        if best := self._best:
+            prices = prices - {one.number.value for one in self._candidates(_NEAR) if is_old_beside(one, best)}
         return any(one.number.value in prices for far in (_NEAR, _JUST_BEFORE, _FAR) for one in self._candidates(far))
 
     @cached_property
@@ -86,7 +91,9 @@ class Shown:
 
     @cached_property
     def _best(self) -> Candidate | None:
-        """Away from the heading, only an amount that is called a price counts."""
+        """Away from the heading, only an amount that is called a price counts. Without a heading, it needs a label."""
+        if self._heading is None:
+            return best_of([one for one in self._candidates(_FAR) if one.is_final and one.is_named])
         first = next((one.start for one in self._candidates(_NEAR)), None)
         if words.PRICE_ON_REQUEST.search(folded(self._text(_NEAR).text[:first])):
             return None

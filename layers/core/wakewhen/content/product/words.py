@@ -38,7 +38,7 @@ OTHER_AMOUNT = re.compile(
     adviesprijs, bespaar, verzend\w+, frakt, fragt, spara?, førpris, toimitus, dostawa, oszczędzasz, najniższa,
     doprava, ušetříte, prp, livrare, szállítás, kargo, доставка, скидка, экономия, знижка, الشحن, ongkir, 送料,
     定価, 参考価格, 原價, 原价, 建議售價, 市價, 市场价, 運費, 运费, 每期, 滿額?, 满, 배송비, 정가, 적립금?,
-    \d+ ?x(?: de)?""")
+    \d+ ?[x×](?: de)?, raten, gift wrap\w*""")
     + r"|\+$|^[−-]$"
 )
 """Before an amount, it shows that the amount is not what the product costs now."""
@@ -90,12 +90,16 @@ CONTACT_SELLER = re.compile(
     contatta (?:il venditore|l.inserzionista), написать продавцу""")
 )
 """How a classified advertisement is bought."""
+_NOT_SMALL_PRINT = r"(?! (?:items|policy|info))"
 PRE_ORDER = re.compile(
     r"\W*"
     + _any(r"""(?:available (?:for|to) )?pre-?order, (?:jetzt )?vorbestell\w+, précommande\w*, preventa, pré-venda,
     preordin\w+, przedsprzedaż, предзаказ, 予約(?:する|注文|受付中), 預購, 预售""")
+    + _NOT_SMALL_PRINT
 )
-BACK_ORDER = re.compile(r"\W*" + _any("(?:available )?(?:on |for )?back-?order(?:ed)?, lieferrückstand"))
+BACK_ORDER = re.compile(
+    r"\W*" + _any("(?:available )?(?:on |for )?back-?order(?:ed)?, lieferrückstand") + _NOT_SMALL_PRINT
+)
 WAITING_LIST = re.compile(
     r"\W*"
     + _any(r"""(?:notify|alert) me(?! (?:of|about|if|when the)), e-?mail when available,
@@ -153,7 +157,7 @@ IN_STOCK = re.compile(
     disponibilità immediata, (?:subito )?disponibile(?! (?:in|dal|da|a)\b), op voorraad, [ip]å? lager, varastossa,
     w magazynie, sklad[eo]m, na zalihi, [iî]n stoc, készleten, raktáron, σε απόθεμα, stokta, (?:есть )?в наличии,
     в наявності, stok tersedia, còn hàng, มีสินค้า, 在庫あり, 有現貨, 有货, 现货, 재고 있음""")
-    + r"(?! ?(?:soon|on|from|in \d|ab|le|alert|\?))"
+    + r"(?! ?(?:items|soon|on|from|in \d|ab|le|alert|\?))"
     + r"|\W*(?:available|verfügbar|lieferbar|disponible|disponível|dostępny|متوفر)\W*$"
 )
 OTHER_PRODUCTS = re.compile(
