@@ -73,7 +73,7 @@ def _peer_costs(run: Run, workloads: Sequence[Workload], link: Link) -> Costs:
 
 def _peer_urls(run: Run, workload: Workload, link: Link) -> list[str]:
     """A peer's cheap checks need numbers to stand out from its fixed costs. Its dear ones would take too long."""
-    watches = 60 if workload.selector else {"etag": 80, "same": 40}.get(workload.behaviour, 20)
+    watches = 60 if workload.selector else {"etag": 80, "same": 40}.get(workload.behaviour, 12)
     rounded = run.site.rounds(run.size(watches, 2), workload.content)
     return run.site.urls(rounded, workload.behaviour, link, content=workload.content)
 

@@ -132,6 +132,14 @@ def test_a_watch_that_starts_on_a_stand_in_fires_when_the_page_appears(world, co
     assert watch.sees(KETTLE.format("3 left"))
 
 
+def test_a_stand_in_is_noticed_while_a_watch_waits_for_an_element_to_appear(world):
+    world.show(KETTLE.format("Sold out"))
+    watch = world.watch({"type": "content_changed", "selector": ".offer"})
+    world.show(SIGN_IN)
+    world.advance(720)
+    assert [event["data"]["error"]["code"] for event in watch.news()] == ["blocked"]
+
+
 def test_a_price_on_the_home_page_is_not_the_price(world):
     world.show(KETTLE.format("$40"))
     watch = world.watch({"type": "selector_text", "selector": "p", "op": "lt", "value": 30})
