@@ -43,5 +43,5 @@ def reading_of(document: Document, condition: Condition, past: Past) -> Reading:
     elif condition.op in MOVE_OPS:
         reading = moved_in_currency(document, condition, subject, past)
     else:
-        reading = compare(document, condition, subject)
+        reading = compare(document, condition, subject, currency=past.mark)
     return with_origin(reading, subject)

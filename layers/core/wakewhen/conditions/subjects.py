@@ -166,7 +166,7 @@ def _product(document: Document, condition: Condition) -> Subject:
     if document.format_1:
         listing = format_1_listing(document.markup, decimal)
     else:
-        listing = product_page(document, decimal).listing(condition.variant)
+        listing = product_page(document, decimal).listing(condition.variant, with_stock=field != "price")
     value, source = listing.field(field)
     price = listing.price if field == "price" else None
     doubt = price.doubt if price and value is None else None

@@ -20,4 +20,5 @@ def read_content(sandbox: Sandbox, page: Page, url: str, context: CheckContext) 
     # A reading that is skipped repeats the last one's value, so that has to be the baseline's.
     repeatable = all(mark.holds is False for each, mark in zip(spec.conditions, marks, strict=True) if each.is_change)
     page = replace(page, in_full=not (context.may_skip and repeatable))
-    return Read(sandbox.read(page, spec, [mark.memo for mark in marks], context.load_baseline), memory, url)
+    pasts = [mark.memo if each.is_change else mark.currency for each, mark in zip(spec.conditions, marks, strict=True)]
+    return Read(sandbox.read(page, spec, pasts, context.load_baseline), memory, url)

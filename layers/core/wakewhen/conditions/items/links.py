@@ -10,7 +10,9 @@ _VISIT_PARAMETER = re.compile(
     rf"|(?:search|query|impression)[-_]?id)=|{_SESSION}(?!\d{{1,9}}(?:[&#]|$)))[^&#?]*",
     re.IGNORECASE,
 )
-_TOKEN = re.compile(rf"(?<==)(?=[^&#=]*\d)[\w%-]{{12,}}+|&{_SESSION}\d+", re.IGNORECASE)
+_PLACE = r"[&/](?:pos(?:ition)?|rank|index|page(?:num)?|ref(?:_?id)?|qid|sr|ts)=[^&#/]*"
+"""Where and when a search listed the item."""
+_TOKEN = re.compile(rf"(?<==)(?=[^&#=]*\d)[\w%-]{{12,}}+|&{_SESSION}\d+|{_PLACE}", re.IGNORECASE)
 
 
 def is_address(text: str) -> bool:
@@ -30,6 +32,6 @@ def canonical(link: str) -> str:
 
 
 def without_tokens(link: str) -> str:
-    """Return the canonical link, less any long parameter value that might be issued with each request."""
+    """Return the canonical link, less the parameters that might be issued anew with each request."""
     link = canonical(link)
     return _TOKEN.sub("", link) if "=" in link else link

@@ -8,6 +8,7 @@ import msgspec
 from xxhash import xxh3_64_intdigest
 
 from wakewhen.conditions.items import keys, links
+from wakewhen.conditions.items.elements import HtmlItem
 from wakewhen.conditions.items.item import ListItem
 from wakewhen.conditions.items.json_items import JsonItem
 from wakewhen.conditions.spec import Condition
@@ -58,6 +59,9 @@ def settle(condition: Condition, items: Sequence[ListItem]) -> Scheme:
         return Scheme("fields", fields)
     if all(item.link for item in items) and len(set(map(LINK.hash, items))) == len(items):
         return LINK
+    if fields and isinstance(items[0], HtmlItem):
+        # Such ids stay when a new item takes an old one's place.
+        return CONTENT
     for name in keys.id_fields(records[0]):
         if _mostly_differ([item.field(name) for item in items]):
             return Scheme("fields", (name,))
