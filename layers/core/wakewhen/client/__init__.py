@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 
 from wakewhen.client.accounts import AccountsClient, Layer
 from wakewhen.client.base import PAGE, Fields, collection_of, segment
-from wakewhen.client.connection import Connection, Unreachable, is_passing
+from wakewhen.client.connection import Connection, Unreachable, is_temporary
 from wakewhen.client.following import Events, Inbox, Watch, name_of, place_of
 from wakewhen.model import replies
 from wakewhen.model.enums import ChatService, Kind
@@ -37,7 +37,7 @@ class Client(AccountsClient):
             try:
                 return self._call(replies.Started, "POST", path, body)
             except (Refusal, Unreachable) as error:
-                if not is_passing(error):
+                if not is_temporary(error):
                     raise
             time.sleep(pause)
         return self._call(replies.Started, "POST", path, body)

@@ -29,7 +29,7 @@ class Unreachable(ConnectionError):
         self.lasting = lasting
 
 
-def is_passing(error: Refusal | Unreachable) -> bool:
+def is_temporary(error: Refusal | Unreachable) -> bool:
     return error.status >= 500 if isinstance(error, Refusal) else not error.lasting
 
 

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeAlias, TypeVar
 
-from wakewhen.client.connection import Unreachable, is_passing
+from wakewhen.client.connection import Unreachable, is_temporary
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import EVENTS_PER_REPLY, WAIT_DEFAULT
 from wakewhen.model.replies import Ending, Event, InboxReply, Started, WaitedMany, WatchSummary
@@ -61,7 +61,7 @@ class TimeLimit:
                 return request()
             except (Refusal, Unreachable) as error:
                 busy = isinstance(error, Refusal) and error.code == "limit_reached"
-                if not (busy or is_passing(error)) or not self.left():
+                if not (busy or is_temporary(error)) or not self.left():
                     raise
                 if not pause:
                     log.warning("%s Still trying.", error)
@@ -69,7 +69,7 @@ class TimeLimit:
             time.sleep(min(pause, self.left()))
 
 
-class Follower(Iterator[Event]):
+class EventIterator(Iterator[Event]):
     """Hands out events one at a time, and long-polls for more. After a `break` it can be iterated further."""
 
     def __init__(self, timeout: float | None) -> None:
@@ -106,7 +106,7 @@ class Follower(Iterator[Event]):
     def _fetch(self, seconds: float) -> WaitedMany | InboxReply: ...
 
 
-class Inbox(Follower):
+class Inbox(EventIterator):
     """The events of all of a person's watches. It stops only when the time is up."""
 
     def __init__(self, ask: Callable[[int, float], InboxReply], after: int, timeout: float | None = None) -> None:
@@ -129,7 +129,7 @@ class Inbox(Follower):
         return reply
 
 
-class Events(Follower):
+class Events(EventIterator):
     """The events of some watches. It stops when all of them have ended, or when the time is up."""
 
     def __init__(self, ask: Ask, after: Mapping[str, int], timeout: float | None = None) -> None:

@@ -10,7 +10,7 @@ from wakewhen.cli.claude_code.output import RateLimit, next_message
 from wakewhen.cli.claude_code.records import Conversation, Window
 from wakewhen.cli.service.background import ensure_served, is_served, uses_local_service
 from wakewhen.client import Client, Refusal, Unreachable
-from wakewhen.client.connection import is_passing
+from wakewhen.client.connection import is_temporary
 from wakewhen.client.following import FIRST_PAUSE, LONGEST_PAUSE
 from wakewhen.model.limits import MINUTE, WAIT_DEFAULT
 from wakewhen.model.replies import Event
@@ -100,7 +100,7 @@ class Follower(threading.Thread):
         """Wake the model, once, only for a fault that will not pass by itself: it was told that it need not wait."""
         log.warning("%s", error)
         busy = isinstance(error, Refusal) and error.code == "limit_reached"
-        passing = busy or (isinstance(error, Refusal | Unreachable) and is_passing(error))
+        passing = busy or (isinstance(error, Refusal | Unreachable) and is_temporary(error))
         if not (passing or self._warned or self.stopped.is_set()) and self._conversation.has_watches():
             self._warned = True
             self._send(f"wakewhen cannot wake you until this error is fixed. Tell the user.\n{fence(str(error)[:400])}")
