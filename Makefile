@@ -64,6 +64,7 @@ fuzz: install
 # Needs Linux and npm. PAGES and PRODUCTS are folders of HTML files, and ONLY names sections: `make bench ONLY="checks scale"`.
 bench: install $(PEERS:%=.tools/%/installed) .tools/ministack/installed .tools/front-ends/installed
 	@$(BIN)/python -m benchmarks $(ONLY) $(if $(PAGES),--pages "$(PAGES)") $(if $(PRODUCTS),--products "$(PRODUCTS)")
+	$(if $(ONLY),,@$(MAKE) -s bench-claude)
 
 lock: $(UV)
 	$(UV) pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements/runtime.txt

@@ -121,7 +121,7 @@ def _fill(world):
     return {"now": world.now, "admin": world.admin, "member": member, "urn": urn, "watches": watches}
 
 
-def _spelled(body):
+def _serialised(body):
     """Text where it can be, so that the sample can be read."""
     return (
         {"text": body.decode()}
@@ -130,8 +130,10 @@ def _spelled(body):
     )
 
 
-def body_of(spelled):
-    return spelled["text"].encode() if "text" in spelled else zlib.decompress(base64.b64decode(spelled["zlib"]))
+def body_of(serialised):
+    return (
+        serialised["text"].encode() if "text" in serialised else zlib.decompress(base64.b64decode(serialised["zlib"]))
+    )
 
 
 def make():
@@ -143,11 +145,13 @@ def make():
         with closing(sqlite3.connect(folder / "sample.db")) as database:
             schema = [sql for (sql,) in database.execute("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")]
             items = database.execute("SELECT * FROM items ORDER BY part, name").fetchall()
+            texts = database.execute("SELECT * FROM texts").fetchall()
             counters = database.execute("SELECT * FROM counters").fetchall()
         lines = [
             {"format": FORMAT, "vaultKey": (folder / "vault.key").read_bytes().hex(), "schema": schema, **told},
-            *({"item": [*columns, _spelled(body)]} for *columns, body in items),
+            *({"item": [*columns, _serialised(body)]} for *columns, body in items),
             *({"counter": counter} for counter in counters),
+            *({"text": text} for text in texts),
         ]
     with (Path(__file__).parent / f"format-{FORMAT}.jsonl").open("x") as sample:
         sample.writelines(json.dumps(line) + "\n" for line in lines)
