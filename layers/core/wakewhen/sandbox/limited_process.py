@@ -61,6 +61,8 @@ class LimitedProcess:
         while True:
             work(*self._receive())
             allow_cpu(0)
+            # The collector counts objects, and a few of them in a cycle can hold a whole parsed page.
+            gc.collect(1)
             if self.has_grown():
                 os._exit(0)
 
