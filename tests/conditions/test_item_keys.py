@@ -231,3 +231,19 @@ def test_an_item_without_a_link_is_not_new_because_it_has_aged():
     watch = Watching(LIST)
     watch.check("<li>Lift fixed · 2 hours ago<li>Roof leaks · 3 days ago")
     assert news(watch, "<li>Gate stuck · just now<li>Lift fixed · 5 hours ago") == ["Gate stuck · just now"]
+
+
+def test_ids_that_number_the_rows_hide_no_item_that_lacks_a_link():
+    watch = Watching(LIST)
+    watch.check("<li id=row-0>Nurse<li id=row-1>Cook")
+    assert news(watch, "<li id=row-0>Porter<li id=row-1>Nurse") == ["Porter"]
+
+
+@pytest.mark.parametrize("link", ["/job/{0}?position={1}&refId=x{2}", "/item/{0}/ref=sr_{1}?qid=170000000{2}"])
+def test_an_item_that_moves_down_a_search_is_not_new(link):
+    def results(names, search):
+        return "".join(f"<li><a href={link.format(name, n, search)}>{name}</a>" for n, name in enumerate(names))
+
+    watch = Watching(LIST)
+    watch.check(results("AB", 1))
+    assert news(watch, results("CAB", 2)) == ["C"]
