@@ -2,8 +2,6 @@
 
 import re
 
-from wakewhen.content import regexes
-
 _AGO = (
     r"(?:(?:about|almost|over|less than|more than) )?"
     r"(?:(?:\d{1,4}(?:\.\d)?\+? ?|(?:an?|a few|a couple of|few|several|one"
@@ -61,13 +59,9 @@ _REACH = 100
 
 def without_moving_dates(line: str) -> str:
     """The line with each such date replaced by one fixed character."""
-    # Only "İ" changes its length in lower case.
-    lower = line.replace("İ", "i").lower()
-    # RE2 is quicker at finding nothing, which is the usual result.
-    if not regexes.compiled(_HINT.pattern).search(lower.encode(errors="replace")):
-        return line
     spans: list[list[int]] = []
-    for hint in _HINT.finditer(lower):
+    # Only "İ" changes its length in lower case.
+    for hint in _HINT.finditer(line.replace("İ", "i").lower()):
         if not spans or hint.start() - _REACH > spans[-1][1]:
             spans.append([max(hint.start() - _REACH, 0), 0])
         spans[-1][1] = hint.end() + _REACH
