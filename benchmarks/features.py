@@ -68,7 +68,7 @@ def measure(run: Run) -> None:
             row += [
                 ", ".join(_least(run, partial(_previewed, way, each)) for each in requests) for way in ways.values()
             ]
-            row.append(", ".join(_peak(service.tree, partial(ways["HTTP"], each)) for each in requests))
+            row.append(_peak(service.tree, partial(ways["HTTP"], requests[-1])))
             rows.append(row)
         posts = [_posts(run, service.call), "", "", *([_posts(run, stack.call)] if stack else []), ""]
         megabytes = ", ".join(f"{len(sized('json', POSTED_ITEMS * factor)) / MB:.2f}" for factor in (1, 10))

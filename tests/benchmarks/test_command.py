@@ -18,6 +18,8 @@ def bench(*arguments):
     ("section", "row"),
     [
         ("scripts", "One call of an MCP tool, 1 MB of JSON"),
+        ("readers", "A 1 MB JSON list, one new item"),
+        ("features", "A post to a channel"),
         ("scale", "8"),
         ("waking", "All on one watch"),
         ("cold-start", "wakewhen list"),
@@ -35,7 +37,7 @@ def test_checks_are_measured_on_the_pages_given(tmp_path):
     done = bench("checks", "--pages", str(tmp_path))
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("1 given pages of 5 KB")
-    assert "\n| The text changes, and it fires " in done.stdout
+    assert "\n| The same, with a CSS selector " in done.stdout
 
 
 def test_a_folder_without_pages_is_refused(tmp_path):
