@@ -16,10 +16,10 @@ def measure(run: Run) -> None:
     waiters, interval = run.size(1000, 4), run.size(10, 2)
     with served(run) as service:
         urls = run.site.urls(waiters, "text", KEPT, small=True)
-        watches = service.start([page_watch(url, interval) for url in urls])
+        watches = service.start([page_watch(url, interval, "#bench-stock") for url in urls])
         apart = asyncio.run(_on_a_watch_each(service, watches, 2 * interval))
     with served(run) as service:
-        (watch,) = service.start([page_watch(urls[0], DAY)])
+        (watch,) = service.start([page_watch(urls[0], DAY, "#bench-stock")])
         rounds = run.size(5, 1)
         cases = {
             f"Each on its own watch, which fires every {interval} s": apart,
