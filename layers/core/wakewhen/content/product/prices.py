@@ -38,6 +38,8 @@ class Candidate(NamedTuple):
     """Whether brackets or the words after it limit it, as in "$79 with code LAMP10"."""
     is_net: bool
     """Whether it is said to be without tax."""
+    is_gross: bool
+    """Whether it is said to include tax."""
 
 
 def candidates_in(nearby: Nearby, cards: Cards, lang: str, decimal: str | None) -> Iterator[Candidate]:
@@ -70,9 +72,6 @@ def candidates_in(nearby: Nearby, cards: Cards, lang: str, decimal: str | None) 
             is_set_apart = is_bare or (is_named and len(label) < 30) or (is_sale and len(label) < 12)
             is_set_apart = is_set_apart or words.BUY.match(label) is not None
             is_final = is_sale or (is_labelled and not is_usual)
-            is_qualified = label.endswith(("(", "（")) or not words.AFTER_PLAIN_PRICE.match(after)
-            has_other_label = not (words.BEFORE_BARE_PRICE.fullmatch(label) or is_labelled or is_sale)
-            is_net = words.WITHOUT_TAX.match(after) is not None
             yield Candidate(
                 number,
                 amount.start,
@@ -80,9 +79,10 @@ def candidates_in(nearby: Nearby, cards: Cards, lang: str, decimal: str | None) 
                 is_named,
                 is_set_apart,
                 is_final,
-                has_other_label,
-                is_qualified,
-                is_net,
+                has_other_label=not (words.BEFORE_BARE_PRICE.fullmatch(label) or is_labelled or is_sale),
+                is_qualified=label.endswith(("(", "（")) or not words.AFTER_PLAIN_PRICE.match(after),
+                is_net=words.WITHOUT_TAX.match(after) is not None,
+                is_gross=words.WITH_TAX.match(after) is not None,
             )
 
 
@@ -98,7 +98,7 @@ def is_old_beside(other: Candidate, price: Candidate) -> bool:
         return False
     if other.start < price.start:
         return price.is_final
-    is_right_after = other.start - price.end < 20 and not (price.is_qualified or other.is_final)
+    is_right_after = other.start - price.end < 20 and not (price.is_qualified or other.is_final or other.is_gross)
     return is_right_after and other.number.value > price.number.value
 
 

@@ -47,9 +47,8 @@ def statement_in(nearby: Nearby, cards: Cards) -> str:
 def _statements(nearby: Nearby, cards: Cards) -> Iterator[tuple[str, LexborNode]]:
     lines = list(_LINE.finditer(nearby.text))
     for line in lines if nearby.is_after else reversed(lines):
-        if (state := availability_in(line[0])) and _is_about_the_product(
-            node := nearby.element_at(line.start()), cards
-        ):
+        state = availability_in(line[0])
+        if state and _is_about_the_product(node := nearby.element_at(line.start()), cards):
             cell = _NEXT_CELL.match(nearby.text, line.end())
             yield "OutOfStock" if cell and words.NONE_LEFT.match(folded(cell[1])) else state, node
 

@@ -62,11 +62,11 @@ class Shown:
         if self._statement == "OutOfStock":
             # With a button too, a style sheet that a check does not load hides one of the two.
             return "" if self.can_buy else self._statement
-        if self._statement or self.can_buy:
-            return self._statement or "InStock"
+        if self._statement or self._buttons:
+            return self._statement or ("InStock" if self.can_buy else "")
         if offers_waiting_list(self._text(_NEAR), self._cards):
             return "OutOfStock"
-        return "InStock" if not self._buttons and offers_contact(self._text(_FAR)) else ""
+        return "InStock" if offers_contact(self._text(_FAR)) else ""
 
     @cached_property
     def near_statement(self) -> str:

@@ -59,6 +59,7 @@ AFTER_PLAIN_PRICE = re.compile(
     + ")"
 )
 """What may follow the price itself on its line."""
+WITH_TAX = re.compile(r"[ (*]*" + _any("in[ck]l?, including, ttc, brutto, iva incl\\w+"))
 WITHOUT_TAX = re.compile(
     r"[ (（*]*"
     + _any(r"""(?:ex|exc|ex[ck]l|excluding|plus|zzgl|\+)\.? ?(?:\d+ ?% )?(?:vat|tax|gst|mwst|ust|btw|moms|iva),
@@ -69,7 +70,7 @@ BUY = re.compile(
     r"(?:[a-z]+_[a-z_]+|cart|[$€£]? ?\d[\d.,]* ?[$€£]?)?\W*(?:"
     + _any(r"""(?:add|put it) (?:to|in) (?:my |your )?(?:shopping )?(?:cart|bag|basket|trolley|order),
     הו?ספ?[ףה] לסל, buy (?:it )?now,
-    order now, place (?:a )?bid, bieten, enchérir, pujar, fai un.offerta,
+    order now, place (?:a )?bid, bieten$, enchérir, pujar, fai un.offerta,
     in den (?:warenkorb|einkaufswagen), zum warenkorb hinzufügen, jetzt (?:kaufen|bestellen),
     ajouter au panier, j.achète, (?:añadir|agregar) al? (?:la |mi )?(?:carrito|carro|cesta|bolsa),
     comprar (?:ahora|agora|já), adicionar (?:ao|à) (?:carrinho|cesto|sacola), aggiungi al carrello,
@@ -105,7 +106,8 @@ WAITING_LIST = re.compile(
     + _any(r"""(?:notify|alert) me(?! (?:of|about|if|when the)), e-?mail when available,
     join (?:the )?wait(?:ing )?list, coming soon(?=\W*$), back in stock soon,
     benachrichtig\w+ (?:sie )?mich, bald wieder (?:da|verfügbar), prévenez-moi,
-    m.alerter, av[ií]s[ae]-?me, avvisami, powiadom o dostępności, сообщить о поступлении, 再入荷\w*, 到货通知""")
+    m.alerter, av[ií]s[ae]-?me, avvisami, powiadom o dostępności, сообщить о поступлении,
+    再入荷の?(?:お知らせ|通知|待ち)\w*, 到货通知""")
 )
 """What a shop offers in place of a button to buy."""
 PRICE_ON_REQUEST = re.compile(
