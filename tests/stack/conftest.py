@@ -9,16 +9,17 @@ import pytest
 
 from tests.site import Site
 from tests.stack.emulator import ARCHITECTURE, PARAMETERS, STACK, Api, Emulator, sam, wakewhen
+from tests.subscriber import Receiver
 
 
 @pytest.fixture(scope="session")
 def scratch(tmp_path_factory):
-    """ministack unpacks the layer for every worker, which is too much to leave behind."""
+    """The builds and the unpacked layers are too large to leave behind."""
     folder = tmp_path_factory.mktemp("stack")
     yield folder
-    # One by one, these 70,000 files can take minutes to delete.
+    # One by one, their files can take minutes to delete.
     with ThreadPoolExecutor(32) as pool:
-        for folders in ("*/*/python/*", "*"):
+        for folders in ("*/Core/python/*", "*/python/*", "*"):
             list(pool.map(partial(shutil.rmtree, ignore_errors=True), folder.glob(folders)))
 
 
@@ -36,8 +37,14 @@ def built(scratch):
 
 
 @pytest.fixture(scope="session")
-def aws(scratch):
-    with Emulator(scratch) as emulator:
+def receiver(scratch):
+    """An https endpoint whose certificate the functions trust. The test that uses it opens it."""
+    return Receiver(scratch)
+
+
+@pytest.fixture(scope="session")
+def aws(scratch, receiver):
+    with Emulator(scratch, REQUESTS_CA_BUNDLE=receiver.ca_file) as emulator:
         yield emulator
 
 

@@ -78,13 +78,14 @@ def listening(command, environment, port, log, folder, host="127.0.0.1"):
 
 
 class Emulator(ExitStack):
-    """Inside it, boto3 in this process speaks to ministack."""
+    """Inside it, boto3 in this process speaks to ministack. The functions' environments get the `variables`."""
 
     client = staticmethod(client)
 
-    def __init__(self, folder, host="127.0.0.1", enforces_iam=True):
+    def __init__(self, folder, host="127.0.0.1", enforces_iam=True, **variables):
         super().__init__()
         self.folder, self.host, self.enforces_iam = folder, host, enforces_iam
+        self.variables = variables
         self.port = free_port()
         self.url = f"http://{host}:{self.port}"
         self.environment = {**NO_ACCOUNT, "AWS_ENDPOINT_URL": self.url}
@@ -98,19 +99,13 @@ class Emulator(ExitStack):
             "SFTP_ENABLED": "0",
             "PATH": f"{MINISTACK}{os.pathsep}{os.defpath}",
             "TMPDIR": str(self.folder),
+            **self.variables,
         }
-        log = self.folder / "ministack.log"
-        self.enter_context(
-            listening([MINISTACK / "ministack"], self.environment | settings, self.port, log, self.folder, self.host)
-        )
+        command, log = [MINISTACK / "python", ROOT / "tests/stack/run_ministack.py"], self.folder / "ministack.log"
+        self.enter_context(listening(command, self.environment | settings, self.port, log, self.folder, self.host))
         self.enter_context(mock.patch.dict(os.environ, self.environment))
         self.callback(client.cache_clear)
         return self
-
-    def fire_each_minute(self, schedule):
-        """ministack first fires a schedule a whole period late, which can be ten minutes. Extra firings do no harm."""
-        kept = {name: schedule[name] for name in ("Name", "GroupName", "FlexibleTimeWindow", "Target", "StartDate")}
-        client("scheduler").update_schedule(**kept, ScheduleExpression="rate(1 minute)")
 
     def deploy(self, name, template, parameters):
         """The stack's resources, from logical to physical id."""

@@ -13,7 +13,7 @@ from tests.app_server import AppServer
 from tests.content.test_pdf import pdf
 from tests.dynamo import ROOT
 from tests.platforms.aws.agent import use_every_kind_of_watch
-from tests.platforms.aws.scenarios import SCENARIOS
+from tests.platforms.aws.scenarios import SCENARIOS, mcp_result
 from tests.stack.emulator import STACK, eventually, wakewhen
 from wakewhen.api.service import Service
 from wakewhen.model.errors import Refusal
@@ -25,11 +25,22 @@ from wakewhen.watches.repository import Watches
 from wakewhen.watches.requests import MonitorRequest
 
 IN_STOCK = [{"id": "stock", "type": "text_contains", "value": "In stock"}]
+TIMINGS = {
+    "whole": {"intervalSeconds": 60},
+    "part": {"intervalSeconds": 20},
+    "cron": {"intervalSeconds": None, "schedule": {"cron": "* * * * *"}},
+}
 
 
 @pytest.fixture(scope="module")
 def api(organisation):
     return organisation("acme")
+
+
+@pytest.fixture(scope="module")
+def other_api(organisation):
+    """An organisation with an inbox and quotas that the slow watches do not share."""
+    return organisation("other")
 
 
 @pytest.fixture(scope="module")
@@ -60,20 +71,19 @@ def start(api, url, **more):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def slow(aws, api, site, schedule, runs):
+def slow(api, site, schedule, runs):
     """The watches that take minutes, started first so that they run while the other tests do."""
 
-    def restocked_once_scheduled(interval):
+    def restocked_once_scheduled(name, **timing):
         """Ticks before a schedule's own are queued without it, so the page changes only when those are over."""
         change = [float("inf")]
-        url = site.handle(f"/{interval}", lambda ask: ask.reply("In stock" if time.time() > change[0] else "Sold out"))
-        watch = start(api, url, intervalSeconds=interval, parentRunId="run-77", note="buy one")
-        made = eventually(lambda: schedule(watch))
-        change[0] = made["StartDate"].timestamp() + 65
-        aws.fire_each_minute(made)
+        url = site.handle(f"/{name}", lambda ask: ask.reply("In stock" if time.time() > change[0] else "Sold out"))
+        watch = start(api, url, parentRunId="run-77", note="buy one", **timing)
+        lead = 0 if name == "cron" else 60
+        change[0] = eventually(lambda: schedule(watch))["StartDate"].timestamp() + lead
         return watch
 
-    watches = {"whole": restocked_once_scheduled(60), "part": restocked_once_scheduled(20)}
+    watches = {name: restocked_once_scheduled(name, **timing) for name, timing in TIMINGS.items()}
     watches["expiring"] = start(api, site.serve("/never", "Sold out"), intervalSeconds=40, ttlSeconds=45)
     eventually(lambda: schedule(watches["expiring"]))
     return watches
@@ -96,11 +106,6 @@ def test_pausing_and_cancelling_remove_the_schedule(api, site, schedule):
     assert api.request("GET", f"/m/{watch['monitor']}").status_code == 410
 
 
-def test_a_cron_watch_gets_a_cron_schedule(api, site, schedule):
-    watch = start(api, site.url("/never"), intervalSeconds=None, schedule={"cron": "*/10 * * * *"})
-    assert eventually(lambda: schedule(watch))["ScheduleExpression"] == "cron(0,10,20,30,40,50 * * * ? *)"
-
-
 def test_a_monitor_reads_an_app_on_its_timer(api):
     script = "const {build} = tools.ci.read({}); if (build === 'done') { emit({build}); stop('finished') }"
     with AppServer() as app:
@@ -113,8 +118,31 @@ def test_a_monitor_reads_an_app_on_its_timer(api):
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-def test_a_scenario_works(api, site, scenario):
-    scenario(api, site, eventually)
+def test_a_scenario_works(other_api, site, scenario):
+    scenario(other_api, site, eventually)
+
+
+def test_a_subscriber_to_mcp_events_gets_a_signed_webhook(other_api, site, receiver):
+    with receiver:
+        mcp_result(other_api, "events/subscribe", delivery=receiver.delivery())
+        event_id = f"{start(other_api, site.serve('/stocked', 'In stock'))['ref']}:1"
+        eventually(lambda: event_id in [body.get("eventId") for body in receiver.bodies()])
+        mcp_result(other_api, "events/unsubscribe", delivery={"url": receiver.hook})
+    assert all(Webhook(receiver.secret).verify(each.body, dict(each.headers)) for each in receiver.requests)
+
+
+def test_rendering_is_refused_without_a_remote_browser(api, site):
+    body = {
+        "url": site.url("/never"),
+        "render": True,
+        "conditions": IN_STOCK,
+        "intervalSeconds": 300,
+        "ttlSeconds": 900,
+    }
+    reply = api.request("POST", "/v1/watches", body)
+    error = reply.json()["error"]
+    assert (reply.status_code, error["field"]) == (400, "render")
+    assert "BrowserEndpoint" in error["message"]
 
 
 def test_the_layer_reads_a_pdf(api, site):
@@ -188,14 +216,14 @@ def test_the_sweep_expires_a_watch_that_nobody_reads(slow, schedule, runs):
     assert "poll.expired" in eventually(lambda: runs(f"{slow['expiring']['ref']}:1"))["prompt"]["S"]
 
 
-@pytest.mark.parametrize("minutes", ["whole", "part"])
-def test_a_schedule_wakes_a_waiter_and_an_agent_on_the_bus(api, slow, schedule, runs, minutes):
-    (event,) = api.events(slow[minutes], 300)
+@pytest.mark.parametrize("timing", TIMINGS)
+def test_a_schedule_wakes_a_waiter_and_an_agent_on_the_bus(api, slow, schedule, runs, timing):
+    (event,) = api.events(slow[timing], 300)
     assert (event["kind"], event["data"]["excerpt"]) == ("poll.triggered", "In stock")
     run = eventually(lambda: runs(event["id"]))
     assert (run["parentRunId"], run["note"]) == ({"S": "run-77"}, {"S": "buy one"})
     assert "In stock" in run["prompt"]["S"]
-    eventually(lambda: not schedule(slow[minutes]))
+    eventually(lambda: not schedule(slow[timing]))
 
 
 def test_the_logs_hold_metrics_and_no_error_secret_or_page(aws, stack, api, slow):

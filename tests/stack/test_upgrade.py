@@ -55,7 +55,6 @@ def test_live_watches_survive_an_upgrade(aws, deploy, built, earlier, scratch, s
     # Nothing reads this one before its waiter, so the wait function's role must be able to upgrade it.
     hourly = api.call("POST", "/v1/monitors", {"name": "hourly", "script": COUNTING, "interval": 3600})
     targets = [eventually(lambda watch=watch: schedule(watch))["Target"] for watch in (quiet, counting, hourly)]
-    aws.fire_each_minute(eventually(lambda: schedule(changing[1])))
 
     after = deploy(NAME, built())
     assert after["Table"] == before["Table"]
@@ -63,11 +62,11 @@ def test_live_watches_survive_an_upgrade(aws, deploy, built, earlier, scratch, s
     api.gateway = after["Gateway"]
     upgraded_at = time.time()
     assert [event["data"] for event in events(hourly)] == [1]
+    runs = len(events(counting))
     site.serve("/upgrade/changing", "Nine left")
     for watch in changing:
         (event,) = api.events(watch, 180)
         assert "Ten left" in json.dumps(event["data"])
-    runs = len(events(counting))
     eventually(lambda: len(events(counting)) > runs, 180)
     counts = [event["data"] for event in events(counting)]
     assert counts == list(range(1, len(counts) + 1))

@@ -9,6 +9,12 @@ import hmac
 import json
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
+import httpx2
+
+from tests.accounts.apps.oauth_app import OAuthApp
+from tests.app_server import AppServer
+from tests.subscriber import rpc
+
 SECRET = "a secret that is long enough"
 PRICE = {"id": "price", "type": "selector_text", "selector": "p"}
 
@@ -16,6 +22,19 @@ PRICE = {"id": "price", "type": "selector_text", "selector": "p"}
 def watch_price(api, url, condition, **more):
     body = {"url": url, "conditions": [PRICE | condition], "intervalSeconds": 3600, "ttlSeconds": 7200}
     return api.call("POST", "/v1/watches", body | more)
+
+
+def watch_json(api, path, value, **source):
+    condition = {"id": "value", "type": "json_path", "path": path, "op": "eq", "value": value}
+    body = {"conditions": [condition], "intervalSeconds": 3600, "ttlSeconds": 7200}
+    return api.call("POST", "/v1/watches", body | source)
+
+
+def mcp_result(api, method, **params):
+    body, headers = rpc(method, **params)
+    reply = api.call("POST", "/mcp", body, **headers, **{"Content-Type": "application/json"})
+    assert "result" in reply, reply
+    return reply["result"]
 
 
 def read_events_by_key(api, site, until):
@@ -74,4 +93,60 @@ def sign_in_by_oauth(api, site, until):
     assert "cursor" in api.call("GET", "/v1/inbox?timeout=0", Authorization=f"Bearer {token}")
 
 
-SCENARIOS = [read_events_by_key, edit_a_watch_and_read_its_history, tell_a_chat, post_to_a_channel, sign_in_by_oauth]
+def poll_for_mcp_events(api, site, until):
+    cursor = mcp_result(api, "events/poll", cursor=None)["cursor"]
+    watch = watch_price(api, site.serve("/polled", "<p>89</p>"), {"op": "lt", "value": 100})
+
+    def polled():
+        return [event["eventId"] for event in mcp_result(api, "events/poll", cursor=cursor)["events"]]
+
+    until(lambda: f"{watch['ref']}:1" in polled())
+
+
+def watch_a_graphql_query(api, site, until):
+    def serve(state):
+        return site.serve("/graphql", json.dumps({"data": {"pull": {"state": state}}}), type="application/json")
+
+    query = {"query": "query($n: Int!) { pull(number: $n) { state } }", "variables": {"n": 42}}
+    watch = watch_json(api, "data.pull.state", "MERGED", url=serve("OPEN"), graphql=query)
+    assert not watch["firstCheck"]["fired"]
+    serve("MERGED")
+    assert api.call("POST", f"/v1/watches/{watch['ref']}/check")["fired"]
+    assert [json.loads(request.body) for request in site.requests if request.path == "/graphql"] == [query] * 2
+
+
+def watch_a_tool(api, site, until):
+    with AppServer() as app:
+        app.value = {"build": "running"}
+        api.call("PUT", "/v1/apps/builds", {"url": app.url})
+        watch = watch_json(api, "build", "done", tool={"name": "builds.read"})
+        assert not watch["firstCheck"]["fired"]
+        app.value = {"build": "done"}
+        assert api.call("POST", f"/v1/watches/{watch['ref']}/check")["fired"]
+
+
+def sign_in_to_an_app_and_refresh_its_token(api, site, until):
+    with OAuthApp() as app:
+        api.call("PUT", "/v1/apps/crm", {"url": app.url})
+        consent_page = api.call("POST", "/v1/apps/crm/login", {"port": None})["url"]
+        callback = httpx2.get(consent_page, trust_env=False).headers["Location"]
+        api.call("POST", "/v1/apps/crm/login/finish", {"callbackUrl": callback})
+        app.access.clear()
+        monitor = api.call(
+            "POST", "/v1/monitors", {"name": "me", "script": "emit(tools.crm.me().person); stop('done')"}
+        )
+        assert (monitor["firstCheck"]["error"], app.refreshes) == (None, 1)
+    assert [event["data"] for event in api.call("GET", f"/v1/watches/{monitor['ref']}/events")["events"]] == ["ada"]
+
+
+SCENARIOS = [
+    read_events_by_key,
+    edit_a_watch_and_read_its_history,
+    tell_a_chat,
+    post_to_a_channel,
+    sign_in_by_oauth,
+    poll_for_mcp_events,
+    watch_a_graphql_query,
+    watch_a_tool,
+    sign_in_to_an_app_and_refresh_its_token,
+]
