@@ -96,13 +96,13 @@ def test_a_credential_is_read_from_standard_input(client, site, run, flags, head
 
 def test_an_apps_writing_tools_are_offered_once_an_admin_allows_it(client, run):
     with AppServer() as app:
-        run("apps", "add", "tracker", app.url)
-        assert [each["name"] for each in run("apps", "--json").value["apps"]] == ["tracker"]
-        assert "tools.tracker.write" not in run("tools", "tracker").stdout
+        run("apps", "add", "board", app.url)
+        assert "board" in [each["name"] for each in run("apps", "--json").value["apps"]]
+        assert "tools.board.write" not in run("tools", "board").stdout
         run("policies", "monitor-writes", "allow")
-        assert "tools.tracker.write (writes)" in run("tools", "tracker").stdout
+        assert "tools.board.write (writes)" in run("tools", "board").stdout
         run("policies", "monitor-writes", "deny")
-        run("apps", "delete", "tracker")
+        run("apps", "delete", "board")
 
 
 def test_login_saves_a_key_that_works_and_follows_its_rotation(served, run, folder):

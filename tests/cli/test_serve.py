@@ -83,4 +83,4 @@ def test_watch_needs_no_service_and_leaves_nothing(spawn, site, folder, tmp_path
 
 def test_the_demo_wakes_for_the_price_that_matters():
     shown = subprocess.run([sys.executable, DEMO], capture_output=True, text=True, check=True).stdout
-    assert '"matched":[{"id":"cheap","value":89.9}]' in shown
+    assert '"matched":[{"id":"cheap","value":89.9,' in shown

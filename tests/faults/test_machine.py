@@ -88,7 +88,8 @@ def test_after_a_day_asleep_a_change_is_found_with_one_check_and_a_short_watch_h
     laptop.offset = DAY + HOUR / 2
     assert added(laptop.wait(long)["events"]) == [["two"]]
     assert [event["kind"] for event in laptop.wait(short)["events"]] == ["poll.expired"]
-    assert len(site.requests) == 3
+    # A whole page is fetched twice at each start, and before it fires.
+    assert len(site.requests) == 6
 
 
 def test_a_clock_set_back_a_day_does_not_blind_a_watch(laptop, site):

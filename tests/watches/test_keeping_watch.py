@@ -166,3 +166,7 @@ def test_pacing_skips_no_run_of_a_monitor_that_needs_few_calls(make_world):
     world.advance(2 * DAY)
     assert [event["time"] for event in daily.news()] == ["2027-01-02T09:00:00Z", "2027-01-03T09:00:00Z"]
     assert (daily.summary()["intervalSeconds"], daily.summary()["warnings"]) == (DAY, [])
+
+
+def test_a_short_lived_monitor_that_the_quota_can_afford_is_not_slowed(world):
+    assert world.monitor(CALL, interval=30, ttl=3600).started["intervalSeconds"] == 30

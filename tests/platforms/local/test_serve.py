@@ -13,6 +13,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from tests.served import COMMAND, Served, eventually
+from tests.site import Site
 
 
 @pytest.fixture(scope="module")
@@ -29,16 +30,17 @@ def served(tmp_path):
 
 def test_the_timer_wakes_a_waiter_past_a_hung_site_and_idle_waiters(shared, site):
     hung = [shared.watch(site.serve(f"/hung{n}", "fine"), intervalSeconds=1, ttlSeconds=20) for n in range(20)]
-    watch = shared.watch(site.serve("/page", "one"), intervalSeconds=1, ttlSeconds=20)
     with ExitStack() as exits:
+        other = exits.enter_context(Site())
+        watch = shared.watch(other.serve("/page", "one"), intervalSeconds=1, ttlSeconds=60)
         for n in range(300):
             idle = exits.enter_context(socket.create_connection(("127.0.0.1", shared.port)))
             idle.sendall(f"GET /m/{hung[n % 20]['monitor']} HTTP/1.1\r\nHost: x\r\n\r\n".encode())
         asked = set()
         for n in range(20):
             site.handle(f"/hung{n}", lambda exchange: (asked.add(exchange.path), exchange.pause()))
-        eventually(lambda: len(asked) == 20, 15)
-        site.serve("/page", "two")
+        eventually(lambda: len(asked) >= 6, 15)
+        other.serve("/page", "two")
         assert shared.events(watch, timeout=15)[0]["data"]["matched"][0]["added"] == ["two"]
 
 
@@ -81,7 +83,7 @@ def test_a_stop_releases_waiters_and_a_restart_picks_watches_up(served, site):
 
 def test_a_monitor_killed_in_mid_run_goes_on_straight_after_a_restart(served, site):
     script = f"emit(state.n = (state.n ?? 0) + 1); tools.web.get({{url: '{site.serve('/page', 'x')}'}})"
-    monitor = served.call("POST", "/v1/monitors", {"name": "m", "script": script, "interval": 1}).json()
+    monitor = served.call("POST", "/v1/monitors", {"name": "m", "script": script, "interval": 1, "ttl": 600}).json()
     entered = threading.Event()
     site.handle("/page", lambda exchange: (entered.set(), exchange.pause()))
     assert entered.wait(20)

@@ -1,6 +1,6 @@
 """The possible outcomes of one check."""
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -10,7 +10,13 @@ from wakewhen.model.errors import Failure
 from wakewhen.model.values import Json
 from wakewhen.model.warnings import CheckWarning
 from wakewhen.sources.memory import ScriptRecord
-from wakewhen.sources.pacing import Pace
+
+
+class Pace(NamedTuple):
+    demand: int = 0
+    stride: int = 1
+    """The monitor runs at every so many slots."""
+    warning: CheckWarning | None = None
 
 
 class _Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):

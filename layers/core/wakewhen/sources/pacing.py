@@ -1,31 +1,25 @@
 """Slows a person's monitors so that the daily quota of tool calls lasts until midnight UTC.
 
-A monitor's demand is the calls that it would make in a day at its own interval. A counter holds the sum for each
-person's active monitors, and is moved by the same commits that change a demand. All are slowed by the same
+A monitor's demand is the calls that it would make in a day, or in its life if that is shorter. A counter holds the sum
+for each person's active monitors, and is moved by the same commits that change a demand. All are slowed by the same
 factor, except that none is taken below a small share of the quota: skipping a daily run would save next to nothing.
 """
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from wakewhen.accounts.records import Owner
 from wakewhen.model.limits import DAY
 from wakewhen.model.replies import Quotas
 from wakewhen.model.times import Clock
 from wakewhen.model.warnings import CheckWarning
+from wakewhen.sources.outcomes import Pace
+from wakewhen.sources.source import CheckContext
 from wakewhen.storage import layout
 from wakewhen.storage.store import Store
 
 GUARANTEED_PART = 1 / 8
 """The part of the quota that is divided into those shares, one for each monitor that a person may have."""
-
-
-class Pace(NamedTuple):
-    demand: int = 0
-    stride: int = 1
-    """The monitor runs at every so many slots."""
-    warning: CheckWarning | None = None
 
 
 @dataclass(frozen=True)
@@ -45,10 +39,11 @@ class Pacer:
         share = quota * GUARANTEED_PART / max(quotas["maxMonitors"], 1)
         return max(math.ceil(min(needed, demand / share)), 1)
 
-    def pace(self, owner: Owner, quotas: Quotas, calls: int, interval: int, counted_demand: int) -> Pace:
+    def pace(self, context: CheckContext, quotas: Quotas, calls: int) -> Pace:
         """The pace of a monitor that has just made `calls` calls in one run."""
-        demand = math.ceil(calls * DAY / interval)
-        stride = self.stride(owner, quotas, demand, counted_demand) if demand else 1
+        interval = context.schedule.interval
+        demand = math.ceil(calls * min(DAY, context.lifetime) / interval)
+        stride = self.stride(context.owner, quotas, demand, context.counted_demand) if demand else 1
         return Pace(demand, stride, _warning(stride, quotas["maxDailyToolCalls"], interval) if stride > 1 else None)
 
 

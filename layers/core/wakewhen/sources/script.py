@@ -35,8 +35,7 @@ class Scripts:
         if failure and failure.code == "script_error" and calls.rate_limit:
             failure = calls.rate_limit
         record = ScriptRecord(run.state or before.state, tuple(calls.used))
-        quotas, interval = self.gateway.quotas(caller), context.schedule.interval
-        pace = self.pacer.pace(context.owner, quotas, calls.count, interval, context.counted_demand)
+        pace = self.pacer.pace(context, self.gateway.quotas(caller), calls.count)
         return Ran(
             emitted=run.emitted,
             record=None if record == before else record,

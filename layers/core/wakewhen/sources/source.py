@@ -30,6 +30,8 @@ class CheckContext(NamedTuple):
     may_skip: bool
     """Whether content that has not changed since the last check may go unread."""
     preview: bool
+    lifetime: float
+    """How many seconds the watch was started or renewed for."""
     counted_demand: int
     """This watch's share of its owner's demand for tool calls."""
 

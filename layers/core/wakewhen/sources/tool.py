@@ -51,8 +51,7 @@ class Tools:
         if len(result) > TOOL_RESULT_BYTES:
             raise CheckFailed("too_large", f"The result is over {TOOL_RESULT_BYTES // MB} MB. Ask the tool for less.")
 
-        quotas, interval = self.gateway.quotas(caller), context.schedule.interval
-        pace = self.pacer.pace(context.owner, quotas, 1, interval, context.counted_demand)
+        pace = self.pacer.pace(context, self.gateway.quotas(caller), 1)
         found = read_content(self.sandbox, _as_page(result), "", context)
         if pace.warning and isinstance(found, Read):
             found = replace(found, readings=replace(found.readings, warnings=[*found.readings.warnings, pace.warning]))

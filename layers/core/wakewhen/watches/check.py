@@ -171,6 +171,7 @@ class Checker:
             seconds=seconds,
             may_skip=may_skip,
             preview=preview,
+            lifetime=max(definition.ttl_seconds, state.life.expires_at - self.clock()),
             counted_demand=state.active_demand,
         )
         owner, source = definition.owner, definition.source

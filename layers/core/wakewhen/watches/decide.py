@@ -10,8 +10,7 @@ from wakewhen.model.errors import Failure
 from wakewhen.model.values import shorten
 from wakewhen.schedules import progress
 from wakewhen.schedules.timetable import Timetable
-from wakewhen.sources.outcomes import Failed, Outcome, Ran, Read, Unchanged, failure_of
-from wakewhen.sources.pacing import Pace
+from wakewhen.sources.outcomes import Failed, Outcome, Pace, Ran, Read, Unchanged, failure_of
 from wakewhen.watches import transitions
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.history import next_row
