@@ -46,7 +46,8 @@ _OWNER = r"(?:[©ⓒ]|\bcopyright\b(?! (?:act|law|directive|policy)))(?:[^\d.]|\
 _COPYRIGHT = (
     rf"(?P<owner>{_OWNER}|\(c\) ?)(?<! in )(?<! until ){_YEARS}|\b{_YEARS}(?= ?©|[^\d]{{0,40}}all rights reserved)"
 )
-_MOVING = re.compile(f"{_TIME_LIMIT}|{_RELATIVE_TIME}|{_DATED}|{_COPYRIGHT}", re.IGNORECASE)
+_MOVING = f"(?i){_TIME_LIMIT}|{_RELATIVE_TIME}|{_DATED}|{_COPYRIGHT}"
+"""Compiled on first use, since that is slow."""
 _HINT = re.compile(
     r"ago\b|just now|today|yesterday|(?:last|this) (?:week|month|year)|©|ⓒ|copyright|\(c\) ?\d|rights reserved"
     r"|gerade eben|soeben|vor (?:\d|e|wenigen)|heute|gestern|il y a|l.instant|aujourd|hier\b|hace |ayer\b|há |atrás"
@@ -67,7 +68,7 @@ def without_moving_dates(line: str) -> str:
         spans[-1][1] = hint.end() + _REACH
     parts, copied = [], 0
     for start, end in spans:
-        for date in _MOVING.finditer(line, start, end):
+        for date in re.compile(_MOVING).finditer(line, start, end):
             parts += [line[copied : date.start()], date["limit"] or f"{date['stamp'] or date['owner'] or ''}⌚"]
             copied = date.end()
     return "".join(parts) + line[copied:]
