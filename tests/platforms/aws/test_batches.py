@@ -6,6 +6,8 @@ from unittest import mock
 
 import pytest
 
+from tests.site import Site
+
 
 def tick(account, watch, late=0):
     return json.dumps({"type": "tick", "ref": watch["ref"], "time": account.clock() - late, "interval": 60})
@@ -16,18 +18,21 @@ def events(account, watch):
 
 
 def test_the_checks_of_a_batch_wait_for_their_sites_together(account, site, start, capsys):
-    watches = [start(url=site.serve(f"/{n}", "Sold out")) for n in range(10)]
     together = threading.Barrier(10)
 
     def restocked(exchange):
         together.wait(15)
         exchange.reply("In stock")
 
-    for n in range(10):
-        site.handle(f"/{n}", restocked)
-    account.advance(60)
-    capsys.readouterr()
-    assert account.deliver(*(tick(account, watch) for watch in watches)) == []
+    # One user may have only six requests in flight to one site.
+    with Site() as other:
+        pages = [(each, f"/{n}") for each in (site, other) for n in range(5)]
+        watches = [start(url=each.serve(path, "Sold out")) for each, path in pages]
+        for each, path in pages:
+            each.handle(path, restocked)
+        account.advance(60)
+        capsys.readouterr()
+        assert account.deliver(*(tick(account, watch) for watch in watches)) == []
     assert [json.loads(line)["Triggers"] for line in capsys.readouterr().out.splitlines()] == [[1]] * 10
 
 
