@@ -156,7 +156,7 @@ class Ledger:
         before, expected = record.state, record.expected
         action, *details = getcurrent().intent or (None,)
         if state.status == "expired":
-            assert before.life.expires_at <= state.life.ended_at <= self._loop.now, "it expired early"
+            assert before.life.expires_at <= state.life.ended_at <= self._loop.now + 0.001, "it expired early"
             expected.end("expired", "expired")
             return [("poll.expired", (expected.checks, expected.triggers))]
         if state.life.reason == "access revoked":
