@@ -6,9 +6,10 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests import app_server
+from tests.content.test_pdf import pdf
 from tests.docs.examples import examples
 
-JSON = "application/json"
+JSON, PDF = "application/json", "application/pdf"
 
 
 def atom(*tags):
@@ -70,6 +71,11 @@ STORIES = {
         [terms(30, 1, "Hats"), terms(30, 2, "Socks")],
         terms(14, 3, "Ties"),
         {"added": ["Refunds in 14 days"]},
+    ),
+    "A change in a PDF": (
+        [(pdf(["Fees", "Adults 4"]), 200, PDF), (pdf(["Fees", "Adults 4"], producer="two"), 200, PDF)],
+        (pdf(["Fees", "Adults 5"]), 200, PDF),
+        {"added": ["Adults 5"], "removed": ["Adults 4"]},
     ),
 }
 
