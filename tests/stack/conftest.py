@@ -76,7 +76,8 @@ def deploy(aws):
     """Creates or updates a stack from built artifacts, and returns its resources."""
 
     def deploy(name, artifacts):
-        parameters = PARAMETERS | {"AllowHosts": "127.0.0.1", "MinIntervalSeconds": 0}
+        # With the default quota of tool calls, a monitor that makes one is slowed to a check every 43 s.
+        parameters = PARAMETERS | {"AllowHosts": "127.0.0.1", "MinIntervalSeconds": 0, "MaxDailyToolCalls": 100_000}
         stack, iam = aws.deploy(name, artifacts / "template.yaml", parameters), aws.client("iam")
         for role in (stack["CheckRole"], stack["DeliverRole"], stack["DispatchRole"], stack["SweepRole"]):
             policy = {"Version": "2012-10-17", "Statement": list(for_ministack(statements_of(iam, role), name))}
