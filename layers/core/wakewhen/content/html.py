@@ -65,7 +65,7 @@ class Html(Markup):
     def is_shell(self) -> bool:
         """Whether scripts seem to draw the content."""
         mount_points = [] if self._sparse else self.root.css(_MOUNT_POINTS)
-        empty = self._sparse or any(not _opening(node, 1, self._is_hidden) for node in mount_points)
+        empty = self._sparse or any(not _opening(node, 1, self._is_known_hidden) for node in mount_points)
         return empty and self.first(_RUNNING_SCRIPT) is not None
 
     def shows_under(self, chars: int) -> bool:
@@ -73,10 +73,13 @@ class Html(Markup):
 
     def frame_address(self, only_if_sparse: bool) -> str | None:
         """The address of the frame that is likeliest to hold content."""
+        if not (self._tree.tags("iframe") or self._tree.tags("frame")):
+            return None
+        if only_if_sparse and len(_opening(self.body, _NEARBY_CHARS, self._is_known_hidden)) >= _NEARBY_CHARS:
+            return None
         frames = [frame for selector in _FRAMES for frame in self.root.css(selector) if not self._is_hidden(frame)]
         addresses = (self.attribute(frame, "src") or "" for frame in frames)
-        address = next((each for each in addresses if each.startswith("http") and not _EMBED.search(each)), None)
-        return address if address and (not only_if_sparse or self.shows_under(_NEARBY_CHARS)) else None
+        return next((each for each in addresses if each.startswith("http") and not _EMBED.search(each)), None)
 
     def whole_text(self) -> str:
         return "" if self.body is None else self.text(self.body)
@@ -125,6 +128,10 @@ class Html(Markup):
             hidden = _hides_itself(node) or bool(self._styles and self._styles.hide(node) and not _is_streamed(node))
             self._judged[node.mem_id] = hidden
         return hidden
+
+    def _is_known_hidden(self, node: LexborNode) -> bool:
+        """For warnings, which are not worth reading the style sheets for, unless the page's text has needed them."""
+        return _hides_itself(node) if self._all_hidden is None else node.mem_id in self._all_hidden
 
     @cached_property
     def _styles(self) -> Styles | None:
