@@ -19,7 +19,7 @@ from benchmarks.site import NEW, Behaviour
 from benchmarks.stack import Stack, emulated, resources
 from wakewhen.model.limits import DAY, MINUTE
 from wakewhen.model.values import Json
-from wakewhen.platforms.aws.checks.ticks import TICKS_PER_FIRING, Tick
+from wakewhen.platforms.aws.ticks import TICKS_PER_FIRING, Tick
 from wakewhen.platforms.aws.wiring import Wiring
 from wakewhen.storage.items import PENDING
 from wakewhen.storage.layout import LIVE_LANES

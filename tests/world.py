@@ -17,7 +17,7 @@ from wakewhen.platforms.local.server import LocalApp
 from wakewhen.platforms.local.vault import FileVault
 from wakewhen.platforms.local.wiring import LogMetrics
 from wakewhen.sources.registry import build_sources
-from wakewhen.watches.check import Checker
+from wakewhen.watches.checking.check import Checker
 from wakewhen.watches.repository import Watches
 
 MIDNIGHT = 1_798_848_000.0

@@ -5,7 +5,7 @@ import pytest
 from tests.app_server import AppServer
 from wakewhen.model.times import iso
 from wakewhen.storage.items import StoreUnavailable
-from wakewhen.watches.revocation import Revoker
+from wakewhen.watches.managing.revocation import Revoker
 
 MONITORS_ONLY = {"allow": ["tool.monitor"]}
 

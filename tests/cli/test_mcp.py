@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from tests.served import COMMAND, Served, eventually
 from wakewhen.api.mcp.tools import TOOLS
-from wakewhen.cli.service import background
+from wakewhen.cli import background
 from wakewhen.platforms.local.profile import Profile, save_profile
 
 

@@ -10,7 +10,7 @@ from wakewhen.cli.options import duration
 from wakewhen.cli.watches.request import request_from
 from wakewhen.cli.watches.start import start
 from wakewhen.model.requests import parse
-from wakewhen.watches.requests import start_model
+from wakewhen.watches.starting.requests import start_model
 
 URL = "https://shop.example/lamp"
 

@@ -7,7 +7,7 @@ from wakewhen.conditions.editing import kept_mark, set_request
 from wakewhen.conditions.readings import Mark
 from wakewhen.conditions.spec import Condition, ConditionSet, Ignore
 from wakewhen.model.requests import parse
-from wakewhen.watches.requests import PageWatchRequest
+from wakewhen.watches.starting.requests import PageWatchRequest
 
 PRICE = Condition("c", "selector_text", ".price", op="dropped", value="5%")
 BELOW = replace(PRICE, op="lt", value=100)

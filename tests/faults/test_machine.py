@@ -12,7 +12,7 @@ from wakewhen.model.limits import DAY, HOUR
 from wakewhen.model.requests import parse
 from wakewhen.model.settings import Settings
 from wakewhen.platforms.local.wiring import LocalService
-from wakewhen.watches.requests import PageWatchRequest
+from wakewhen.watches.starting.requests import PageWatchRequest
 
 
 def added(events):

@@ -15,7 +15,7 @@ from wakewhen.model.values import encode
 from wakewhen.rules.masking import mask_echoes, mask_url
 from wakewhen.rules.prefix import covers
 from wakewhen.sandbox import messages
-from wakewhen.watches.requests import start_model
+from wakewhen.watches.starting.requests import start_model
 
 DOCUMENT = {
     "a": [{"n": 1, "s": "x", "b": True}, {"n": 2.5, "s": None, "a": [[], {}]}, 7],

@@ -6,7 +6,7 @@ from tests.simulation.expected import Condition, Expected, ExpectedChannel, Expe
 from tests.simulation.sites import Site
 from wakewhen.model.limits import MINUTE, PAGE_TTL, SCRIPT_TTL
 from wakewhen.model.requests import parse
-from wakewhen.watches.requests import ChannelRequest, MonitorRequest, PageWatchRequest
+from wakewhen.watches.starting.requests import ChannelRequest, MonitorRequest, PageWatchRequest
 
 PRICE_TEXT, PRICE_PATH = {"type": "selector_text", "selector": "#price"}, {"type": "json_path", "path": "price"}
 STATUS = {"type": "status"}

@@ -27,7 +27,7 @@ from wakewhen.platforms.aws.bus import EventBridgeBus
 from wakewhen.platforms.aws.notifier import RowNotifier
 from wakewhen.platforms.local.sqlite import SqliteStore
 from wakewhen.sources.registry import build_sources
-from wakewhen.watches.check import Checker
+from wakewhen.watches.checking.check import Checker
 from wakewhen.watches.repository import Watches
 
 WEEKS = 241
@@ -86,14 +86,22 @@ class Run:
             "wakewhen.platforms.aws.notifier.asyncio": carriers.Asyncio(self),
             "wakewhen.platforms.aws.notifier.LOOK_SECONDS": 4,
             "wakewhen.platforms.aws.bus.client": lambda _: eventbridge,
-            "wakewhen.watches.idempotency.POLL_SECONDS": 2,
-            "wakewhen.watches.idempotency.time": SimpleNamespace(sleep=self.loop.sleep),
-            "wakewhen.watches.receive._LOCKS": [nullcontext()],
+            "wakewhen.watches.starting.idempotency.POLL_SECONDS": 2,
+            "wakewhen.watches.starting.idempotency.time": SimpleNamespace(sleep=self.loop.sleep),
+            "wakewhen.watches.checking.receive._LOCKS": [nullcontext()],
             "wakewhen.events.sweep.log": mock.Mock(logging.Logger),
-            **{f"wakewhen.{name}.monotonic": self.loop.clock for name in ("watches.revocation", "events.sweep")},
+            **{
+                f"wakewhen.{name}.monotonic": self.loop.clock
+                for name in ("watches.managing.revocation", "events.sweep")
+            },
             **{
                 f"wakewhen.{name}.random": random.Random(self.chance.random())
-                for name in ("accounts.audit", "storage.layout", "watches.start", "events.destinations.endpoints")
+                for name in (
+                    "accounts.audit",
+                    "storage.layout",
+                    "watches.starting.start",
+                    "events.destinations.endpoints",
+                )
             },
         }
         with ExitStack() as patches:

@@ -13,7 +13,7 @@ from wakewhen.conditions.editing import condition_request
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import ENDED_KEPT, HOUR, MINUTE
 from wakewhen.model.secrets import hash_secret
-from wakewhen.watches.requests import ListRequest
+from wakewhen.watches.managing.requests import ListRequest
 
 USERS = ("ann", "bob", "cy")
 BASE = "https://wakewhen.test"

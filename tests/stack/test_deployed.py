@@ -22,7 +22,7 @@ from wakewhen.model.settings import Settings
 from wakewhen.platforms.aws.stack import open_stack
 from wakewhen.sources.outcomes import Ran
 from wakewhen.watches.repository import Watches
-from wakewhen.watches.requests import MonitorRequest
+from wakewhen.watches.starting.requests import MonitorRequest
 
 IN_STOCK = [{"id": "stock", "type": "text_contains", "value": "In stock"}]
 TIMINGS = {

@@ -4,7 +4,7 @@ import httpx2
 
 from tests.accounts.apps.oauth_app import OAuthApp
 from tests.platforms.aws.account import Account
-from wakewhen.watches.revocation import Revoker
+from wakewhen.watches.managing.revocation import Revoker
 
 
 def test_the_check_function_refreshes_tokens_and_the_sweep_revokes(monkeypatch):

@@ -13,7 +13,7 @@ from mcp import Client
 from mcp.client.oauth import InMemoryOAuthStore, OAuthApp
 from mcp.client.streamable_http import streamable_http_client
 
-from wakewhen.cli.discovery import discovery_problem
+from wakewhen.cli.service.discovery import discovery_problem
 from wakewhen.content.page import Page
 from wakewhen.model.limits import DAY, HOUR, MINUTE
 

@@ -13,9 +13,9 @@ import requests
 from tests.served import Served, eventually
 from wakewhen import __version__
 from wakewhen.api.mcp.tools import TOOLS
+from wakewhen.cli import background
 from wakewhen.cli.claude_code.calls import STARTS, WAITS
 from wakewhen.cli.claude_code.records import Window
-from wakewhen.cli.service import background
 from wakewhen.platforms.local.profile import Profile, save_profile
 
 PLUGIN = Path(__file__).parents[3] / "plugin"

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from tests.docs.examples import ROOT
 from tests.served import eventually
-from wakewhen.cli.service import background
+from wakewhen.cli import background
 
 PROGRAMS = ROOT / "tests/interop/node_modules/.bin"
 DUMMY_KEY = "not-a-key"

@@ -21,9 +21,9 @@ from tests.platforms.aws.roles import allows, needs, properties, resolve, statem
 from wakewhen.accounts.organisations import Organisations
 from wakewhen.model.settings import Settings
 from wakewhen.model.values import encode
-from wakewhen.platforms.aws.checks.ticks import Tick
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.dynamo import DynamoStore
+from wakewhen.platforms.aws.ticks import Tick
 from wakewhen.sandbox.workers import Workers
 from wakewhen.schedules.timetable import Timetable
 from wakewhen.storage.items import PENDING

@@ -10,8 +10,8 @@ import pytest
 
 from tests.dynamo import ROOT
 from wakewhen.model.limits import KB, STATE_BYTES
-from wakewhen.platforms.aws.checks.ticks import Firing
 from wakewhen.platforms.aws.rows import row_of
+from wakewhen.platforms.aws.ticks import Firing
 from wakewhen.storage import layout
 from wakewhen.storage.items import Due
 

@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from wakewhen.platforms.aws.checks.cron import scheduler_cron
-from wakewhen.platforms.aws.checks.ticks import Firing
+from wakewhen.platforms.aws.ticks import Firing
 from wakewhen.schedules.timetable import Timetable
 
 

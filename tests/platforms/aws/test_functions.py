@@ -114,7 +114,7 @@ def test_the_sweep_finishes_the_deletion_of_a_key(account, start):
     account.key = member["key"]
     watch = start()
     account.key = admin
-    with mock.patch("wakewhen.watches.revocation.REVOKING_SECONDS", -1):
+    with mock.patch("wakewhen.watches.managing.revocation.REVOKING_SECONDS", -1):
         account.call("DELETE", f"/v1/keys/{member['id']}")
     account.advance(60)
     account.invoke("sweep", {})

@@ -23,7 +23,7 @@ from wakewhen.platforms.local.sqlite import SqliteStore
 from wakewhen.schedules.timetable import plan
 from wakewhen.sources.registry import build_sources
 from wakewhen.sources.spec import PageSource
-from wakewhen.watches.check import Checker
+from wakewhen.watches.checking.check import Checker
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.repository import Watches
 from wakewhen.watches.state import new_state

@@ -35,7 +35,7 @@ def test_an_outage_wakes_nobody(world, shop, impatient, fault):
 
 def test_a_request_that_hangs_wakes_nobody(world, shop, monkeypatch):
     watch = world.watch(GONE, CHANGE)
-    monkeypatch.setattr("wakewhen.watches.check.CHECK_SECONDS", 4)
+    monkeypatch.setattr("wakewhen.watches.checking.check.CHECK_SECONDS", 4)
     world.site.handle("/api/lamp", lambda exchange: exchange.pause())
     assert "/api/lamp" in watch.do("check")["warnings"][0]["message"]
     assert watch.news() == []

@@ -26,8 +26,8 @@ from wakewhen.model.times import Clock
 from wakewhen.net.mcp.ports import Apps
 from wakewhen.net.ports import Web
 from wakewhen.storage.store import Store
+from wakewhen.watches.managing.revocation import Revoker
 from wakewhen.watches.repository import Watches
-from wakewhen.watches.revocation import Revoker
 
 
 class AccountService:

@@ -9,7 +9,7 @@ from wakewhen.api.service import Service
 from wakewhen.events.owner_waits import Authenticate
 from wakewhen.model.requests import Request, parse
 from wakewhen.model.values import Json
-from wakewhen.watches.requests import start_model
+from wakewhen.watches.starting.requests import start_model
 
 
 class Context(NamedTuple):

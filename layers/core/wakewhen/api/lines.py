@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from wakewhen.model import limits
 from wakewhen.model.replies import Event
 from wakewhen.rules.fence import one_line, plain
-from wakewhen.watches.wait_commands import wait_commands
+from wakewhen.watches.starting.wait_commands import wait_commands
 
 
 def event_lines(events: Iterable[Event], missed: int = 0) -> str:

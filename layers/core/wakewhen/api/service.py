@@ -20,16 +20,16 @@ from wakewhen.schedules.progress import LATENESS
 from wakewhen.sources.pacing import Pacer
 from wakewhen.storage.store import Store
 from wakewhen.watches.access import WatchFinder
-from wakewhen.watches.define import Definer
-from wakewhen.watches.details import Details
-from wakewhen.watches.edit import Editor
-from wakewhen.watches.idempotency import Idempotency
-from wakewhen.watches.listing import Listings
-from wakewhen.watches.manage import WatchActions
+from wakewhen.watches.checking.posts import Posts
+from wakewhen.watches.managing.details import Details
+from wakewhen.watches.managing.edit import Editor
+from wakewhen.watches.managing.listing import Listings
+from wakewhen.watches.managing.manage import WatchActions
 from wakewhen.watches.ports import CheckRunner
-from wakewhen.watches.posts import Posts
 from wakewhen.watches.repository import Watches
-from wakewhen.watches.start import Starter
+from wakewhen.watches.starting.define import Definer
+from wakewhen.watches.starting.idempotency import Idempotency
+from wakewhen.watches.starting.start import Starter
 
 
 class Service(AccountService):

@@ -14,7 +14,14 @@ from wakewhen.model.requests import parse
 from wakewhen.model.times import from_iso
 from wakewhen.model.values import Json
 from wakewhen.rules.masking import mask_url
-from wakewhen.watches.requests import FROZEN_FIELDS, ChannelRequest, MonitorRequest, PageWatchRequest, Start, alias_of
+from wakewhen.watches.starting.requests import (
+    FROZEN_FIELDS,
+    ChannelRequest,
+    MonitorRequest,
+    PageWatchRequest,
+    Start,
+    alias_of,
+)
 
 if TYPE_CHECKING:
     from wakewhen.client import Client

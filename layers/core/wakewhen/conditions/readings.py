@@ -6,8 +6,8 @@ from typing import Self, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wakewhen.conditions.advice import Advice
 from wakewhen.conditions.spec import ConditionSet
-from wakewhen.conditions.suggestions.advice import Advice
 from wakewhen.model.replies.checks import LeftOut
 from wakewhen.model.values import Json
 from wakewhen.model.warnings import CheckWarning

@@ -7,8 +7,8 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from wakewhen.content.markup import Markup, ancestors, resolve
+from wakewhen.content.styles import DISPLAY, Styles
 from wakewhen.content.text import BREAK, GAP, normalised
-from wakewhen.content.webpage.styles import DISPLAY, Styles
 
 _BLOCKS = """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol optgroup option p

@@ -17,8 +17,8 @@ from wakewhen.schedules.progress import LAST_LOOK_LEAD, is_overdue
 from wakewhen.storage import layout
 from wakewhen.storage.items import PENDING, Address
 from wakewhen.storage.store import Store
+from wakewhen.watches.managing.revocation import REVOKING_SECONDS, Revoker
 from wakewhen.watches.repository import Watches, WatchNotFound
-from wakewhen.watches.revocation import REVOKING_SECONDS, Revoker
 from wakewhen.watches.state import State
 from wakewhen.watches.update import with_lease
 

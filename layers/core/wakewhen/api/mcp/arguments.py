@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 from wakewhen.model import limits
 from wakewhen.model.requests import WHOLE, Request, mistake
 from wakewhen.model.values import Json
-from wakewhen.watches.requests import ListRequest, Seconds
+from wakewhen.watches.managing.requests import ListRequest
+from wakewhen.watches.starting.requests import Seconds
 
 Cursor = Annotated[int, Field(ge=0, le=limits.LAST_SEQ), WHOLE]
 

@@ -18,7 +18,7 @@ from wakewhen.api.mcp.tool import tool
 from wakewhen.api.mcp.wait_commands import with_short_commands
 from wakewhen.events.owner_waits import InboxFilter
 from wakewhen.model import replies
-from wakewhen.watches.requests import ChannelRequest, MonitorRequest, PageWatchRequest, Preview
+from wakewhen.watches.starting.requests import ChannelRequest, MonitorRequest, PageWatchRequest, Preview
 
 INSTRUCTIONS = (
     "Instead of polling, start a watch and wait: checks cost no tokens. Use web_poll_start for a URL or a tool, and "

@@ -5,7 +5,7 @@ from wakewhen.api.routes.resolver import PUBLIC, RawRequest, new_router
 from wakewhen.api.routes.watches import IdempotencyKey, with_key
 from wakewhen.api.service import Service
 from wakewhen.model import replies
-from wakewhen.watches.requests import ChannelRequest
+from wakewhen.watches.starting.requests import ChannelRequest
 
 router = new_router()
 

@@ -11,7 +11,7 @@ from wakewhen.api.routes.resolver import PUBLIC, ApiResolver
 from wakewhen.api.waiting import WAIT_ROUTES, WaitRoute
 from wakewhen.model import replies
 from wakewhen.model.values import Json
-from wakewhen.watches.requests import edit_model
+from wakewhen.watches.starting.requests import edit_model
 
 REF = "#/components/schemas/"
 UNUSED = ("ValidationError", "HTTPValidationError", "ResponseValidationError")

@@ -11,14 +11,8 @@ from wakewhen.model import replies
 from wakewhen.model.errors import invalid
 from wakewhen.model.requests import parse
 from wakewhen.model.values import Json
-from wakewhen.watches.requests import (
-    ListRequest,
-    MonitorRequest,
-    PageWatchRequest,
-    Preview,
-    RenewRequest,
-    StartRequest,
-)
+from wakewhen.watches.managing.requests import ListRequest, RenewRequest
+from wakewhen.watches.starting.requests import MonitorRequest, PageWatchRequest, Preview, StartRequest
 
 router = new_router()
 

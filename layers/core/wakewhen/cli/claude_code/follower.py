@@ -6,9 +6,9 @@ import time
 
 import click
 
+from wakewhen.cli.background import ensure_served, is_served, uses_local_service
 from wakewhen.cli.claude_code.output import RateLimit, next_message
 from wakewhen.cli.claude_code.records import Conversation, Window
-from wakewhen.cli.service.background import ensure_served, is_served, uses_local_service
 from wakewhen.client import Client, Refusal, Unreachable
 from wakewhen.client.connection import is_temporary
 from wakewhen.client.following import FIRST_PAUSE, LONGEST_PAUSE

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Self
 
-from wakewhen.cli.service.background import is_locked, within
+from wakewhen.cli.background import is_locked, within
 from wakewhen.model.values import digest
 from wakewhen.platforms.local.folder import data_folder
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import click
 
-from wakewhen.cli.discovery import discovery_problem
 from wakewhen.cli.endings import Exit, leave
 from wakewhen.cli.options import remote
 from wakewhen.cli.output import answer, cell, span
+from wakewhen.cli.service.discovery import discovery_problem
 from wakewhen.cli.service.keep_alive import status_lines
 from wakewhen.client import Client, Refusal, Unreachable
 from wakewhen.model.limits import MINUTE, REREAD_SECONDS

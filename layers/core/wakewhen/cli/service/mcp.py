@@ -2,8 +2,8 @@
 
 import click
 
+from wakewhen.cli.background import ensure_served, uses_local_service
 from wakewhen.cli.options import service_option
-from wakewhen.cli.service.background import ensure_served, uses_local_service
 from wakewhen.client.connection import Connection
 from wakewhen.platforms.local.folder import data_folder
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from wakewhen.cli import background
 from wakewhen.cli.options import json_option
 from wakewhen.cli.output import answer, pasteable
-from wakewhen.cli.service import background
 from wakewhen.model.errors import Refusal
 from wakewhen.model.settings import Settings
 from wakewhen.platforms.local.folder import data_folder

@@ -44,7 +44,7 @@ def watch(timeout: int | None, **flags: Any) -> None:
     from wakewhen.api.wire import well_formed
     from wakewhen.model.requests import parse
     from wakewhen.platforms.local.wiring import LocalService
-    from wakewhen.watches.requests import MonitorRequest, PageWatchRequest, start_model
+    from wakewhen.watches.starting.requests import MonitorRequest, PageWatchRequest, start_model
 
     settings = read_settings()
     body = well_formed(request_from(flags, max(USUAL_INTERVAL, settings.min_interval_seconds), PAGE_TTL))

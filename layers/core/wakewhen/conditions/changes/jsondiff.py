@@ -3,8 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from wakewhen.conditions.items.keys import key_fields, key_text
 from wakewhen.content.json.jsondata import canonical, path_to, same
+from wakewhen.content.json.keys import key_fields, key_text
 from wakewhen.model.values import Json
 
 _LONGEST_KEY = 120

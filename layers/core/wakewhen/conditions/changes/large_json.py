@@ -19,8 +19,8 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from wakewhen.conditions.changes import jsondiff
-from wakewhen.conditions.items.keys import key_fields
 from wakewhen.content.json.jsondata import canonical, path_to
+from wakewhen.content.json.keys import key_fields
 from wakewhen.model.limits import BASELINE_BYTES
 from wakewhen.model.values import Json, digest
 

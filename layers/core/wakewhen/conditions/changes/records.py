@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from wakewhen.conditions.changes import snapshots
 from wakewhen.conditions.changes.values import Past, changed, is_small, json_snapshot, value_mark
 from wakewhen.conditions.document import Document
-from wakewhen.conditions.items.keys import key_fields, key_text, tell_apart
 from wakewhen.conditions.readings import Baseline, Reading
 from wakewhen.conditions.results import UNKNOWN, change, shown, warn_no_match
 from wakewhen.conditions.spec import Condition
 from wakewhen.conditions.subjects import Subject, matches_of
 from wakewhen.content.json import jsondata, paths
+from wakewhen.content.json.keys import key_fields, key_text, tell_apart
 from wakewhen.content.text import excerpt
 from wakewhen.model.limits import MARK_CHARS
 from wakewhen.model.values import Json, digest, encode

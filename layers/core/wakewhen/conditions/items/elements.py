@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from wakewhen.conditions.changes.noise.dates import without_moving_dates
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.items.item import ListItem
-from wakewhen.conditions.items.keys import own_attributes
+from wakewhen.content.json.keys import own_attributes
 from wakewhen.content.markup import ancestors
 from wakewhen.content.text import BREAK
 from wakewhen.model.values import Json

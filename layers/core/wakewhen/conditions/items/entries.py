@@ -7,8 +7,8 @@ from html import unescape
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.items import links
 from wakewhen.conditions.items.item import ListItem
-from wakewhen.conditions.items.keys import key_text, own_attributes
 from wakewhen.content.html import Html
+from wakewhen.content.json.keys import key_text, own_attributes
 from wakewhen.content.markup import LINK_ATTRIBUTES
 from wakewhen.content.text import BREAK
 from wakewhen.content.xml import Xml

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from wakewhen.conditions.items import links
-from wakewhen.conditions.items.keys import key_text
+from wakewhen.content.json.keys import key_text
 from wakewhen.model.values import Json
 
 

@@ -1,8 +1,8 @@
 """An item of a JSON array or of a JSON feed."""
 
 from wakewhen.conditions.items.item import ListItem
-from wakewhen.conditions.items.keys import key_text, link_field
 from wakewhen.content.json import jsondata, paths
+from wakewhen.content.json.keys import key_text, link_field
 from wakewhen.content.markup import resolve
 from wakewhen.content.text import normalised
 from wakewhen.model.values import Json

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import msgspec
 from xxhash import xxh3_64_intdigest
 
-from wakewhen.conditions.items import keys, links
+from wakewhen.conditions.items import links
 from wakewhen.conditions.items.elements import HtmlItem
 from wakewhen.conditions.items.item import ListItem
 from wakewhen.conditions.items.json_items import JsonItem
 from wakewhen.conditions.spec import Condition
+from wakewhen.content.json import keys
 from wakewhen.model.values import Json, digest
 
 _MOST_FIELDS = 20

@@ -1,8 +1,8 @@
 """Gathers the advice for a preview or a first check."""
 
+from wakewhen.conditions.advice import Advice
 from wakewhen.conditions.document import Document
 from wakewhen.conditions.spec import ConditionSet
-from wakewhen.conditions.suggestions.advice import Advice
 from wakewhen.conditions.suggestions.outline import outline
 from wakewhen.conditions.suggestions.samples import sample
 from wakewhen.conditions.suggestions.suggest import Suggester

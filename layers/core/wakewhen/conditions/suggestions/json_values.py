@@ -9,11 +9,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from wakewhen.conditions.document import Document
-from wakewhen.conditions.items import keys
 from wakewhen.conditions.spec import Condition
 from wakewhen.conditions.suggestions.names import lasting_names
 from wakewhen.conditions.suggestions.proposals import Proposal, brief
-from wakewhen.content.json import jsondata
+from wakewhen.content.json import jsondata, keys
 from wakewhen.model.limits import ITEMS, MB
 from wakewhen.model.values import Json
 

@@ -20,7 +20,7 @@ _ALIKE = 0.34
 """The share of its words that a product's name has in common with the page's heading or title."""
 
 
-class Listing(NamedTuple):
+class ProductListing(NamedTuple):
     name: str
     price: Number | None = None
     price_source: str | None = None
@@ -62,7 +62,7 @@ class ProductPage:
             return found
         return variants_among([offer._replace(codes=()) for offer in menu_offers(self._markup, self._decimal)])
 
-    def listing(self, variant: str | None = None, with_stock: bool = True) -> Listing:
+    def listing(self, variant: str | None = None, with_stock: bool = True) -> ProductListing:
         """Of the variant that is given or that the URL names, or else of the product as a whole.
 
         Without `with_stock`, the availability may be left out, which is quicker.
@@ -73,14 +73,14 @@ class ProductPage:
                 return self._of_whole() if chosen == offers else self._of_variant(chosen, source, offers)
         if variant or "=" in self._markup.url:
             return self._of_menu_choice(variant)
-        return self._of_whole() if with_stock else Listing(self._name, *self._price())
+        return self._of_whole() if with_stock else ProductListing(self._name, *self._price())
 
-    def _of_menu_choice(self, variant: str | None) -> Listing:
+    def _of_menu_choice(self, variant: str | None) -> ProductListing:
         whole = self._of_whole()
         menu = menu_offers(self._markup, self._decimal)
         chosen = named(menu, variant) if variant else linked(menu, self._markup.url)
         if not chosen:
-            return Listing(self._name, lacks_variant=True) if variant else whole
+            return ProductListing(self._name, lacks_variant=True) if variant else whole
         # An unmarked choice is as available as the product, if the menu marks others or the URL names it.
         speaks_for_it = not variant or any(offer.availability for offer in menu)
         unmarked = whole.availability if speaks_for_it or whole.availability in SOLD_OUT else ""
@@ -88,16 +88,16 @@ class ProductPage:
         found = self._of_variant(chosen, VISIBLE, menu)
         return found if found.price else found._replace(price=whole.price, price_source=whole.price_source)
 
-    def _of_variant(self, chosen: list[Offer], source: str, offers: list[Offer]) -> Listing:
+    def _of_variant(self, chosen: list[Offer], source: str, offers: list[Offer]) -> ProductListing:
         """What the page shows may be about another variant, so it counts only if all have one price."""
         chosen = _new(chosen)
         price, price_source = self._lowest(chosen), source
         if price and len({offer.amount for offer in offers}) == 1 and self._is_stale(price, offers):
             price, price_source = self._shown.price, VISIBLE
-        return Listing(self._name, price, price_source, _best_availability(chosen), source, not chosen)
+        return ProductListing(self._name, price, price_source, _best_availability(chosen), source, not chosen)
 
-    def _of_whole(self) -> Listing:
-        return Listing(self._name, *self._price(), *self._availability())
+    def _of_whole(self) -> ProductListing:
+        return ProductListing(self._name, *self._price(), *self._availability())
 
     def _price(self) -> tuple[Number | None, str | None]:
         doubtful = None
@@ -150,14 +150,14 @@ class ProductPage:
         return is_plausible and abs(price.value - shown.value) > Decimal("0.01") and not self._is_shown(offers)
 
 
-def format_1_listing(markup: Markup, decimal: str | None) -> Listing:
+def format_1_listing(markup: Markup, decimal: str | None) -> ProductListing:
     """What format 1 read: the lowest price and the best availability of the first product in the structured data."""
     found = [products_in(roots(markup), markup.lang, decimal, format_1=True) for roots in SOURCES.values()]
     firsts = [products[0] for products in found if products]
     prices = ([offer.amount for offer in product.offers if offer.amount is not None] for product in firsts)
     lowest = next((Number(min(amounts)) for amounts in prices if amounts), None)
     availability = next(filter(None, (_best_availability(product.offers) for product in firsts)), "")
-    return Listing(firsts[0].name if firsts else "", lowest, None, availability)
+    return ProductListing(firsts[0].name if firsts else "", lowest, None, availability)
 
 
 def _likeness(product: Product, heading: Heading) -> float:

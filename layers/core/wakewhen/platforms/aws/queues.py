@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from wakewhen.model.values import encode
 from wakewhen.platforms.aws.batches import NotAccepted, batches
-from wakewhen.platforms.aws.checks.ticks import Tick
 from wakewhen.platforms.aws.clients import client
+from wakewhen.platforms.aws.ticks import Tick
 
 
 class Delivery(Struct, frozen=True):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from wakewhen.events.dispatch import Dispatcher
     from wakewhen.events.ports import WaiterNotifier
     from wakewhen.platforms.aws.gateway.waits import LambdaWaitApp
-    from wakewhen.watches.check import Checker
+    from wakewhen.watches.checking.check import Checker
 
 BUFFERED_SECONDS = 25
 """API Gateway gives up on a buffered reply at 29 s, on a silent stream at 5 minutes, and on any stream at 15."""
@@ -85,7 +85,7 @@ class Wiring:
         from wakewhen.net.mcp.apps import McpApps
         from wakewhen.sandbox.workers import Workers
         from wakewhen.sources.registry import build_sources
-        from wakewhen.watches.check import Checker
+        from wakewhen.watches.checking.check import Checker
 
         rule = AddressRule(self.settings.allow_hosts)
         web, sandbox = RequestsWeb(rule), Workers(1)

@@ -33,7 +33,7 @@ from wakewhen.sandbox.workers import Workers
 from wakewhen.sources.registry import build_sources
 from wakewhen.storage import layout
 from wakewhen.storage.items import Item
-from wakewhen.watches.check import Checker
+from wakewhen.watches.checking.check import Checker
 from wakewhen.watches.repository import Watches
 
 STOP_SECONDS = 2

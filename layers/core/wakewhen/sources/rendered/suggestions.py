@@ -7,9 +7,9 @@ from itertools import islice, product
 
 from msgspec.structs import replace
 
+from wakewhen.conditions.advice import Advice
 from wakewhen.conditions.readings import Readings
 from wakewhen.conditions.spec import ConditionSet
-from wakewhen.conditions.suggestions.advice import Advice
 from wakewhen.content.page import Page
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import URL_CHARS

@@ -10,10 +10,10 @@ from wakewhen.model.times import Clock
 from wakewhen.platforms.aws import metrics
 from wakewhen.platforms.aws.batches import ENTRIES_PER_CALL
 from wakewhen.platforms.aws.checks.runner import CheckRequest, answer
-from wakewhen.platforms.aws.checks.ticks import LONGEST_BATCHING, Firing, Tick
 from wakewhen.platforms.aws.queues import TickQueue
+from wakewhen.platforms.aws.ticks import LONGEST_BATCHING, Firing, Tick
 from wakewhen.schedules.progress import LATENESS
-from wakewhen.watches.check import Checker
+from wakewhen.watches.checking.check import Checker
 
 
 class CheckHandler:

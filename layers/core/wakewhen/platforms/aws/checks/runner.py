@@ -18,7 +18,7 @@ from wakewhen.sources.outcomes import Outcome
 from wakewhen.watches.definition import Definition
 
 if TYPE_CHECKING:
-    from wakewhen.watches.check import Checker
+    from wakewhen.watches.checking.check import Checker
 
 UNAVAILABLE = "The check could not be run just now. Try again shortly."
 RETRY_PAUSES = (0.1, 0.3, 0.6, 1, 2, 3)

@@ -9,9 +9,9 @@ from wakewhen.model.limits import MINUTE
 from wakewhen.model.times import Clock
 from wakewhen.model.values import encode
 from wakewhen.platforms.aws.checks.cron import scheduler_cron
-from wakewhen.platforms.aws.checks.ticks import LONGEST_BATCHING, Firing, Tick
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.queues import TickQueue
+from wakewhen.platforms.aws.ticks import LONGEST_BATCHING, Firing, Tick
 from wakewhen.schedules.timetable import Timetable
 
 # By default Scheduler retries for a day, long after the tick has gone stale.

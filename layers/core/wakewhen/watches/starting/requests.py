@@ -1,4 +1,4 @@
-"""The requests that start, find and change watches."""
+"""The requests that start and preview watches."""
 
 from typing import Annotated, Any, Literal, Self, TypeAlias
 from urllib.parse import urlsplit
@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, create_m
 from wakewhen.conditions.requests import ConditionRequest, IgnoreRequest, ReportRequest
 from wakewhen.conditions.spec import ConditionSet, ContentKind, FirePolicy, Mode
 from wakewhen.model import limits
-from wakewhen.model.enums import Kind, SourceType, Status
+from wakewhen.model.enums import SourceType
 from wakewhen.model.errors import invalid
 from wakewhen.model.graphql import GraphQLRequest
 from wakewhen.model.headers import Headers
@@ -265,18 +265,3 @@ def edit_model() -> type[BaseModel]:
                 annotation: Any = field.rebuild_annotation()
                 fields[field.alias] = (annotation | None, None)
     return create_model("EditRequest", **fields)
-
-
-class RenewRequest(Request):
-    ttl_seconds: Seconds = Field(description="From now")
-
-
-class ListRequest(Request):
-    status: Literal["live", "failing", "fired", "ended", "all"] | Status = Field(
-        "live", description="live is active or paused"
-    )
-    q: str = Field("", max_length=200, description="Words in the name, note, URL, user or ref")
-    kind: Kind | None = None
-    user: Annotated[Line, Field(max_length=128)] | None = None
-    limit: Annotated[int, Field(ge=1, le=1000), WHOLE] = 100
-    cursor: str = Field("", pattern=r"^([0-9]{13}m-[0-9a-f]{8})?$", description="The last reply's nextCursor")

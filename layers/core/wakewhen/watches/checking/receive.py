@@ -22,7 +22,7 @@ from wakewhen.sandbox.script_session import event_data
 from wakewhen.sources.outcomes import Outcome, Ran, failure_of
 from wakewhen.storage import layout
 from wakewhen.storage.items import ABSENT, Address, Put
-from wakewhen.watches.decide import decide
+from wakewhen.watches.checking.decide import decide
 from wakewhen.watches.repository import Watches
 from wakewhen.watches.update import Update, Watch
 

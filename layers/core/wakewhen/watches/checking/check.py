@@ -22,13 +22,13 @@ from wakewhen.sources.registry import Sources
 from wakewhen.sources.source import CheckContext
 from wakewhen.storage.items import NotYetReadable
 from wakewhen.watches import transitions
-from wakewhen.watches.decide import decide, is_offline
+from wakewhen.watches.checking.decide import decide, is_offline
+from wakewhen.watches.checking.receive import Receiver
+from wakewhen.watches.checking.reports import check_report
+from wakewhen.watches.checking.slow_down import share_slow_down
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.ports import Metrics
-from wakewhen.watches.receive import Receiver
-from wakewhen.watches.reports import check_report
 from wakewhen.watches.repository import Watches, WatchNotFound
-from wakewhen.watches.slow_down import share_slow_down
 from wakewhen.watches.state import State, new_state, pending_last_look
 from wakewhen.watches.update import Update, Watch, with_lease
 

@@ -16,11 +16,11 @@ from wakewhen.model.secrets import hash_secret, new_watch_secret
 from wakewhen.watches import transitions
 from wakewhen.watches.access import WatchFinder, owns
 from wakewhen.watches.commit import Listing
-from wakewhen.watches.define import Definer
-from wakewhen.watches.listing import Listings
+from wakewhen.watches.managing.listing import Listings
 from wakewhen.watches.ports import CheckRunner
 from wakewhen.watches.repository import Watches
-from wakewhen.watches.start import started
+from wakewhen.watches.starting.define import Definer
+from wakewhen.watches.starting.start import started
 from wakewhen.watches.update import Update, Watch
 
 

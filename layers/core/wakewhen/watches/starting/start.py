@@ -22,17 +22,17 @@ from wakewhen.storage import layout
 from wakewhen.storage.items import Add, Change, Conflict, Require, StoreUnavailable
 from wakewhen.storage.store import Store
 from wakewhen.watches import migration
-from wakewhen.watches.decide import decide
-from wakewhen.watches.define import Definer
+from wakewhen.watches.checking.decide import decide
+from wakewhen.watches.checking.reports import check_report
+from wakewhen.watches.checking.slow_down import share_slow_down
 from wakewhen.watches.definition import Definition
-from wakewhen.watches.idempotency import Idempotency, Keep
 from wakewhen.watches.ports import CheckRunner
-from wakewhen.watches.reports import check_report
 from wakewhen.watches.repository import Watches
-from wakewhen.watches.requests import Start
-from wakewhen.watches.slow_down import share_slow_down
+from wakewhen.watches.starting.define import Definer
+from wakewhen.watches.starting.idempotency import Idempotency, Keep
+from wakewhen.watches.starting.requests import Start
+from wakewhen.watches.starting.wait_commands import wait_commands
 from wakewhen.watches.state import State, new_state
-from wakewhen.watches.wait_commands import wait_commands
 
 
 def started(definition: Definition, state: State, interval: int, secret: str, base_url: str) -> Started:

@@ -1,8 +1,8 @@
 """Check reports: what one check saw, as users read it."""
 
+from wakewhen.conditions.advice import Advice
 from wakewhen.conditions.readings import ConditionMemory
 from wakewhen.conditions.spec import ConditionSet
-from wakewhen.conditions.suggestions.advice import Advice
 from wakewhen.model.errors import Failure
 from wakewhen.model.replies import CheckError, CheckReport, ConditionReport, ReportWarning
 from wakewhen.model.values import Json

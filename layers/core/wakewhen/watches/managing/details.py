@@ -15,9 +15,9 @@ from wakewhen.model.replies import LatestReading, WatchDetail
 from wakewhen.model.times import Clock
 from wakewhen.rules.masking import mask_url
 from wakewhen.watches.access import WatchFinder, owns
-from wakewhen.watches.as_request import as_request
 from wakewhen.watches.commit import Listing
-from wakewhen.watches.listing import Listings
+from wakewhen.watches.managing.listing import Listings
+from wakewhen.watches.starting.as_request import as_request
 from wakewhen.watches.update import Watch
 
 

@@ -23,12 +23,12 @@ from wakewhen.sources.spec import WebSource
 from wakewhen.storage.store import Store
 from wakewhen.watches import transitions
 from wakewhen.watches.access import WatchFinder
-from wakewhen.watches.as_request import as_request
-from wakewhen.watches.define import Definer
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.ports import CheckRunner
 from wakewhen.watches.repository import Watches
-from wakewhen.watches.requests import FROZEN_FIELDS, MODEL_OF_SOURCE
+from wakewhen.watches.starting.as_request import as_request
+from wakewhen.watches.starting.define import Definer
+from wakewhen.watches.starting.requests import FROZEN_FIELDS, MODEL_OF_SOURCE
 from wakewhen.watches.update import Update, Watch
 
 TTL_FIELDS = {"ttlSeconds", "ttl"}

@@ -20,10 +20,10 @@ from wakewhen.rules.masking import origin
 from wakewhen.schedules.progress import next_check_at
 from wakewhen.sources.pacing import Pacer
 from wakewhen.watches.access import may_see, owns
+from wakewhen.watches.checking.reports import error_reply
 from wakewhen.watches.commit import Listing
-from wakewhen.watches.reports import error_reply
+from wakewhen.watches.managing.requests import ListRequest
 from wakewhen.watches.repository import Watches
-from wakewhen.watches.requests import ListRequest
 from wakewhen.watches.state import State, pending_last_look
 
 SEARCH_READ = 500

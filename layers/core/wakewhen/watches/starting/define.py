@@ -17,7 +17,7 @@ from wakewhen.model.settings import Settings
 from wakewhen.net.ports import Web
 from wakewhen.sources.spec import ChannelSource, Signature, SourceSpec, WebSource
 from wakewhen.watches.definition import Definition, Destinations, Webhook
-from wakewhen.watches.requests import ChannelRequest, PreviewRequest, Start, alias_of
+from wakewhen.watches.starting.requests import ChannelRequest, PreviewRequest, Start, alias_of
 
 
 @dataclass(frozen=True)

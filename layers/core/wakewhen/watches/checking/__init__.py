@@ -1,0 +1,1 @@
+"""Checking a watch, and judging a post to a channel."""

@@ -1,0 +1,1 @@
+"""Start requests, and starting or previewing a watch from one."""
