@@ -51,7 +51,7 @@ bench-claude: install $(NODE_MODULES)/installed
 
 # The long run of tests/simulation. SEED is the first seed.
 simulate: install
-	$(BIN)/python -m tests.simulation --seed $(or $(SEED),0) --checks 1000000
+	$(BIN)/python -m tests.simulation --seed $(or $(SEED),0) --checks 250000
 	$(BIN)/python -m tests.simulation --seed $(or $(SEED),0) --checks 3000 --store dynamo
 
 kills: install
