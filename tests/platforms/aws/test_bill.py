@@ -79,7 +79,7 @@ PARSERS = {"selectolax", "lxml", "bs4", "re2", "quickjs"}
 @pytest.mark.parametrize(
     ("function", "unwanted"),
     [
-        ("check", {"pydantic", "mcp"}),
+        ("check", {"pydantic", "mcp", "cryptography"}),
         ("wait", {"pydantic", "mcp", "requests", "cryptography"}),
         ("dispatch", {"pydantic", "mcp", "requests", "cryptography"}),
         ("sweep", {"pydantic", "mcp", "requests", "cryptography"}),

@@ -126,7 +126,8 @@ def test_a_browser_that_does_not_work_fails_the_check(world, shop, reason):
     assert reason in error["message"]
 
 
-def test_the_sources_load_no_browser_code():
+def test_a_plain_page_loads_no_browser_and_no_other_source():
     code = "import sys, wakewhen.sources.registry; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"websockets", "lightpanda", "wakewhen.net.browser.tab", "wakewhen.sources.rendered.check"}
+    assert not loaded & {f"wakewhen.sources.{name}" for name in ("channel", "graphql", "script", "tool", "tool_calls")}

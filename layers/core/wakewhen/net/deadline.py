@@ -1,7 +1,5 @@
 """The one time limit that every step of a request shares."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from time import monotonic
 
 from wakewhen.model.errors import CheckFailed
@@ -19,12 +17,8 @@ class Deadline:
             raise self.missed()
         return left
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Do not count the time spent in this block."""
-        began = monotonic()
-        yield
-        self._end += monotonic() - began
+    def extend(self, seconds: float) -> None:
+        self._end += seconds
 
     def within(self, seconds: float) -> "Deadline":
         """For a step that can be given up: no more than `seconds`, nor than a quarter of what remains."""

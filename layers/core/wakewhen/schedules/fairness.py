@@ -1,7 +1,7 @@
 """Shares what is scarce (workers, memory, requests to one host) between the users whose checks need it."""
 
 import threading
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -56,7 +56,7 @@ class FairSemaphore:
         self._free = places
         self._per_user = per_user
         self._reserved = reserved
-        self._held: Counter[tuple[str, str]] = Counter()
+        self._held: dict[tuple[str, str], int] = {}
         self._queues: dict[Requester, deque[threading.Event]] = {}
         self._lock = threading.Lock()
 
@@ -84,8 +84,8 @@ class FairSemaphore:
             self._held[user] -= 1
             if not self._held[user]:
                 del self._held[user]
-            while waiting := list(filter(self._has_place_for, self._queues)):
-                requester = min(waiting, key=lambda each: (not each.urgent, self._held[_user(each)]))
+            while self._queues and (waiting := list(filter(self._has_place_for, self._queues))):
+                requester = min(waiting, key=lambda each: (not each.urgent, self._held.get(_user(each), 0)))
                 self._take(requester)
                 # Moving the queue to the end makes equals take turns.
                 queue = self._queues.pop(requester)
@@ -106,11 +106,12 @@ class FairSemaphore:
     def _has_place_for(self, requester: Requester) -> bool:
         if requester.urgent:
             return self._free > 0
-        return self._free > self._reserved and self._held[_user(requester)] < self._per_user
+        return self._free > self._reserved and self._held.get(_user(requester), 0) < self._per_user
 
     def _take(self, requester: Requester) -> None:
+        user = _user(requester)
         self._free -= 1
-        self._held[_user(requester)] += 1
+        self._held[user] = self._held.get(user, 0) + 1
 
 
 def _user(requester: Requester) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 from weakref import WeakValueDictionary
 
 from wakewhen.model.errors import CheckFailed, Failure, Refusal
@@ -44,9 +45,10 @@ class Turns:
         with self._lock:
             host = self._hosts.get(origin) or self._hosts.setdefault(origin, _Host())
         before = host.slow_downs.get(requester.org)
-        with deadline.paused():
-            if not host.acquire(_longest_wait()):
-                raise Refusal("unavailable", "Too many requests to this host are under way. Try again shortly.")
+        began = monotonic()
+        if not host.acquire(_longest_wait()):
+            raise Refusal("unavailable", "Too many requests to this host are under way. Try again shortly.")
+        deadline.extend(monotonic() - began)
         try:
             latest = host.slow_downs.get(requester.org)
             if latest and latest is not before and not requester.urgent:

@@ -3,15 +3,17 @@
 import os
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import msgspec
 from botocore.exceptions import BotoCoreError, ClientError
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from wakewhen.model.errors import CheckFailed, Refusal
 from wakewhen.platforms.aws.clients import client
 from wakewhen.platforms.aws.metrics import logger
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 
 class Envelope(msgspec.Struct, frozen=True, array_like=True):
@@ -36,10 +38,12 @@ class KmsVault:
             logger.exception("KMS did not make a data key")
             raise Refusal("unavailable", "The stack's KMS key could not be used. Try again shortly.") from error
         nonce = os.urandom(12)
-        ciphertext = AESGCM(key["Plaintext"]).encrypt(nonce, plain, None)
+        ciphertext = _cipher(key["Plaintext"]).encrypt(nonce, plain, None)
         return msgspec.msgpack.encode(Envelope(key["CiphertextBlob"], nonce, ciphertext))
 
     def open(self, sealed: bytes, context: Mapping[str, str]) -> bytes:
+        from cryptography.exceptions import InvalidTag
+
         try:
             envelope = msgspec.msgpack.decode(sealed, type=Envelope)
             cipher = self._unwrapped(envelope.wrapped_key, frozenset(context.items()))
@@ -51,6 +55,13 @@ class KmsVault:
                 f"The stack's KMS key did not open the secret ({type(error).__name__}). If this lasts, store it again.",
             ) from error
 
-    def _unwrap(self, wrapped_key: bytes, context: frozenset[tuple[str, str]]) -> AESGCM:
+    def _unwrap(self, wrapped_key: bytes, context: frozenset[tuple[str, str]]) -> "AESGCM":
         key = client("kms").decrypt(KeyId=self._key_arn, CiphertextBlob=wrapped_key, EncryptionContext=dict(context))
-        return AESGCM(key["Plaintext"])
+        return _cipher(key["Plaintext"])
+
+
+def _cipher(key: bytes) -> "AESGCM":
+    """cryptography is imported on first use, since most checks open no secret."""
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+    return AESGCM(key)

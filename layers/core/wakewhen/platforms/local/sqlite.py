@@ -49,6 +49,7 @@ COMMIT;
 """
 SELECT = "SELECT part, name, body, stamp, ttl, lane, due FROM items"
 AT = "WHERE part = ? AND name = ?"
+GET = f"{SELECT} {AT}"
 LAST_CHARACTER = "\U0010ffff"
 
 
@@ -57,8 +58,15 @@ def _item(row: Any) -> Item:
     return Item(Address(part, name), body, stamp, ttl, Due(lane, due) if lane else None)
 
 
+def _rows(connection: sqlite3.Connection, sql: str, arguments: Sequence[object]) -> list[Any]:
+    try:
+        return connection.execute(sql, arguments).fetchall()
+    except sqlite3.OperationalError as error:
+        raise StoreUnavailable(str(error)) from error
+
+
 class SqliteStore:
-    """One connection writes and another reads, so that a read never waits for a commit to reach the disk."""
+    """One connection writes and another reads, so that neither a commit nor a long read holds up the other."""
 
     def __init__(self, path: Path, feed: Callable[[Item], None] = lambda _: None) -> None:
         """`feed` is told of each pending item once it is committed."""
@@ -89,7 +97,14 @@ class SqliteStore:
             self._writer.close()
 
     def get(self, address: Address) -> Item | None:
-        rows = self._read(f"{SELECT} {AT}", address)
+        # Each commit empties the reader's cache but not the writer's, so the writer is used when it is free.
+        if self._write_lock.acquire(blocking=False):
+            try:
+                rows = _rows(self._writer, GET, address)
+            finally:
+                self._write_lock.release()
+        else:
+            rows = self._read(GET, address)
         return _item(rows[0]) if rows else None
 
     def get_many(self, addresses: Sequence[Address]) -> list[Item | None]:
@@ -146,11 +161,8 @@ class SqliteStore:
             self._writer.execute("DELETE FROM counters WHERE ttl <= ?", (now,))
 
     def _read(self, sql: str, arguments: Sequence[object]) -> list[Any]:
-        try:
-            with self._read_lock:
-                return self._reader.execute(sql, arguments).fetchall()
-        except sqlite3.OperationalError as error:
-            raise StoreUnavailable(str(error)) from error
+        with self._read_lock:
+            return _rows(self._reader, sql, arguments)
 
     def _choose_sync(self, sync: bool) -> None:
         if sync != self._synced:

@@ -3,10 +3,9 @@
 import heapq
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from functools import partial
 
 from wakewhen.model.times import Clock
 from wakewhen.platforms.local.threads import spawn, surviving
@@ -18,6 +17,12 @@ CATCH_UP_GAP = 0.05
 """Between the ticks that are overdue after a restart or a sleep, so that no site gets them all at once."""
 JUMP_SECONDS = 2
 CHECK_THREADS = 1000
+THREADS_BY_STEP = (1, 2, 8, 64, CHECK_THREADS)
+"""How many threads join a batch at each step, while some of its checks have not begun.
+
+Fast checks cost least one after another, since threads contend for the interpreter. Slow sites need a thread each.
+"""
+STEP_SECONDS = 0.05
 
 
 @dataclass(slots=True)
@@ -35,9 +40,12 @@ class HeapTimer:
         self._heap: list[tuple[float, str]] = []
         self._extra: dict[tuple[str, float], float] = {}
         """When to run each single or repeated tick, by its ref and slot time. These are few and soon due."""
-        self._running: dict[str, Future[None]] = {}
+        self._queued: deque[tuple[str, float]] = deque()
+        self._unfinished: set[str] = set()
+        """The refs whose checks are queued or under way."""
         self._caught_up_at = 0.0
         self._lock = threading.Lock()
+        self._finished = threading.Condition(self._lock)
         self._stopping = threading.Event()
         self._checks = DaemonExecutor("check", CHECK_THREADS)
         self._thread: threading.Thread | None = None
@@ -66,8 +74,9 @@ class HeapTimer:
         if self._thread:
             self._thread.join()
         with self._lock:
-            under_way = [check for check in self._running.values() if not check.cancel()]
-        wait(under_way, seconds)
+            self._unfinished -= {ref for ref, _ in self._queued}
+            self._queued.clear()
+            self._finished.wait_for(lambda: not self._unfinished, seconds)
 
     def _plan(self, ref: str, entry: _TimedWatch, now: float) -> None:
         upcoming = entry.timetable.time_of(entry.timetable.slot_at(now) + 1)
@@ -87,9 +96,10 @@ class HeapTimer:
                 if now // BATCH_SECONDS != batched_at // BATCH_SECONDS or passed >= BATCH_SECONDS:
                     jumped = abs(now - batched_at - passed) > JUMP_SECONDS or passed > JUMP_SECONDS
                     batched_at, then = now, then + passed
-                    self._start_due(now, jumped)
+                    self._queue_due(now, jumped)
+                    self._start_threads()
 
-    def _start_due(self, now: float, jumped: bool) -> None:
+    def _queue_due(self, now: float, jumped: bool) -> None:
         with self._lock:
             if jumped:
                 self._heap, self._caught_up_at = [], 0
@@ -103,21 +113,39 @@ class HeapTimer:
                 slot = entry.timetable.slot_at(now)
                 entry.run_at = entry.due = entry.timetable.time_of(slot + 1)
                 heapq.heappush(self._heap, (entry.run_at, ref))
-                if ref not in self._running:
-                    self._start(ref, entry.timetable.time_of(slot))
+                if ref not in self._unfinished:
+                    self._queue(ref, entry.timetable.time_of(slot))
             for (ref, slot_time), run_at in list(self._extra.items()):
-                if run_at <= now and ref not in self._running:
+                if run_at <= now and ref not in self._unfinished:
                     del self._extra[ref, slot_time]
-                    self._start(ref, slot_time)
+                    self._queue(ref, slot_time)
 
-    def _start(self, ref: str, slot_time: float) -> None:
-        self._running[ref] = self._checks.submit(partial(self._check, ref, slot_time))
+    def _queue(self, ref: str, slot_time: float) -> None:
+        self._unfinished.add(ref)
+        self._queued.append((ref, slot_time))
+
+    def _start_threads(self) -> None:
+        for threads in THREADS_BY_STEP:
+            queued = len(self._queued)
+            for _ in range(min(threads, queued)):
+                self._checks.submit(self._check_queued)
+            if threads >= queued or self._stopping.wait(STEP_SECONDS):
+                return
+
+    def _check_queued(self) -> None:
+        while True:
+            with self._lock:
+                if not self._queued:
+                    return
+                ref, slot_time = self._queued.popleft()
+            self._check(ref, slot_time)
 
     def _check(self, ref: str, slot_time: float) -> None:
         retry_in = None
         with surviving(f"A check of {ref}"):
             retry_in = self._tick(ref, slot_time)
         with self._lock:
-            del self._running[ref]
+            self._unfinished.remove(ref)
+            self._finished.notify()
             if retry_in is not None:
                 self._extra[ref, slot_time] = self._clock() + retry_in

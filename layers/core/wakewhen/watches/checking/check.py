@@ -100,7 +100,7 @@ class Checker:
 
     def validate(self, definition: Definition) -> None:
         """Raise a Refusal that names the field, if this watch could never work."""
-        self.sources[type(definition.source)].validate(definition.source, definition.owner)
+        self.sources(definition.source).validate(definition.source, definition.owner)
         if definition.conditions.conditions:
             self.sandbox.validate(definition.conditions)
         if webhook := definition.destinations.webhook:
@@ -177,7 +177,7 @@ class Checker:
         owner, source = definition.owner, definition.source
         try:
             with working_for(Requester(owner.org, owner.user, urgent, can_wait=not urgent and source.repeatable)):
-                found = posted or self.sources[type(source)].get(source, context)
+                found = posted or self.sources(source).get(source, context)
                 if isinstance(found, Page):
                     found = read_content(self.sandbox, found, source.watched_url, context)
         except CheckFailed as failed:

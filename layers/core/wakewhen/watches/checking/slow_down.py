@@ -23,8 +23,9 @@ DEFAULT_PAUSE_SECONDS = MINUTE
 
 def share_slow_down(watches: Watches, definition: Definition, failure: Failure | None) -> None:
     """Put off the other watches on this watch's host, if this failure is a 429 or has a Retry-After."""
-    url = definition.source.shown_url
-    if not url or not failure or not (failure.retry_after or failure.code == "rate_limited"):
+    if not failure or not (failure.retry_after or failure.code == "rate_limited"):
+        return
+    if not (url := definition.source.shown_url):
         return
     seconds = DEFAULT_PAUSE_SECONDS if failure.retry_after is None else failure.retry_after
     for _, other in watches.index(definition.owner.org, "page", live=True, words=[_host(url)[0] or ""]):
