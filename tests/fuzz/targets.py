@@ -44,8 +44,8 @@ def number(data):
 def message(data):
     """A worker's frame is a report, or is turned down in one of two named ways."""
     for frame in (data, messages.SIZES.pack(len(data), 0) + data):
-        with suppress(messages.Garbled, EOFError):
-            encode(messages.read_report(io.BytesIO(frame).read)[0])
+        with suppress(messages.ProtocolError, EOFError):
+            encode(messages.read_from_worker(io.BytesIO(frame).read)[0])
 
 
 def prefix(data):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from wakewhen.conditions.readings import Baseline, Reading, Readings
 from wakewhen.model.errors import Failure
-from wakewhen.sandbox.messages import SIZES, Ended, Garbled, JobFailed, Load, ToolCall, head, read_report
+from wakewhen.sandbox.messages import SIZES, Ended, JobFailed, Load, ProtocolError, ToolCall, head, read_from_worker
 
 REPORTS = [
     Readings([Reading(True, [2**80, -(2**70), 1.5], tracked=Baseline("mark", b"\xff\0"))]),
@@ -26,7 +26,7 @@ def framed(message):
 
 @pytest.mark.parametrize("report", REPORTS)
 def test_a_report_crosses_unchanged(report):
-    assert read_report(BytesIO(head(report, b"bulk") + b"bulk").read) == (report, b"bulk")
+    assert read_from_worker(BytesIO(head(report, b"bulk") + b"bulk").read) == (report, b"bulk")
 
 
 @pytest.mark.parametrize(
@@ -45,15 +45,15 @@ def test_a_report_crosses_unchanged(report):
     ids=range(9),
 )
 def test_a_bad_frame_is_garbled(frame):
-    with pytest.raises(Garbled):
-        read_report(BytesIO(frame).read)
+    with pytest.raises(ProtocolError):
+        read_from_worker(BytesIO(frame).read)
 
 
 def test_a_frame_cut_anywhere_is_the_end_of_the_worker():
     frame = head(ToolCall("app", "tool"), b"{}") + b"{}"
     for size in range(len(frame)):
         with pytest.raises(EOFError):
-            read_report(BytesIO(frame[:size]).read)
+            read_from_worker(BytesIO(frame[:size]).read)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -61,6 +61,6 @@ def test_a_frame_cut_anywhere_is_the_end_of_the_worker():
 def test_a_damaged_frame_is_refused_or_is_a_report(report, place, damage):
     frame = bytearray(head(report))
     frame[place : place + len(damage)] = damage
-    with contextlib.suppress(Garbled, EOFError):
-        found, _ = read_report(BytesIO(frame).read)
-        assert read_report(BytesIO(head(found)).read)[0] == found
+    with contextlib.suppress(ProtocolError, EOFError):
+        found, _ = read_from_worker(BytesIO(frame).read)
+        assert read_from_worker(BytesIO(head(found)).read)[0] == found

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from wakewhen.sandbox import worker_pool
-from wakewhen.sandbox.worker import Overdue
+from wakewhen.sandbox.worker import WorkerTimeout
 from wakewhen.sandbox.workers import SCRIPT_PROGRAM
 
 
@@ -25,14 +25,14 @@ def occupy(stack, pool):
 
 
 def test_no_spare_is_started_beside_a_worker_that_is_starting(pool):
-    with pool.lend(), pytest.raises(Overdue), pool.lend(0.05):
+    with pool.lend(), pytest.raises(WorkerTimeout), pool.lend(0.05):
         pass
 
 
 def test_spares_are_started_up_to_the_most(pool):
     with ExitStack() as stack:
         assert occupy(stack, pool) is not occupy(stack, pool)
-        with pytest.raises(Overdue), pool.lend(0.05):
+        with pytest.raises(WorkerTimeout), pool.lend(0.05):
             pass
 
 

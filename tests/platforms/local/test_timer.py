@@ -86,3 +86,15 @@ def test_checks_that_hang_hold_up_neither_other_checks_nor_stopping():
     eventually(lambda: len(begun) == 50)
     timer.stop(0.05)
     release.set()
+
+
+def test_stopping_drops_the_checks_that_have_not_begun_and_waits_for_the_rest():
+    begun, ended, at = [], [], time.time()
+    timer = HeapTimer(lambda ref, slot_time: begun.append(ref) or time.sleep(0.3) or ended.append(ref), time.time)
+    for n in range(2000):
+        timer.set(f"w{n}", Timetable(at + 0.5, HOUR), at + 0.5)
+    timer.start()
+    eventually(lambda: begun)
+    timer.stop(30)
+    assert sorted(ended) == sorted(begun)
+    assert len(begun) < 2000

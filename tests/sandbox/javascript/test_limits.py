@@ -110,7 +110,7 @@ def test_a_run_ends_at_its_deadline(run):
         ("tools.a.b()", "result is over 4 MB"),
         ("tools.a.b({text: 'x'.repeat(3e5)})", "arguments are over 256 KB"),
         ("tools.a.b({list: JSON.parse('['.repeat(99) + ']'.repeat(99))})", "nested over 64 deep"),
-        ("tools.a['b'.repeat(200)]()", "over 128 characters"),
+        ("tools.a['b'.repeat(200)]()", "at most 128 characters"),
     ],
 )
 def test_a_call_that_is_too_large_is_a_tool_error(run, call, said):

@@ -1,4 +1,4 @@
-"""Acting on a commit: wake its waiters, file and push its events, and keep its watch's timer true to its status."""
+"""Acts on a commit: wakes its waiters, files and pushes its events, and updates its watch's timer."""
 
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -23,9 +23,9 @@ from wakewhen.watches.definition import Definition
 from wakewhen.watches.migration import definition_of
 from wakewhen.watches.ports import Metrics
 from wakewhen.watches.repository import Watches, WatchNotFound
-from wakewhen.watches.state import State, pending_last_look
+from wakewhen.watches.state import State, pending_final_check
 
-LAST_LOOK_HORIZON = 2.5 * MINUTE
+FINAL_CHECK_HORIZON = 2.5 * MINUTE
 """Longer than the time between two sweeps, even if the second is late."""
 
 
@@ -77,16 +77,16 @@ class Dispatcher:
                 return
             state = later
 
-    def plan_last_look(self, ref: str, timetable: Timetable, state: State, horizon: float) -> None:
+    def plan_final_check(self, ref: str, timetable: Timetable, state: State, horizon: float) -> None:
         """Have the watch checked just before it expires, if that is within `horizon` seconds."""
-        time = pending_last_look(timetable, state)
+        time = pending_final_check(timetable, state)
         if state.status == "active" and time and time - self.clock() < horizon:
             self.timer.once(ref, time)
 
     def _apply(self, ref: str, state: State | None) -> None:
         if state and state.status == "active":
             timetable = self.watches.load(ref).definition.schedule
-            self.plan_last_look(ref, timetable, state, LAST_LOOK_HORIZON)
+            self.plan_final_check(ref, timetable, state, FINAL_CHECK_HORIZON)
             current_slot = timetable.time_of(timetable.slot_at(self.clock()))
             if timetable.interval:
                 self.timer.set(ref, timetable, max(next_check_at(timetable, state.progress), current_slot))
@@ -123,5 +123,5 @@ class Dispatcher:
         self.metrics.pushed(self.clock() - committed_at)
 
     def _is_recent(self, committed_at: float) -> bool:
-        """Whether something missing is still on its way, rather than long forgotten."""
+        """Whether the commit is so recent that its items may not be readable yet."""
         return self.clock() - committed_at < SETTLING_SECONDS

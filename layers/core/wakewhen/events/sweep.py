@@ -1,4 +1,4 @@
-"""The minutely safety net: whatever a timer, a stream or a crashed process left undone."""
+"""Runs each minute, and finishes whatever a timer, a stream or a crashed process left undone."""
 
 import logging
 from collections import deque
@@ -9,11 +9,11 @@ from functools import partial
 from time import monotonic
 from typing import TypeAlias
 
-from wakewhen.events.dispatch import LAST_LOOK_HORIZON, Dispatcher
+from wakewhen.events.dispatch import FINAL_CHECK_HORIZON, Dispatcher
 from wakewhen.events.subscriptions.termination import terminate_revoked
 from wakewhen.model.limits import DAY, MINUTE, PAGE_TTL
 from wakewhen.model.times import Clock
-from wakewhen.schedules.progress import LAST_LOOK_LEAD, is_overdue
+from wakewhen.schedules.progress import FINAL_CHECK_LEAD, is_overdue
 from wakewhen.storage import layout
 from wakewhen.storage.items import PENDING, Address
 from wakewhen.storage.store import Store
@@ -23,11 +23,11 @@ from wakewhen.watches.state import State
 from wakewhen.watches.update import with_lease
 
 MOST = 500
-"""Of each kind of leftover in one sweep. The rest wait for the next."""
+"""The most items of each kind that one sweep handles. The rest wait for the next."""
 OUTBOX_GRACE = 30
 
 Task: TypeAlias = Callable[[], "list[Task] | None"]
-"""It may find others, which are done next."""
+"""A task may return further tasks, which are run next."""
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ class Sweeper:
                 task()
 
     def restart(self) -> None:
-        """For a process that alone runs all the checks, as it starts: no lease has a holder, and no timer is set."""
+        """Release all leases, set all timers and empty the outbox. Only for the start of the sole checking process."""
         for lane in layout.LIVE_LANES:
             for ref, state in self._live(lane):
                 if state.activity.lease_until:
@@ -74,8 +74,8 @@ class Sweeper:
     def _dispatches(self, now: float) -> list[Task]:
         return [partial(self._dispatch, each) for each in self.store.due(PENDING, now - OUTBOX_GRACE, MOST)]
 
-    def _expiries(self, lane: str, now: float, horizon: float = LAST_LOOK_HORIZON) -> list[Task]:
-        ending = self.store.due(lane, now + horizon + LAST_LOOK_LEAD, MOST)
+    def _expiries(self, lane: str, now: float, horizon: float = FINAL_CHECK_HORIZON) -> list[Task]:
+        ending = self.store.due(lane, now + horizon + FINAL_CHECK_LEAD, MOST)
         return [partial(self._expire, address, horizon) for address in ending]
 
     def _revocations(self, now: float) -> list[Task]:
@@ -93,10 +93,10 @@ class Sweeper:
         return [partial(self._restore_timer, ref, state, now) for ref, state in self._live(lane)]
 
     def _expire(self, address: Address, horizon: float) -> None:
-        """Loading a watch expires it if its time has run out. One that is about to is looked at once more."""
+        """Loading a watch expires it if its time has run out. One that expires soon gets its final check."""
         with suppress(WatchNotFound):
             definition, state, _ = self.watches.load(layout.ref_at(address))
-            self.dispatcher.plan_last_look(definition.ref, definition.schedule, state, horizon)
+            self.dispatcher.plan_final_check(definition.ref, definition.schedule, state, horizon)
 
     def _dispatch(self, address: Address) -> None:
         if item := self.store.get(address):
@@ -111,5 +111,5 @@ class Sweeper:
         return [(ref, state) for ref, state in zip(refs, self.watches.states(refs), strict=True) if state]
 
     def _far_future(self) -> float:
-        """Past every expiry, even if the clock has been set back."""
+        """A time after every expiry, even if the clock has been set back."""
         return self.clock() + PAGE_TTL + 3650 * DAY

@@ -23,7 +23,7 @@ SETTING = "WAKEWHEN_ALLOW_HOSTS (on AWS, the stack's AllowHosts parameter)"
 _SECONDS_BEFORE_NEXT_ADDRESS = 4.0
 _NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*(?!\d+$)[a-z0-9_-]{1,63}")
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
-# What `is_global` lets through, in some versions of Python or in all.
+# Networks that are not public, but that `is_global` accepts in at least one version of Python.
 _SPECIAL = [
     ip_network(network)
     for network in (

@@ -27,7 +27,7 @@ def _may_send(secret: Secret, target: Target, rule: AddressRule) -> bool:
     return private and covers(secret.url_prefix, target.url)
 
 
-def require_carriage(secret: Secret, target: Target, rule: AddressRule) -> None:
+def require_sendable(secret: Secret, target: Target, rule: AddressRule) -> None:
     """Fail if the credential cannot be sent to this URL. Without it, a login page could be taken for a change."""
     if not covers(secret.url_prefix, target.url):
         problem = "The credential's urlPrefix does not cover this URL. Use a credential whose prefix does."

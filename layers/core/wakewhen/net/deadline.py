@@ -21,7 +21,7 @@ class Deadline:
         self._end += seconds
 
     def within(self, seconds: float) -> "Deadline":
-        """For a step that can be given up: no more than `seconds`, nor than a quarter of what remains."""
+        """Return a deadline for an optional step: at most `seconds`, and at most a quarter of what remains."""
         return Deadline(min(seconds, (self._end - monotonic()) / 4))
 
     def missed(self, what: str = "No complete reply came") -> CheckFailed:

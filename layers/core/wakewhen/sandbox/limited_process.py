@@ -12,11 +12,11 @@ from typing import NoReturn
 import msgspec
 
 from wakewhen.sandbox.confinement import SYSTEM_LIBRARIES, confine
-from wakewhen.sandbox.messages import Answer, Order, Ready, Report, head, read_order
+from wakewhen.sandbox.messages import Answer, FromWorker, Ready, ToWorker, head, read_from_parent
 
 
 def allow_cpu(seconds: float) -> None:
-    """The kernel ends the process after this much more CPU, even in the middle of native code. 0 lifts the limit."""
+    """Have the kernel end the process after this much more CPU, even in native code. 0 lifts the limit."""
     signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
@@ -55,7 +55,7 @@ class LimitedProcess:
             resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         gc.freeze()
 
-    def serve(self, work: Callable[[Order, bytes], None]) -> NoReturn:
+    def serve(self, work: Callable[[ToWorker, bytes], None]) -> NoReturn:
         """Work until the parent goes, or until a job leaves the process large: the parent then starts another."""
         self.tell(Ready())
         while True:
@@ -66,7 +66,7 @@ class LimitedProcess:
             if self.has_grown():
                 os._exit(0)
 
-    def tell(self, report: Report, payload: bytes = b"") -> None:
+    def tell(self, report: FromWorker, payload: bytes = b"") -> None:
         frame = head(report, payload) + payload
         try:
             self._writer.write(frame)
@@ -74,7 +74,7 @@ class LimitedProcess:
         except OSError:
             os._exit(0)
 
-    def ask(self, report: Report, payload: bytes = b"") -> tuple[Answer, bytes]:
+    def ask(self, report: FromWorker, payload: bytes = b"") -> tuple[Answer, bytes]:
         self.tell(report, payload)
         answer, payload = self._receive()
         assert isinstance(answer, Answer)
@@ -83,9 +83,9 @@ class LimitedProcess:
     def has_grown(self) -> bool:
         return self._size() > self._large
 
-    def _receive(self) -> tuple[Order, bytes]:
+    def _receive(self) -> tuple[ToWorker, bytes]:
         try:
-            return read_order(self._reader.read)
+            return read_from_parent(self._reader.read)
         except (EOFError, OSError):
             os._exit(0)
 

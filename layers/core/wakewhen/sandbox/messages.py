@@ -59,7 +59,7 @@ class Answer(Message, frozen=True):
     error: str | None = None
 
 
-Order: TypeAlias = Validate | ReadJob | Extract | Execute | Answer
+ToWorker: TypeAlias = Validate | ReadJob | Extract | Execute | Answer
 
 
 class Ready(Message, frozen=True):
@@ -111,37 +111,37 @@ class Ended(Message, frozen=True):
     stop: str | None
 
 
-Report: TypeAlias = Ready | Load | ToolCall | UtcOffset | Log | Done | Refused | JobFailed | Ended | Readings
+FromWorker: TypeAlias = Ready | Load | ToolCall | UtcOffset | Log | Done | Refused | JobFailed | Ended | Readings
 
-_reports: msgspec.json.Decoder[Report] = msgspec.json.Decoder(Report)
-_orders: msgspec.json.Decoder[Order] = msgspec.json.Decoder(Order)
+_from_worker: msgspec.json.Decoder[FromWorker] = msgspec.json.Decoder(FromWorker)
+_to_worker: msgspec.json.Decoder[ToWorker] = msgspec.json.Decoder(ToWorker)
 
 
-class Garbled(Exception):
+class ProtocolError(Exception):
     """A worker sent a message that breaks the protocol."""
 
 
-def head(message: Order | Report, payload: bytes = b"") -> bytes:
+def head(message: ToWorker | FromWorker, payload: bytes = b"") -> bytes:
     """All of a frame but its payload, which is written after it rather than copied into it."""
     data = encode(message)
     return SIZES.pack(len(data), len(payload)) + data
 
 
-def read_report(read: Callable[[int], bytes]) -> tuple[Report, bytes]:
-    """The next frame from a worker. Whatever its bytes, this raises only Garbled, or EOFError if they run out."""
+def read_from_worker(read: Callable[[int], bytes]) -> tuple[FromWorker, bytes]:
+    """The next frame from a worker. Whatever its bytes, this raises only ProtocolError, or EOFError if they run out."""
     size, payload_size = SIZES.unpack(_exactly(read, SIZES.size))
     if size + payload_size > REPORT_BYTES:
-        raise Garbled("a message is too large")
+        raise ProtocolError("a message is too large")
     try:
-        report = _reports.decode(_exactly(read, size))
+        report = _from_worker.decode(_exactly(read, size))
     except (ValueError, RecursionError):
-        raise Garbled("a message is malformed") from None
+        raise ProtocolError("a message is malformed") from None
     return report, _exactly(read, payload_size)
 
 
-def read_order(read: Callable[[int], bytes]) -> tuple[Order, bytes]:
+def read_from_parent(read: Callable[[int], bytes]) -> tuple[ToWorker, bytes]:
     size, payload_size = SIZES.unpack(_exactly(read, SIZES.size))
-    return _orders.decode(_exactly(read, size)), _exactly(read, payload_size)
+    return _to_worker.decode(_exactly(read, size)), _exactly(read, payload_size)
 
 
 def _exactly(read: Callable[[int], bytes], size: int) -> bytes:

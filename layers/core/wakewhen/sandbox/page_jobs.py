@@ -14,7 +14,7 @@ from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, Refusal
 from wakewhen.model.limits import MB
 from wakewhen.sandbox.limited_process import LimitedProcess, allow_cpu
-from wakewhen.sandbox.messages import Done, Extract, JobFailed, Load, Order, ReadJob, Refused, Report, Validate
+from wakewhen.sandbox.messages import Done, Extract, FromWorker, JobFailed, Load, ReadJob, Refused, ToWorker, Validate
 
 GROWTH_BYTES = 80 * MB
 TOO_COMPLEX = Failure(
@@ -27,7 +27,7 @@ def main() -> None:
     process.serve(partial(_report, process))
 
 
-def _report(process: LimitedProcess, job: Order, body: bytes) -> None:
+def _report(process: LimitedProcess, job: ToWorker, body: bytes) -> None:
     allow_cpu(limits.READ_CPU_SECONDS)
     try:
         process.tell(*_work(process, job, body))
@@ -43,7 +43,7 @@ def _report(process: LimitedProcess, job: Order, body: bytes) -> None:
         process.tell(JobFailed(Failure("unreadable", message)))
 
 
-def _work(process: LimitedProcess, job: Order, body: bytes) -> tuple[Report, bytes]:
+def _work(process: LimitedProcess, job: ToWorker, body: bytes) -> tuple[FromWorker, bytes]:
     match job:
         case ReadJob(page, spec, marks):
             load = cache(lambda index: process.ask(Load(index))[1])

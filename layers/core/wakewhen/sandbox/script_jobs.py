@@ -20,12 +20,12 @@ from wakewhen.sandbox.messages import (
     Done,
     Ended,
     Execute,
+    FromWorker,
     JobFailed,
     Log,
-    Order,
     Refused,
-    Report,
     ToolCall,
+    ToWorker,
     UtcOffset,
     Validate,
 )
@@ -79,7 +79,7 @@ class _ScriptHost:
         os._exit(0)
 
 
-def _report(host: _ScriptHost, job: Order, state: bytes) -> Report:
+def _report(host: _ScriptHost, job: ToWorker, state: bytes) -> FromWorker:
     match job:
         case Execute(script, emits):
             try:

@@ -11,9 +11,9 @@ from wakewhen.model import limits
 from wakewhen.model.errors import CheckFailed, Failure, ToolError
 from wakewhen.model.limits import KB, MB
 from wakewhen.model.values import Json, encode, shorten, whole_characters
-from wakewhen.sandbox.messages import Answer, Ended, Execute, Garbled, JobFailed, Log, ToolCall, UtcOffset
+from wakewhen.sandbox.messages import Answer, Ended, Execute, JobFailed, Log, ProtocolError, ToolCall, UtcOffset
 from wakewhen.sandbox.ports import CallTool, ScriptRun
-from wakewhen.sandbox.worker import Died, Overdue, Worker
+from wakewhen.sandbox.worker import Worker, WorkerDied, WorkerTimeout
 
 MESSAGE_BYTES = 400
 NAME_CHARS = 128
@@ -53,24 +53,24 @@ class ScriptSession:
                 case Ended(emitted) if len(emitted) <= self._emits:
                     return self._ended(report)
                 case _:
-                    raise Garbled("its reply does not fit the job")
+                    raise ProtocolError("its reply does not fit the job")
 
-    def cut_short(self, cause: CheckFailed | Died | Garbled | Overdue) -> ScriptRun:
+    def cut_short(self, cause: CheckFailed | WorkerDied | ProtocolError | WorkerTimeout) -> ScriptRun:
         match cause:
             case CheckFailed():
                 failure = cause.failure
-            case Overdue():
+            case WorkerTimeout():
                 failure = Failure(
                     "timeout", f"The run took over {self._seconds:.3g} s, with its tools. Make fewer or faster calls."
                 )
-            case Died(out_of_cpu=True):
+            case WorkerDied(out_of_cpu=True):
                 failure = Failure(
                     "script_limit",
                     f"The script used over {limits.SCRIPT_CPU_SECONDS * 1000:g} ms of CPU. "
                     "Look for an endless loop, or ask its tools for less.",
                 )
             case _:
-                failure = Failure("script_error", f"The run was lost ({cause}), and nothing of it was saved.")
+                failure = Failure("script_error", f"The run was cut off ({cause}), and nothing of it was saved.")
         return self._failed(failure)
 
     def _failed(self, failure: Failure) -> ScriptRun:
@@ -93,7 +93,7 @@ class ScriptSession:
             )
         try:
             if max(len(app), len(tool)) > NAME_CHARS:
-                raise ToolError(f"No app or tool has a name of over {NAME_CHARS} characters.")
+                raise ToolError(f"The name is too long. An app's or tool's name has at most {NAME_CHARS} characters.")
             result = self._call(app, tool, _arguments(arguments))
             if len(result) > limits.TOOL_RESULT_BYTES:
                 raise ToolError(f"The result is over {limits.TOOL_RESULT_BYTES // MB} MB. Ask the tool for less.")
@@ -129,7 +129,7 @@ def _parse(data: bytes) -> Json:
     except RecursionError:
         raise _TooDeep from None
     except ValueError:
-        raise Garbled("it sent a value that is not JSON") from None
+        raise ProtocolError("it sent a value that is not JSON") from None
     level = [value]
     for _ in range(limits.JSON_DEPTH + 1):
         nests = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
@@ -142,7 +142,7 @@ def _parse(data: bytes) -> Json:
 def _parse_object(data: bytes) -> dict[str, Json]:
     value = _parse(data)
     if not isinstance(value, dict):
-        raise Garbled("it sent a value that is not an object")
+        raise ProtocolError("it sent a value that is not an object")
     return value
 
 
@@ -175,7 +175,7 @@ def event_data(text: str) -> Json:
                 return value
         except _TooDeep:
             pass
-    # Quoting the preview makes it longer, by how much depends on where it is cut.
+    # JSON escapes make the preview longer, so it is shortened until it fits.
     size = limits.EVENT_BYTES
     while len(encode(cut := {"truncated": True, "preview": shorten(text, size)})) > limits.EVENT_BYTES:
         size = size * 7 // 8

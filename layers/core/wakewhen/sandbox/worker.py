@@ -10,10 +10,10 @@ import time
 from pathlib import Path
 
 from wakewhen.model.limits import MB
-from wakewhen.sandbox.messages import Garbled, Order, Ready, Report, head, read_report
+from wakewhen.sandbox.messages import FromWorker, ProtocolError, Ready, ToWorker, head, read_from_worker
 
 START_SECONDS = 60
-# Imports and parsers make many objects and little garbage, so it is looked for less often.
+# Imports and parsers make many objects and little garbage, so the garbage collector runs less often.
 BOOT = (
     "import gc, sys; gc.set_threshold(50_000); sys.path[:] = sys.argv[2:]; "
     "__import__(sys.argv[1], fromlist=['main']).main()"
@@ -24,19 +24,19 @@ INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 ENVIRONMENT = {"TZ": "UTC0", "MALLOC_MMAP_THRESHOLD_": str(4 * MB), "MALLOC_TRIM_THRESHOLD_": str(64 * MB)}
 
 
-class Died(Exception):
+class WorkerDied(Exception):
     def __init__(self, status: int) -> None:
         super().__init__(f"the worker ended with status {status}")
         self.out_of_cpu = status == -signal.SIGPROF
         self.crashed = -status in (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT)
 
 
-class Overdue(Exception):
+class WorkerTimeout(Exception):
     """Not a TimeoutError, which a callback may raise for reasons of its own."""
 
 
 class Worker:
-    """One thread uses it at a time, though any may `kill` it. A deadline that passes raises Overdue."""
+    """One thread uses it at a time, though any may `kill` it. A deadline that passes raises WorkerTimeout."""
 
     def __init__(self, program: str) -> None:
         self._program = program
@@ -68,7 +68,7 @@ class Worker:
         if self._killed:
             self.kill()
 
-    def begin(self, job: Order, payload: bytes, seconds: float) -> tuple[Report, bytes]:
+    def begin(self, job: ToWorker, payload: bytes, seconds: float) -> tuple[FromWorker, bytes]:
         """Send a job and return the first reply, within `seconds` of the process being ready.
 
         A process may have retired or been killed while it was idle. Until it has replied, the job has had no effect,
@@ -76,20 +76,20 @@ class Worker:
         """
         try:
             return self._begin(job, payload, seconds)
-        except Died as death:
+        except WorkerDied as death:
             if death.out_of_cpu or death.crashed or self._killed:
                 raise
         return self._begin(job, payload, seconds)
 
-    def _begin(self, job: Order, payload: bytes, seconds: float) -> tuple[Report, bytes]:
+    def _begin(self, job: ToWorker, payload: bytes, seconds: float) -> tuple[FromWorker, bytes]:
         if self.ready_at is None:
             self.start()
             if not isinstance(self.receive(time.monotonic() + START_SECONDS)[0], Ready):
-                raise Garbled("it replied before it was ready")
+                raise ProtocolError("it replied before it was ready")
             self.ready_at = time.monotonic()
         return self.ask(job, payload, time.monotonic() + seconds)
 
-    def ask(self, order: Order, payload: bytes, deadline: float) -> tuple[Report, bytes]:
+    def ask(self, order: ToWorker, payload: bytes, deadline: float) -> tuple[FromWorker, bytes]:
         start = head(order, payload)
         self._allow_until(deadline)
         # That the process has died, or the deadline has passed, shows when its reply is read.
@@ -100,23 +100,23 @@ class Worker:
                     self._socket.sendall(rest)
         return self.receive(deadline)
 
-    def receive(self, deadline: float) -> tuple[Report, bytes]:
+    def receive(self, deadline: float) -> tuple[FromWorker, bytes]:
         self._allow_until(deadline)
         try:
-            return read_report(self._read.read)
+            return read_from_worker(self._read.read)
         except TimeoutError:
-            raise Overdue from None
+            raise WorkerTimeout from None
         except (EOFError, ConnectionError):
             was_ready = self.ready_at is not None
             status = self.end()
             if status > 0 and not was_ready:
                 raise RuntimeError(f"{self._program} could not start; its error is on standard error") from None
-            raise Died(status) from None
+            raise WorkerDied(status) from None
 
     def _allow_until(self, deadline: float) -> None:
         seconds = deadline - time.monotonic()
         if seconds <= 0:
-            raise Overdue
+            raise WorkerTimeout
         self._socket.settimeout(seconds)
 
     def end(self) -> int:
@@ -130,7 +130,7 @@ class Worker:
         return process.wait()
 
     def kill(self) -> None:
-        """Fail the job in hand and every later one. The thread that has the worker still has to `end` it."""
+        """Fail the current job and every later one. The thread that has the worker still has to `end` it."""
         self._killed = True
         if process := self._process:
             process.kill()

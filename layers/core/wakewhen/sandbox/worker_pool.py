@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from wakewhen.model.errors import Refusal
 from wakewhen.model.limits import DAY
-from wakewhen.sandbox.worker import Overdue, Worker
+from wakewhen.sandbox.worker import Worker, WorkerTimeout
 from wakewhen.schedules.fairness import FairSemaphore
 
 SPARE_KEPT_SECONDS = 90
@@ -35,7 +35,7 @@ class WorkerPool:
 
     @contextmanager
     def lend(self, seconds: float = DAY) -> Iterator[Worker]:
-        """Raises Overdue if none is free within `seconds`. A worker left in mid-job is ended."""
+        """Raises WorkerTimeout if none is free within `seconds`. A worker left in mid-job is ended."""
         deadline = time.monotonic() + seconds
         with _holding(self._shares, deadline):
             worker = self._take(deadline)
@@ -65,7 +65,7 @@ class WorkerPool:
         with _holding(self._head, deadline), self._changed:
             while not (worker := self._free_worker()):
                 if time.monotonic() >= deadline:
-                    raise Overdue
+                    raise WorkerTimeout
                 self._changed.wait(self._patience / 2)
             self._busy[worker] = time.monotonic()
             return worker
@@ -74,10 +74,10 @@ class WorkerPool:
         self.check_open()
         if self._idle:
             return self._idle.pop()[0]
-        # A worker that is starting counts as prompt, or a burst of jobs on a cold pool would start every spare.
+        # A worker that is starting is worth waiting for, or a burst of jobs on a cold pool would start every spare.
         recent = time.monotonic() - self._patience
-        prompt = sum(max(since, worker.ready_at or float("inf")) > recent for worker, since in self._busy.items())
-        return Worker(self._program) if prompt < self._size else None
+        on_time = sum(max(since, worker.ready_at or float("inf")) > recent for worker, since in self._busy.items())
+        return Worker(self._program) if on_time < self._size else None
 
     def _take_back(self, worker: Worker) -> None:
         now = time.monotonic()
@@ -98,7 +98,7 @@ class WorkerPool:
 @contextmanager
 def _holding(semaphore: FairSemaphore, deadline: float) -> Iterator[None]:
     if not semaphore.acquire(deadline - time.monotonic()):
-        raise Overdue
+        raise WorkerTimeout
     try:
         yield
     finally:

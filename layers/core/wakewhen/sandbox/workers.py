@@ -16,18 +16,18 @@ from wakewhen.sandbox.messages import (
     Done,
     Execute,
     Extract,
-    Garbled,
+    FromWorker,
     JobFailed,
     Load,
-    Order,
+    ProtocolError,
     ReadJob,
     Refused,
-    Report,
+    ToWorker,
     Validate,
 )
 from wakewhen.sandbox.ports import CallTool, ScriptRun
 from wakewhen.sandbox.script_session import ScriptSession, one_line
-from wakewhen.sandbox.worker import Died, Overdue, Worker
+from wakewhen.sandbox.worker import Worker, WorkerDied, WorkerTimeout
 from wakewhen.sandbox.worker_pool import WorkerPool
 from wakewhen.schedules.fairness import LARGE_PAGE_BYTES
 
@@ -37,13 +37,13 @@ SPARE_PAGE_WORKERS = 8
 LARGE_PAGE_WORKERS = 3
 SPARE_SCRIPT_WORKERS = 64
 BACKSTOP_SECONDS = 40
-"""For a worker that hangs without using CPU. A page within its CPU limit takes less with every spare at work."""
+"""For a worker that hangs without using CPU. A page within its CPU limit takes less, even with all workers busy."""
 
 
 class Workers:
     """Pages and scripts have separate workers, so a script's call can wait for a page but never the reverse.
 
-    Once it is closed, jobs in hand and later ones raise a Refusal (`unavailable`): they are not failed checks.
+    Once it is closed, current and later jobs raise a Refusal (`unavailable`): they are not failed checks.
     """
 
     def __init__(self, size: int) -> None:
@@ -87,7 +87,7 @@ class Workers:
         try:
             with self._scripts.lend(seconds) as worker:
                 return session.follow(worker, Execute(whole_characters(script), emits), state)
-        except (CheckFailed, Died, Garbled, Overdue) as cause:
+        except (CheckFailed, WorkerDied, ProtocolError, WorkerTimeout) as cause:
             self._scripts.check_open()
             return session.cut_short(cause)
 
@@ -95,19 +95,21 @@ class Workers:
         return self._large_pages if len(page.body) > LARGE_PAGE_BYTES else self._pages
 
 
-def _work(pool: WorkerPool, job: Order, payload: bytes, load: LoadBaseline | None = None) -> tuple[Report, bytes]:
-    """The result of a job that has no effects. Raises the Refusal or CheckFailed that it came to instead."""
+def _work(
+    pool: WorkerPool, job: ToWorker, payload: bytes, load: LoadBaseline | None = None
+) -> tuple[FromWorker, bytes]:
+    """Run a job that has no side effects, and return its result. Raises a Refusal or CheckFailed."""
     try:
         with pool.lend() as worker:
             report, payload = worker.begin(job, payload, BACKSTOP_SECONDS)
             if isinstance(job, ReadJob) and load:
                 report = _serve_baselines(worker, report, len(job.spec.conditions), load)
             if not _answers(report, job):
-                raise Garbled("its reply does not fit the job")
-    except (Died, Overdue) as cause:
+                raise ProtocolError("its reply does not fit the job")
+    except (WorkerDied, WorkerTimeout) as cause:
         pool.check_open()
         raise CheckFailed("too_complex", _too_complex(cause)) from None
-    except Garbled as cause:
+    except ProtocolError as cause:
         raise CheckFailed("unreadable", f"The page's reader went wrong: {cause}. Please report this.") from None
     if isinstance(report, Refused):
         raise Refusal("invalid_request", report.message, report.field)
@@ -116,7 +118,7 @@ def _work(pool: WorkerPool, job: Order, payload: bytes, load: LoadBaseline | Non
     return report, payload
 
 
-def _serve_baselines(worker: Worker, report: Report, conditions: int, load: LoadBaseline) -> Report:
+def _serve_baselines(worker: Worker, report: FromWorker, conditions: int, load: LoadBaseline) -> FromWorker:
     unsent = set(range(conditions))
     while isinstance(report, Load) and report.index in unsent:
         unsent.remove(report.index)
@@ -125,7 +127,7 @@ def _serve_baselines(worker: Worker, report: Report, conditions: int, load: Load
     return report
 
 
-def _answers(report: Report, job: Order) -> bool:
+def _answers(report: FromWorker, job: ToWorker) -> bool:
     if isinstance(report, JobFailed):
         return True
     if not isinstance(job, ReadJob):
@@ -142,8 +144,8 @@ def _answers(report: Report, job: Order) -> bool:
     )
 
 
-def _too_complex(cause: Died | Overdue) -> str:
-    if isinstance(cause, Overdue):
+def _too_complex(cause: WorkerDied | WorkerTimeout) -> str:
+    if isinstance(cause, WorkerTimeout):
         what = f"took over {BACKSTOP_SECONDS} s"
     elif cause.out_of_cpu:
         what = f"took over {limits.READ_CPU_SECONDS:g} s of CPU"

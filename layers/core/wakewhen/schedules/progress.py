@@ -8,7 +8,7 @@ from wakewhen.schedules.timetable import Timetable
 
 LATENESS = MINUTE + 5
 """How late a healthy timer can be."""
-LAST_LOOK_LEAD = CHECK_SECONDS + 5
+FINAL_CHECK_LEAD = CHECK_SECONDS + 5
 
 
 class Progress(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -70,9 +70,9 @@ def skip(timetable: Timetable, progress: Progress, due: float, stride: int) -> P
     )
 
 
-def last_look_at(timetable: Timetable, expires_at: float) -> float:
+def final_check_at(timetable: Timetable, expires_at: float) -> float:
     """When a watch is checked one last time, whatever its slots and backoff say. It leaves time for the check."""
-    return round(expires_at - min(LAST_LOOK_LEAD, timetable.interval / 4), 3)
+    return round(expires_at - min(FINAL_CHECK_LEAD, timetable.interval / 4), 3)
 
 
 def recover(timetable: Timetable, progress: Progress, now: float) -> Progress:

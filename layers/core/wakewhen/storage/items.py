@@ -42,7 +42,7 @@ class Item(Struct, frozen=True):
 
 ANY = "any"
 ABSENT = "absent"
-"""With a stamp, these are what a change can expect to find."""
+"""A change's `expect` is one of these two, or a stamp."""
 
 
 class Put(Struct, frozen=True):
@@ -76,7 +76,7 @@ Change: TypeAlias = Put | Delete | Require | Add
 
 
 class Conflict(Exception):
-    """A write changed nothing, because this change, the first such, did not find what it expected."""
+    """A write changed nothing. `change` is the first of its changes that did not find what it expected."""
 
     def __init__(self, change: Change) -> None:
         super().__init__(type(change).__name__)

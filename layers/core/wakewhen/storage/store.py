@@ -12,7 +12,7 @@ class Store(Protocol):
     def get(self, address: Address) -> Item | None: ...
 
     def get_many(self, addresses: Sequence[Address]) -> list[Item | None]:
-        """In the order asked, however many."""
+        """Return the items in the order asked. There is no limit on their number."""
 
     def query(self, partition: str, prefix: str = "", after: str = "", limit: int | None = None) -> list[Item]:
         """The items whose name starts with `prefix` and sorts after `after`, by name. Fewer than `limit` means all."""
@@ -24,10 +24,13 @@ class Store(Protocol):
         """What is due in a lane no later than `until`, earliest first. The index may lag behind writes."""
 
     def count(self, address: Address) -> int:
-        """A counter's value. Counters are read by nothing else."""
+        """A counter's value. `get` and `query` never return a counter."""
 
     def write(self, *changes: Change, sync: bool = True) -> None:
-        """All or nothing, at most one change an address; raises Conflict. Without `sync`, a power cut may undo it."""
+        """Apply all the changes, or raise Conflict and apply none.
+
+        No two may have the same address. Without `sync`, a power cut may undo the write.
+        """
 
     def retire(self, partition: str, ttl: int) -> None:
         """Give every item of a partition a TTL no later than this one. Stamps stay as they are."""

@@ -11,7 +11,7 @@ from wakewhen.model.enums import Status
 from wakewhen.model.errors import Failure
 from wakewhen.model.limits import SETTLING_SECONDS
 from wakewhen.model.warnings import WarningCode
-from wakewhen.schedules.progress import Progress, last_look_at
+from wakewhen.schedules.progress import Progress, final_check_at
 from wakewhen.schedules.timetable import Timetable
 from wakewhen.sources.memory import RecentEmits
 
@@ -102,7 +102,7 @@ def new_state(secret_hash: str = "", expires_at: float = 0, now: float = 0) -> S
     return State(1, secret_hash, Life(expires_at, since=now))
 
 
-def pending_last_look(schedule: Timetable, state: State) -> float | None:
-    """The time of a watch's last look before it expires, or None if it has been checked since about then."""
-    time = last_look_at(schedule, state.life.expires_at)
+def pending_final_check(schedule: Timetable, state: State) -> float | None:
+    """Return the time of the check just before the watch expires, or None if that has been made."""
+    time = final_check_at(schedule, state.life.expires_at)
     return time if schedule.interval and (state.activity.last_checked_at or 0) < time - 0.5 else None

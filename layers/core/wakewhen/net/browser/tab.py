@@ -72,7 +72,7 @@ class _Tab:
         self._replies: list[Future[None]] = []
         self._asked: set[str] = set()
         self._waited = 0.0
-        """Since the last new reply. Time in which the browser was too busy to answer does not count."""
+        """Seconds since the last new reply. Time in which the browser was too busy to answer does not count."""
         self._frame = ""
 
     def render(self, url: str) -> Snapshot:

@@ -15,7 +15,7 @@ from wakewhen.schedules.fairness import LARGE_PAGE_BYTES
 ACCEPT_ENCODING = "gzip, deflate, br"
 
 _PIECE_BYTES = 256 * KB
-_GLIMPSE_BYTES = 256 * KB
+_SMALL_BODY_BYTES = 256 * KB
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_MEMBERS = 256
 _CODINGS = 3
@@ -70,11 +70,11 @@ def read_lines(reply: HTTPResponse, limit: int) -> bytes:
     return bytes(lines)
 
 
-def glimpse(connection: OriginConnection, seconds: float = 1.0) -> bytes:
+def read_if_small(connection: OriginConnection, seconds: float = 1.0) -> bytes:
     """Read a body that is not needed, if it is small and prompt, so that the connection can be used again."""
     connection.allowance.deadline = connection.allowance.deadline.within(seconds)
     try:
-        return read_body(connection.reply, _GLIMPSE_BYTES)
+        return read_body(connection.reply, _SMALL_BODY_BYTES)
     except CheckFailed:
         return b""
 

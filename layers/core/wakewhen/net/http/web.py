@@ -15,9 +15,9 @@ from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import KB, PAGE_BYTES, REDIRECTS, WEBHOOK_SECONDS
 from wakewhen.model.values import digest
 from wakewhen.net.addresses import AddressRule
-from wakewhen.net.credentials import require_carriage, with_credential
+from wakewhen.net.credentials import require_sendable, with_credential
 from wakewhen.net.deadline import Deadline
-from wakewhen.net.http.bodies import ACCEPT_ENCODING, glimpse, read_body
+from wakewhen.net.http.bodies import ACCEPT_ENCODING, read_body, read_if_small
 from wakewhen.net.http.challenges import challenger
 from wakewhen.net.http.connections import USER_AGENT, Connections, OriginConnection
 from wakewhen.net.http.freshness import conditions_of, renewed, retry_after, validators_of
@@ -72,7 +72,7 @@ class RequestsWeb:
     def send(self, url: str, headers: Mapping[str, str], body: bytes) -> Page:
         target, headers = target_of(url), {"User-Agent": USER_AGENT, **headers}
         with self._connections.exchange("POST", target, headers, Deadline(WEBHOOK_SECONDS), body) as connection:
-            start, reply = glimpse(connection)[:_SEND_REPLY_BYTES], connection.reply
+            start, reply = read_if_small(connection)[:_SEND_REPLY_BYTES], connection.reply
         content_type = reply.headers.get("Content-Type", "")[:_CONTENT_TYPE_CHARS]
         return Page(target.url, reply.status, content_type, start, retry_after=retry_after(reply.headers))
 
@@ -84,7 +84,7 @@ class RequestsWeb:
         deadline = Deadline(request.seconds)
         target = target_of(request.url)
         if request.secret:
-            require_carriage(request.secret, target, self._rule)
+            require_sendable(request.secret, target, self._rule)
         asked_url = blank_text(request.secret, target.url)
         if request.forwarded_to:
             target = redirected(target, request.forwarded_to.encode(errors="replace").decode("latin-1"))
@@ -100,7 +100,7 @@ class RequestsWeb:
                 if "Set-Cookie" in connection.reply.headers:
                     cookies = cookies or CookieJar()
                     cookies.extract_cookies(cast(Any, connection.reply), Request(target.url))
-                glimpse(connection)
+                read_if_small(connection)
             target = redirected(target, connection.reply.headers.getlist("Location")[0])
             if request.method not in ("GET", "HEAD") and connection.reply.status not in (307, 308):
                 kept = {name: value for name, value in request.headers.items() if name.lower() != "content-type"}
@@ -140,7 +140,7 @@ def _page(request: Fetch, target: Target, connection: OriginConnection, turns: T
     if wait or status == 429:
         turns.slow_down(target.origin, wait)
     succeeded = 200 <= status < 300
-    body = read_body(connection.reply, PAGE_BYTES, turns.claim_room) if succeeded else glimpse(connection)
+    body = read_body(connection.reply, PAGE_BYTES, turns.claim_room) if succeeded else read_if_small(connection)
     if vendor := challenger(status, headers, body):
         message = f"The site answered with a bot challenge ({vendor}). Watch its feed or API, if it has one."
         raise CheckFailed("blocked", message, retry_after(headers))

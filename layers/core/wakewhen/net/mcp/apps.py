@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
 from wakewhen.net.addresses import AddressRule
-from wakewhen.net.credentials import require_carriage
+from wakewhen.net.credentials import require_sendable
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.http.connections import Connections
 from wakewhen.net.mcp.ports import AppSession, Command, SignIn
@@ -38,7 +38,7 @@ class McpApps:
         target = target_of(url)
         secret = access if isinstance(access, Secret) else None
         if secret:
-            require_carriage(secret, target, self._rule)
+            require_sendable(secret, target, self._rule)
         from wakewhen.net.mcp.session import open_session
         from wakewhen.net.mcp.transport import AppTransport
 

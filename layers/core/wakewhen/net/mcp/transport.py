@@ -12,7 +12,7 @@ from wakewhen.model.values import whole_characters_in_json
 from wakewhen.net.addresses import AddressRule
 from wakewhen.net.credentials import with_credential
 from wakewhen.net.deadline import Deadline
-from wakewhen.net.http.bodies import glimpse, read_body, read_lines, too_large
+from wakewhen.net.http.bodies import read_body, read_if_small, read_lines, too_large
 from wakewhen.net.http.connections import USER_AGENT, Connections, OriginConnection
 from wakewhen.net.http.freshness import retry_after
 from wakewhen.net.mcp.failures import explain_sdk_error
@@ -70,7 +70,7 @@ class AppTransport(httpx2.AsyncBaseTransport):
             media_type = reply.headers.get("Content-Type", "").lower()
             if media_type.startswith("text/event-stream") and "Content-Encoding" not in reply.headers:
                 return httpx2.Response(reply.status, headers=headers, stream=_Events(self, connection, held.pop_all()))
-            body = read_body(reply, TOOL_RESULT_BYTES) if reply.status == 200 else glimpse(connection)
+            body = read_body(reply, TOOL_RESULT_BYTES) if reply.status == 200 else read_if_small(connection)
             return httpx2.Response(reply.status, headers=headers, content=self._admit(body))
 
     def next_lines(self, connection: OriginConnection) -> bytes:
@@ -120,7 +120,7 @@ class _Events(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         with self._held:
-            glimpse(self._connection, _STREAM_END_SECONDS)
+            read_if_small(self._connection, _STREAM_END_SECONDS)
 
 
 def request_headers(request: httpx2.Request) -> dict[str, str]:

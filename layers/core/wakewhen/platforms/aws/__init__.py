@@ -2,5 +2,5 @@
 
 import gc
 
-# A cold start makes many objects and no garbage. Looking for some after every 700 of them costs 7% of its time.
+# A cold start makes many objects and no garbage. Collecting after every 700 objects costs 7% of its time.
 gc.set_threshold(50_000)

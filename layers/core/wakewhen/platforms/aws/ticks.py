@@ -1,4 +1,4 @@
-"""How a timetable is kept by schedules that count whole minutes and a queue that delays by seconds.
+"""Turns a timetable into ticks, using schedules that count whole minutes and a queue that delays by seconds.
 
 For cron, or a long interval of whole minutes, each firing is one tick. Otherwise a firing queues the ticks of
 one period, and `check` receives those of many watches in a batch. A firing's ticks start a minute after it, so that

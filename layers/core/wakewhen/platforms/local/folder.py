@@ -14,7 +14,7 @@ def data_folder() -> Path:
 
 
 def write_private(path: Path, data: bytes) -> None:
-    """Whole or not at all, and readable by this user alone."""
+    """Write a file atomically, so that only this user can read it."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
         file.write(data)

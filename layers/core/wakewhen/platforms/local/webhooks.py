@@ -20,10 +20,10 @@ from wakewhen.watches.repository import Watches, WatchNotFound
 
 LANE = "deliveries"
 POLL_SECONDS = 0.25
-LINES_PER_ENDPOINT = 8
+SENDERS_PER_ENDPOINT = 8
 
-Line: TypeAlias = tuple[str, int]
-"""An endpoint, and one of its few connections. A watch's deliveries always take the same one."""
+Sender: TypeAlias = tuple[str, int]
+"""An endpoint, and the number of one of its few threads. A watch's deliveries always use the same one."""
 
 
 def _parts(address: Address) -> tuple[str, int, str]:
@@ -33,7 +33,7 @@ def _parts(address: Address) -> tuple[str, int, str]:
 
 
 class StoredWebhookQueue:
-    """Each line has its own thread while it has work, so one endpoint never delays another."""
+    """Each sender has its own queue and thread, so one endpoint never delays another."""
 
     def __init__(self, store: Store, clock: Clock, watches: Watches, deliverer: Deliverer) -> None:
         self._store = store
@@ -41,15 +41,15 @@ class StoredWebhookQueue:
         self._watches = watches
         self._deliverer = deliverer
         self._planned: list[tuple[float, Address]] = []
-        self._lines: dict[Line, deque[Address]] = {}
+        self._queues: dict[Sender, deque[Address]] = {}
         self._lock = threading.Lock()
-        self._nudge = threading.Event()
+        self._wake = threading.Event()
         self._stopping = False
         self._thread: threading.Thread | None = None
 
     def add(self, ref: str, seqs: Sequence[int], to: str = "") -> None:
         self._plan([Address(f"d#{ref}", f"{seq:010d}#{to}" if to else f"{seq:010d}") for seq in seqs], 1, 0)
-        self._nudge.set()
+        self._wake.set()
 
     def start(self) -> None:
         stored = self._store.get_many(self._store.due(LANE, math.inf))
@@ -58,7 +58,7 @@ class StoredWebhookQueue:
 
     def stop(self) -> None:
         self._stopping = True
-        self._nudge.set()
+        self._wake.set()
         if self._thread:
             self._thread.join()
 
@@ -75,10 +75,10 @@ class StoredWebhookQueue:
 
     def _run(self) -> None:
         while not self._stopping:
-            self._nudge.clear()
+            self._wake.clear()
             while address := self._next_due():
                 self._hand_over(address)
-            self._nudge.wait(POLL_SECONDS)
+            self._wake.wait(POLL_SECONDS)
 
     def _next_due(self) -> Address | None:
         with self._lock:
@@ -90,29 +90,29 @@ class StoredWebhookQueue:
         endpoint = ""
         with surviving("The webhook queue"):
             endpoint = self._endpoint(ref, to)
-        line = (endpoint, zlib.crc32(ref.encode()) % LINES_PER_ENDPOINT)
+        sender = (endpoint, zlib.crc32(ref.encode()) % SENDERS_PER_ENDPOINT)
         with self._lock:
-            is_idle = line not in self._lines
-            self._lines.setdefault(line, deque()).append(address)
+            is_idle = sender not in self._queues
+            self._queues.setdefault(sender, deque()).append(address)
         if is_idle:
-            spawn("webhook", partial(self._drain, line))
+            spawn("webhook", partial(self._drain, sender))
 
     def _endpoint(self, ref: str, to: str) -> str:
         try:
             definition = self._watches.load(ref).definition
         except WatchNotFound:
-            # A subscription's id names no watch, and has a line to itself.
+            # A subscription's id names no watch, and has a sender to itself.
             return ref
         webhook = definition.destinations.webhook
         return webhook.url if webhook and not to else f"{definition.owner.org} {definition.owner.user} {to}"
 
-    def _drain(self, line: Line) -> None:
+    def _drain(self, sender: Sender) -> None:
         while True:
             with self._lock:
-                if self._stopping or not self._lines[line]:
-                    del self._lines[line]
+                if self._stopping or not self._queues[sender]:
+                    del self._queues[sender]
                     return
-                address = self._lines[line].popleft()
+                address = self._queues[sender].popleft()
             finished = False
             with surviving(f"A delivery of {address.partition}"):
                 self._attempt(address)

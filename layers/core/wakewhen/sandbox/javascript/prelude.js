@@ -1,4 +1,4 @@
-// Gives a fresh engine the names that a script may use, takes away the rest, and sees the run through.
+// Gives a fresh engine the names that a script may use, removes the rest, and runs the script.
 // No limit rests on this file: a script that tampers with the built-ins used here spoils only its own run.
 "use strict";
 (savedState, unhandledReasons, hostLog, hostEmit, hostCall, hostStop, hostFail, hostCheckMemory) => {
@@ -12,7 +12,7 @@
   const kindOf = (value) => Object.prototype.toString.call(value).slice(8, -1);
   const quote = (text) => stringify(text.slice(0, TEXT_CHARS));
 
-  // Nothing compiles text, and what the engine adds to the language goes, but for base64.
+  // Remove every way to compile text, and all that the engine adds to the language except base64.
   for (const sample of [function () {}, async function () {}, function* () {}, async function* () {}]) {
     const prototype = getPrototypeOf(sample);
     const refuse = function () {
@@ -150,7 +150,7 @@
       settled = true;
     },
 
-    // Once no job is left: the state's JSON, if it has changed. Of several failures, the first counts.
+    // Called when no job is left. Returns the state's JSON if it has changed. Only the first failure is reported.
     finish() {
       const reasons = unhandledReasons();
       if (reasons.length) fail(reasons[0]);

@@ -140,9 +140,9 @@ class _Bridge:
             self._error = _text(message)
 
     def check_memory(self, message: str | None) -> None:
-        """Takes the message of an error of the engine's own. With no room even for that, the engine throws null.
+        """End the run if the engine is out of memory. `message` is that of an error which the engine threw.
 
-        A script could catch that null, or throw one itself, so what tells is how much memory has been used.
+        With no room even for an error, the engine throws null. A script can throw null too, so memory use is checked.
         """
         if (
             (message and NO_MEMORY.search(message))

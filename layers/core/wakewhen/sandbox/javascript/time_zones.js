@@ -1,11 +1,11 @@
-// Makes toLocaleString and its kin honour `timeZone`. The engine has no Intl, and ignores their arguments.
+// Makes toLocaleString and the like honour `timeZone`. The engine has no Intl, and ignores their arguments.
 "use strict";
 (hostUtcOffset) => {
   const inZone = (date, locale, { timeZone, ...others }) => {
     if (Object.keys(others).length || !/^(en(-US)?|default)?$/i.test(`${locale ?? ""}`)) {
       throw new RangeError(
         'a timeZone works only with "en-US" and no other option. For the hour or the day there, use ' +
-          'new Date(date.toLocaleString("en-US", { timeZone })).getHours() and its kin',
+          'new Date(date.toLocaleString("en-US", { timeZone })).getHours() or .getDay()',
       );
     }
     if (isNaN(date)) return date;

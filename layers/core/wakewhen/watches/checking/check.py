@@ -29,7 +29,7 @@ from wakewhen.watches.checking.slow_down import share_slow_down
 from wakewhen.watches.definition import Definition
 from wakewhen.watches.ports import Metrics
 from wakewhen.watches.repository import Watches, WatchNotFound
-from wakewhen.watches.state import State, new_state, pending_last_look
+from wakewhen.watches.state import State, new_state, pending_final_check
 from wakewhen.watches.update import Update, Watch, with_lease
 
 LEASE_MARGIN = 15
@@ -64,7 +64,7 @@ class Checker:
                 self.watches.report_stray_timer(ref)
             return None
         schedule = watch.definition.schedule
-        slot = None if slot_time == pending_last_look(schedule, watch.state) else schedule.slot_at(slot_time)
+        slot = None if slot_time == pending_final_check(schedule, watch.state) else schedule.slot_at(slot_time)
         result = self._check(watch, slot, urgent=False)
         if result is None or not is_offline(result[0]):
             return None
@@ -110,7 +110,7 @@ class Checker:
                 raise Refusal("url_forbidden", failed.failure.message, "webhook.url") from None
 
     def _check(self, watch: Watch, slot: int | None, urgent: bool) -> tuple[Outcome, Update] | None:
-        """Check for a slot, or with None, out of turn. Return None if the check was skipped or lost to another."""
+        """Check the watch. `slot` is None outside its schedule. Return None if the check was skipped or lost a race."""
         definition, began, stopwatch = watch.definition, self.clock(), perf_counter()
         due = began if slot is None else definition.schedule.time_of(slot)
         may_skip = not urgent or watch.state.readings.reportable

@@ -24,7 +24,7 @@ from wakewhen.watches.checking.reports import error_reply
 from wakewhen.watches.commit import Listing
 from wakewhen.watches.managing.requests import ListRequest
 from wakewhen.watches.repository import Watches
-from wakewhen.watches.state import State, pending_last_look
+from wakewhen.watches.state import State, pending_final_check
 
 SEARCH_READ = 500
 """A search may pass over most of an index, so it reads at least this many at a time."""
@@ -72,7 +72,7 @@ class Listings:
         own, late = owns(caller, listing.owner), self._late_seconds(listing, state)
         error, webhook_error = error_reply(current_error(state)), state.health.webhook_error
         upcoming = min(
-            next_check_at(listing.timetable, state.progress), pending_last_look(listing.timetable, state) or math.inf
+            next_check_at(listing.timetable, state.progress), pending_final_check(listing.timetable, state) or math.inf
         )
         return {
             "jobId": listing.ref,
