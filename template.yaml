@@ -18,11 +18,11 @@ Parameters:
     Default: ""
     AllowedPattern: ^(https?://\S*[^/\s])?$
     ConstraintDescription: must be empty, or an http(s) URL with no slash at its end
-    Description: The start of the links in replies. If empty, they follow the request.
+    Description: The service's address, for the links in replies. If empty, the address of each request is used.
   AllowHosts:
     Type: String
     Default: ""
-    Description: Comma-separated hosts or networks that are exempt from the address rule.
+    Description: Comma-separated private hosts or networks that watches may reach. Otherwise only public addresses are allowed.
   BrowserEndpoint:
     Type: String
     Default: ""
@@ -64,7 +64,7 @@ Parameters:
     Type: Number
     Default: 0
     MinValue: 0
-    Description: Waiters in all. They never get more than half of the account's Lambda concurrency, and 0 means that half.
+    Description: Waiters on all watches together, up to half of the account's Lambda concurrency. 0 means that half.
   AuditRetentionDays:
     Type: Number
     Default: 90
@@ -79,13 +79,13 @@ Parameters:
     Type: Number
     Default: 200
     MinValue: 1
-    Description: The requests that the API takes at once.
+    Description: The API's burst limit, for all callers together.
   CheckMemoryMb:
     Type: Number
     Default: 1024
     MinValue: 1024
     MaxValue: 10240
-    Description: Memory for check. Its share of a CPU grows with it. A new account allows at most 3008.
+    Description: Memory for the check function. Its share of a CPU grows with it. A new account allows at most 3008.
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -113,7 +113,7 @@ Globals:
       LogGroup: !Ref Logs
       LogFormat: JSON
       ApplicationLogLevel: INFO
-      # Lambda's own lines for each invocation are longer than a check's.
+      # Lambda's own log lines for each invocation would cost more than the line that a check writes.
       SystemLogLevel: WARN
     Environment:
       Variables:
@@ -136,7 +136,7 @@ Globals:
         WAKEWHEN_PUBLIC_URL: !Ref PublicUrl
 
 Resources:
-  # Data. Both outlive the stack, since neither is any use without the other. A failed first deploy leaves neither.
+  # Data. The table and the key that encrypts its secrets both outlive the stack, unless its first deploy fails.
 
   Table:
     Type: AWS::DynamoDB::Table
@@ -168,7 +168,7 @@ Resources:
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
-      Description: !Sub Credentials, webhook secrets and kept replies of ${AWS::StackName}
+      Description: !Sub Credentials, webhook secrets and idempotent replies of ${AWS::StackName}
       EnableKeyRotation: true
       KeyPolicy:
         Version: "2012-10-17"
@@ -189,7 +189,7 @@ Resources:
   Ticks:
     Type: AWS::SQS::Queue
     Properties:
-      # The longest delay and a little more: an older tick is stale.
+      # A tick is a delayed message that starts a check. One much older than SQS's longest delay, 900 s, is stale.
       MessageRetentionPeriod: 1200
       VisibilityTimeout: 100
 
@@ -220,7 +220,7 @@ Resources:
       StageName: prod
       OpenApiVersion: 3.0.1
       EndpointConfiguration: {Type: REGIONAL}
-      # Or a change of ResponseMode would never reach the stage.
+      # Without this, a change of ResponseMode would never reach the stage.
       AlwaysDeploy: true
       MethodSettings:
         - HttpMethod: "*"
@@ -315,7 +315,7 @@ Resources:
                   - Streaming
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2021-11-15/functions/${McpFunction.Arn}/response-streaming-invocations
                   - !Sub arn:${AWS::Partition}:apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${McpFunction.Arn}/invocations
-            # A client asks for a stream of the server's own, and must be told 405.
+            # MCP clients send a GET to open a stream of server messages. There is none, so they must get a 405.
             get:
               responses: {}
               x-amazon-apigateway-integration:
@@ -365,7 +365,7 @@ Resources:
       CodeUri: functions/api
       Role: !GetAtt ApiRole.Arn
       MemorySize: 1024
-      # Longer than the gateway waits, so that a slow start is still stored for its idempotent repeat.
+      # Longer than the gateway waits, so that a slow start finishes, and a retry with its idempotency key finds it.
       Timeout: 60
       Environment:
         Variables:
@@ -378,7 +378,7 @@ Resources:
         Put: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: put, Path: "/v1/{proxy+}"}}
         Delete: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: delete, Path: "/v1/{proxy+}"}}
         Channel: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/c/{proxy+}"}}
-        # The route of a watch's events makes resources of its parents, so these need methods of their own.
+        # /v1/watches/{ref}/events makes its parent paths gateway resources, which /v1/{proxy+} then no longer matches.
         List: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/v1/watches"}}
         Start: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: post, Path: "/v1/watches"}}
         Show: {Type: Api, Properties: {RestApiId: !Ref Gateway, Method: get, Path: "/v1/watches/{ref}"}}
@@ -503,7 +503,7 @@ Resources:
           TICK_QUEUE_URL: !Ref Ticks
           WEBHOOK_QUEUE_URL: !Ref Webhooks
       Events:
-        # A rule, so that the sweep does not depend on the Scheduler that it watches over.
+        # An EventBridge rule, so that the sweep does not depend on Scheduler, whose lost schedules it restores.
         EachMinute:
           Type: Schedule
           Properties: {Schedule: rate(1 minute)}
@@ -526,8 +526,8 @@ Resources:
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
 
-  # Rights. A partition's first letter says what it holds: w watches, l lists of them, q counters, b waiters,
-  # n inboxes, a the audit log, i kept replies, k keys' hashes, t people's tokens for apps, c chat destinations,
+  # Permissions. A partition's first letter says what it holds: w watches, l lists of them, q counters, b waiters,
+  # n inboxes, a the audit log, i idempotent replies, k keys' hashes, t people's tokens for apps, c chat destinations,
   # e endpoints' backoff, s subscriptions to MCP events, and o organisations with their keys, policies and credentials.
   # One statement must allow all the partitions that a transaction writes.
 
@@ -654,7 +654,7 @@ Resources:
   CheckRole:
     Type: AWS::IAM::Role
     Properties:
-      Description: The check function meets untrusted bytes and code, so it can write no key or policy.
+      Description: The check function handles untrusted pages and scripts, so it may write no key or policy.
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -864,7 +864,7 @@ Resources:
   RecordErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A queued tick, an outbox entry or a webhook met a fault, and will be tried again.
+      AlarmDescription: A queued tick, an outbox entry or a webhook could not be processed, and will be tried again.
       Namespace: wakewhen
       MetricName: Faults
       Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
@@ -909,7 +909,7 @@ Resources:
   LateChecksAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: Checks start later than Scheduler's minute explains. Look for throttles.
+      AlarmDescription: Checks start later than the one minute that Scheduler may take. Look for throttles.
       Namespace: wakewhen
       MetricName: Lateness
       Dimensions: [{Name: service, Value: !Ref AWS::StackName}]

@@ -1,4 +1,4 @@
-"""Each minute: expiry, undelivered events and lost schedules."""
+"""Each minute, ends expired watches, dispatches events that were missed and restores lost schedules."""
 
 from wakewhen.events.sweep import Sweeper
 from wakewhen.platforms.aws.wiring import Wiring

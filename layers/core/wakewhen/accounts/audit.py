@@ -26,9 +26,11 @@ if TYPE_CHECKING:
 FILTERED_READ = 2000
 """How many records one filtered request looks through."""
 DETAIL_BYTES = 2000
+_ABOVE_HEX = "g"
+"""A record's name is hexadecimal, so a prefix followed by this sorts after every name with that prefix."""
 
 _order = itertools.count()
-"""Keeps records of the same instant in order."""
+"""Orders the records that are made at the same instant."""
 
 
 class Audit:
@@ -48,7 +50,7 @@ class Audit:
         denial: str | None = None,
         detail: str | None = None,
     ) -> Put:
-        """Return a record, to be written together with the change. `detail` says what a setting was changed to."""
+        """Return the write of a record, to be committed with the change. `detail` says what a setting became."""
         now = self._clock()
         record: AuditRecord = {
             "time": iso(now),
@@ -66,6 +68,7 @@ class Audit:
         return Put(layout.pack(address, record, now + self._kept))
 
     def deny(self, who: Owner, action: str, denial: str, monitor: str | None = None) -> Refusal:
+        """Log a denial, and return the refusal for the caller to raise."""
         self._store.write(self.record(who, action, None, monitor, denial), sync=False)
         return Refusal("ACTIVATION_DENIED", denial)
 
@@ -84,20 +87,20 @@ class Audit:
             raise self.deny(caller.owner, action, denial)
 
     def page(self, caller: Caller, request: "AuditRequest") -> AuditPage:
-        """Newest first. With filters, a page can be short or empty and still have a cursor."""
+        """Return a page of the log, newest first. With filters, it can be short or empty and still have a cursor."""
         self.require_admin(caller, "audit.list")
         now, partition = self._clock(), layout.audit(caller.owner.org).partition
-        after = max(request.cursor, _sort_key(from_iso(request.until) + 1) + "g" if request.until else "")
-        oldest = _sort_key(from_iso(request.since)) + "g" if request.since else "g"
+        after = max(request.cursor, _sort_key(from_iso(request.until) + 1) + _ABOVE_HEX if request.until else "")
+        oldest = _sort_key(from_iso(request.since)) + _ABOVE_HEX if request.since else _ABOVE_HEX
         size = max(request.limit, FILTERED_READ if request.is_filtered else 0) + 1
         items = self._store.query(partition, after=after, limit=size)
         items = [item for item in items if layout.is_kept(item, now) and item.address.name < oldest]
         records: list[AuditRecord] = []
-        for place, item in enumerate(items, 1):
+        for examined, item in enumerate(items, 1):
             record: AuditRecord = msgspec.json.decode(item.body)
             if _is_wanted(record, request):
                 records.append(record)
-            if place < len(items) and (len(records) == request.limit or place == size - 1):
+            if examined < len(items) and (len(records) == request.limit or examined == size - 1):
                 return {"records": records, "nextCursor": item.address.name}
         return {"records": records, "nextCursor": None}
 
@@ -108,7 +111,7 @@ def listed(names: Sequence[str] | None) -> str:
 
 
 def _sort_key(moment: float) -> str:
-    """The start of a record's name. Later times sort first, and what follows it is hexadecimal, so below "g"."""
+    """The start of a record's name. It counts down, so that later times sort first."""
     return f"{min(max(10**16 - int(moment * 1e6), 0), 10**16 - 1):016d}"
 
 

@@ -35,7 +35,7 @@ class Callers:
         return caller
 
     def for_bearer(self, bearer: Bearer) -> Caller | None:
-        """The caller for whom a secret stands, or None if their key has been rotated or deleted since."""
+        """The caller to whom a secret or token was issued, or None if their key has since been rotated or deleted."""
         caller = self.current(Owner(bearer.org, bearer.user, bearer.key_id, bearer.app))
         return caller if caller and bearer.key_hash in (None, caller.key.secret_hash) else None
 
@@ -44,7 +44,7 @@ class Callers:
 
 
 def current_caller(store: Store, owner: Owner, pending: Pending = NOTHING_PENDING) -> Caller | None:
-    """A key's rights as they are now. None if it has been deleted, or is a grant whose approving key has been."""
+    """Read a key's current rights. Return None if the key is deleted or, for a grant, if its approving key is."""
     layers: dict[Layer, tuple[str, str | None]] = {"organisation": ("org", None), "user": ("user", owner.user)}
     if owner.app:
         layers["client app"] = ("app", owner.app)
@@ -66,4 +66,5 @@ def current_caller(store: Store, owner: Owner, pending: Pending = NOTHING_PENDIN
 
 
 def read(store: Store, addresses: Sequence[Address], pending: Pending) -> list[Item | None]:
+    """Read these items as they would be after the pending changes."""
     return [pending.get(address, item) for address, item in zip(addresses, store.get_many(addresses), strict=True)]

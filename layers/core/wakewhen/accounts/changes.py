@@ -17,7 +17,7 @@ from wakewhen.storage.store import Store
 
 
 class RevocationTask(Struct, frozen=True):
-    """Says that an organisation's watches must be checked for lost access. Format 1's tasks have this field too."""
+    """A task to check an organisation's watches for lost access. Tasks stored in format 1 also decode as this."""
 
     org: str
 
@@ -36,7 +36,7 @@ class AccessChanges:
     revocations: Revocations
 
     def apply(self, org: str, *changes: Change) -> None:
-        """Write the changes with a task, by which the sweep cancels any watch that this request does not get to."""
+        """Write the changes and start cancelling the watches that lose access. A stored task lets the sweep finish."""
         address, due = layout.of_org(org, f"revoked#{layout.new_stamp()}"), Due(layout.REVOKED_LANE, self.clock())
         self.store.write(*changes, Put(layout.pack(address, RevocationTask(org), due=due)))
         with suppress(StoreUnavailable, Refusal):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from wakewhen.accounts.audit import Audit
-from wakewhen.accounts.keyring import URN_PREFIX, Keyring, ambiguity
+from wakewhen.accounts.keyring import URN_PREFIX, Keyring, ambiguous_name_message
 from wakewhen.accounts.records import Caller, Credential
 from wakewhen.accounts.requests import CredentialRequest, CredentialUpdate
 from wakewhen.model.errors import Refusal, invalid
@@ -32,7 +32,7 @@ class Credentials:
         return self._save(caller, urn, request.name, request.url_prefix, request.shared, request, ABSENT)
 
     def replace(self, caller: Caller, reference: str, request: CredentialUpdate) -> CredentialSummary:
-        old = self._managed(caller, reference, by_admin=False)
+        old = self._find_to_change(caller, reference, by_admin=False)
         item = self._store.get(layout.credential(caller.owner.org, old.urn))
         if item is None or layout.unpack(item, Credential) != old:
             raise _changed_meanwhile()
@@ -41,7 +41,7 @@ class Credentials:
         return self._save(caller, old.urn, name, prefix, shared, request, item.stamp)
 
     def delete(self, caller: Caller, reference: str) -> Deleted:
-        credential = self._managed(caller, reference, by_admin=caller.is_admin)
+        credential = self._find_to_change(caller, reference, by_admin=caller.is_admin)
         record = self._audit.record(caller.owner, "credential.delete", credential.urn, detail=credential.name)
         self._store.write(Delete(layout.credential(caller.owner.org, credential.urn)), record)
         return {"deleted": credential.urn}
@@ -58,13 +58,13 @@ class Credentials:
             if each.is_usable_by(caller.owner)
         ]
 
-    def _managed(self, caller: Caller, reference: str, by_admin: bool) -> Credential:
+    def _find_to_change(self, caller: Caller, reference: str, by_admin: bool) -> Credential:
         named = self._keyring.named(caller.owner.org, reference)
         found = [each for each in named if by_admin or each.user == caller.owner.user]
         if not found:
             raise Refusal("not_found", "There is no such credential, or it is someone else's. List yours to find it.")
         if len(found) > 1:
-            raise Refusal("conflict", ambiguity(found))
+            raise Refusal("conflict", ambiguous_name_message(found))
         return found[0]
 
     def _save(

@@ -20,7 +20,7 @@ from wakewhen.storage.items import Address, Delete, Put
 from wakewhen.storage.store import Store
 
 NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,39}", re.ASCII)
-MOST = 50
+MAX_DESTINATIONS = 50
 
 _DOMAINS: dict[ChatService, tuple[str, ...]] = {
     "slack": ("slack.com", "slack-gov.com"),
@@ -57,14 +57,14 @@ class ChatDestinations:
     audit: Audit
 
     def put(self, caller: Caller, name: str, url: str, service: ChatService | None) -> DestinationSummary:
-        # A new address under an old name gets the events of the watches that use the name.
+        # Replacing an address redirects the events of every watch that notifies it, so it needs the right to read them.
         self.audit.require_tool(caller, OWNER_TOOL)
         owner, host = caller.owner, urlsplit(url).hostname or ""
         if not NAME.fullmatch(name):
             raise invalid("name", "must be up to 40 letters, digits, dots, dashes and underscores.")
         service = service or _service_at(host)
-        if len([each for each in self.all(caller)["destinations"] if each["name"] != name]) >= MOST:
-            raise Refusal("limit_reached", f"You have your {MOST} destinations. Remove one.")
+        if len([each for each in self.all(caller)["destinations"] if each["name"] != name]) >= MAX_DESTINATIONS:
+            raise Refusal("limit_reached", f"You may have at most {MAX_DESTINATIONS} destinations. Remove one first.")
         try:
             self.web.admit(url)
         except CheckFailed as failed:
@@ -83,7 +83,7 @@ class ChatDestinations:
         self.audit.require_tool(caller, OWNER_TOOL)
         address = _address(caller.owner, name)
         if self.store.get(address) is None:
-            raise Refusal("not_found", "You have no destination of this name.")
+            raise Refusal("not_found", "You have no destination of this name. List yours to find it.")
         self.store.write(Delete(address), self.audit.record(caller.owner, "destination.delete", name))
         return {"deleted": name}
 

@@ -44,11 +44,12 @@ def live_keys(store: Store, org: str, now: float) -> list[Key]:
     return sorted(live, key=lambda key: key.created_at)
 
 
-def draft_key(org: str, user: str, app: str | None, role: Role, secret: str, now: float) -> Key:
+def new_key_record(org: str, user: str, app: str | None, role: Role, secret: str, now: float) -> Key:
     return Key(Owner(org, user, f"k-{secrets.token_hex(6)}", app), role, hash_secret(secret), now)
 
 
-def storing(key: Key, expect: str = ABSENT) -> list[Change]:
+def key_writes(key: Key, expect: str = ABSENT) -> list[Change]:
+    """The writes that store a key, and the entry that finds it by its secret's hash."""
     return [
         Put(layout.pack(layout.key(key.owner.org, key.owner.key_id), key), expect),
         Put(layout.pack(layout.key_owner(key.secret_hash), key.owner), ABSENT),
@@ -66,17 +67,17 @@ class Keys:
         self.audit.require_admin(caller, "key.create")
         secret = new_key()
         key = replace(
-            draft_key(caller.owner.org, request.user, request.app, request.role, secret, self.clock()),
+            new_key_record(caller.owner.org, request.user, request.app, request.role, secret, self.clock()),
             allow=None if request.allow is None else tuple(request.allow),
             tools=None if request.tools is None else tuple(request.tools),
         )
-        self._refuse_near_miss(key.owner, "user", request.user)
-        self._refuse_near_miss(key.owner, "app", request.app)
+        self._refuse_wrong_case(key.owner, "user", request.user)
+        self._refuse_wrong_case(key.owner, "app", request.app)
         detail = (
             f"role: {key.role}; app: {request.app or 'none'}; allow: {listed(key.allow)}; tools: {listed(key.tools)}"
         )
         with _refusing_conflict():
-            self.store.write(*storing(key), self._record(caller, "key.create", key, detail))
+            self.store.write(*key_writes(key), self._record(caller, "key.create", key, detail))
         return {**key_summary(key), "key": secret}
 
     def all(self, caller: Caller) -> KeyList:
@@ -87,12 +88,12 @@ class Keys:
         self.audit.require_admin(caller, "key.rotate")
         old, stamp = self._find(caller, key_id)
         if old.grant:
-            raise Refusal("conflict", "This is an OAuth grant, whose client renews its own tokens. It can be deleted.")
+            raise Refusal("conflict", "An OAuth grant cannot be rotated. Delete it, and sign its client in again.")
         secret = new_key()
         key = replace(old, secret_hash=hash_secret(secret))
         record = self._record(caller, "key.rotate", key)
         with _refusing_conflict():
-            self.store.write(*storing(key, stamp), Delete(layout.key_owner(old.secret_hash)), record)
+            self.store.write(*key_writes(key, stamp), Delete(layout.key_owner(old.secret_hash)), record)
         return {**key_summary(key), "key": secret}
 
     def delete(self, caller: Caller, key_id: str, dry_run: bool = False) -> Deleted | Impact:
@@ -101,26 +102,29 @@ class Keys:
         org = caller.owner.org
         keys = live_keys(self.store, org, self.clock())
         deletion = Delete(layout.key(org, key_id), stamp)
-        along: list[Change] = [Delete(layout.key_owner(key.secret_hash)), self._record(caller, "key.delete", key)]
+        other_changes: list[Change] = [
+            Delete(layout.key_owner(key.secret_hash)),
+            self._record(caller, "key.delete", key),
+        ]
         if key.role == "admin":
             others = [each.owner.key_id for each in keys if each.role == "admin" and each.owner != key.owner]
             if not others:
                 raise Refusal("conflict", "This is the last admin key. Create another first, or rotate this one.")
             # Two admins who delete each other at once must not both succeed.
-            along.append(Require(layout.key(org, others[0])))
+            other_changes.append(Require(layout.key(org, others[0])))
         if dry_run:
             approved = [each.owner for each in keys if each.grant and each.grant.approved_by == key_id]
             losses = [f"The grant {each.key_id} for {each.app}, which it approved, ends too." for each in approved]
             return self.changes.dry_run(org, deletion, losses)
         with _refusing_conflict():
-            self.changes.apply(org, deletion, *along)
+            self.changes.apply(org, deletion, *other_changes)
         return {"deleted": key_id}
 
-    def _refuse_near_miss(self, owner: Owner, layer: str, name: str | None) -> None:
+    def _refuse_wrong_case(self, owner: Owner, layer: str, name: str | None) -> None:
         """Refuse a key for `Bob` if only `bob` has a policy, which would not limit it."""
         prefix = layout.policy(owner.org, layer, None)
-        limited = [item.address.name.removeprefix(prefix.name) for item in self.store.query(*prefix)]
-        if name and (meant := other_case(name, limited)):
+        with_policy = [item.address.name.removeprefix(prefix.name) for item in self.store.query(*prefix)]
+        if name and (meant := known_in_other_case(name, with_policy)):
             raise invalid(layer, f"names are case-sensitive, so the policy of {meant} would not apply. Use {meant}.")
 
     def _find(self, caller: Caller, key_id: str) -> tuple[Key, str]:
@@ -133,8 +137,8 @@ class Keys:
         return self.audit.record(caller.owner, action, f"{key.owner.key_id} {key.owner.user}", detail=detail)
 
 
-def other_case(name: str, known: Collection[str]) -> str | None:
-    """The known name that differs from this unknown one only in case, if there is one."""
+def known_in_other_case(name: str, known: Collection[str]) -> str | None:
+    """If `name` is not known, return a known name that differs from it only in case. Otherwise return None."""
     return None if name in known else next((each for each in known if each.lower() == name.lower()), None)
 
 
@@ -143,4 +147,4 @@ def _refusing_conflict() -> Iterator[None]:
     try:
         yield
     except Conflict:
-        raise Refusal("conflict", "The keys were changed by another request. Look again, and retry.") from None
+        raise Refusal("conflict", "The keys were changed by another request. List them, and try again.") from None

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from wakewhen.accounts.audit import Audit
-from wakewhen.accounts.keys import draft_key, key_summary, storing
+from wakewhen.accounts.keys import key_summary, key_writes, new_key_record
 from wakewhen.accounts.records import Organisation, Owner
 from wakewhen.accounts.requests import Named
 from wakewhen.model.errors import Refusal
@@ -31,11 +31,11 @@ class Organisations:
     def create(self, name: str, admin: str = "admin", secret: str | None = None) -> IssuedKey:
         """Create an organisation and its first admin key."""
         parse(Named, {"name": name})
-        founding = Put(layout.pack(layout.organisation(name), Organisation(name)), ABSENT)
+        creation = Put(layout.pack(layout.organisation(name), Organisation(name)), ABSENT)
         try:
-            return self._issue(name, admin, secret or new_key(), "org.create", founding)
+            return self._issue(name, admin, secret or new_key(), "org.create", creation)
         except Conflict as conflict:
-            if conflict.change != founding:
+            if conflict.change != creation:
                 raise Refusal("conflict", "That key is already in use. Choose another.") from None
             message = f"The organisation {name} exists. `wakewhen org key {name}` issues a new admin key for it."
             raise Refusal("conflict", message) from None
@@ -46,7 +46,7 @@ class Organisations:
         return self._issue(name, admin, new_key(), "key.create")
 
     def update(self, name: str, fields: Mapping[str, int | bool | None], by: Owner | None = None) -> Organisation:
-        """Set fields of Organisation. A quota of None goes back to the service's own."""
+        """Set fields of Organisation. A quota of None goes back to the service's default."""
         detail = "; ".join(
             f"{field}: {'default' if value is None else value}".lower() for field, value in fields.items()
         )
@@ -66,10 +66,10 @@ class Organisations:
             raise no_such_organisation(name)
         return layout.unpack(item, Organisation), item.stamp
 
-    def _issue(self, org: str, user: str, secret: str, action: str, *along: Change) -> IssuedKey:
-        key = draft_key(org, parse(Named, {"name": user}).name, None, "admin", secret, self._clock())
+    def _issue(self, org: str, user: str, secret: str, action: str, *other_changes: Change) -> IssuedKey:
+        key = new_key_record(org, parse(Named, {"name": user}).name, None, "admin", secret, self._clock())
         record = self._audit.record(operator(org), action, f"{key.owner.key_id} {user}", detail="role: admin")
-        self._store.write(*along, *storing(key), record)
+        self._store.write(*other_changes, *key_writes(key), record)
         return {**key_summary(key), "key": secret}
 
 

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, cast
 
 from wakewhen.accounts.audit import Audit, listed
 from wakewhen.accounts.changes import AccessChanges
-from wakewhen.accounts.keys import key_summary, live_keys, other_case
+from wakewhen.accounts.keys import key_summary, known_in_other_case, live_keys
 from wakewhen.accounts.organisations import Organisations
 from wakewhen.accounts.policy import ACTION, TOOLS, action_denial, matches, tool_denial
 from wakewhen.accounts.quotas import quotas_of
@@ -38,7 +38,7 @@ class Policies:
     ) -> Policy | Impact:
         self.audit.require_admin(caller, "policy.put")
         org, address = caller.owner.org, _address(caller, layer, name)
-        warnings = [*self._check_name(org, layer, name), *_idle_patterns(allow)]
+        warnings = [*self._check_name(org, layer, name), *_unmatched_entry_warnings(allow)]
         change = Put(layout.pack(address, allow))
         if dry_run:
             item = self.store.get(address)
@@ -51,7 +51,7 @@ class Policies:
         return {**policy, "warnings": warnings} if warnings else policy
 
     def delete(self, caller: Caller, layer: PolicyLayer, name: str | None) -> Policy:
-        """Lift a layer's allow-list, so that it limits nothing."""
+        """Remove a layer's allow-list, so that the layer allows everything."""
         self.audit.require_admin(caller, "policy.delete")
         record = self.audit.record(caller.owner, "policy.delete", _target(layer, name))
         self.store.write(Delete(_address(caller, layer, name)), record)
@@ -82,12 +82,12 @@ class Policies:
         }
 
     def _check_name(self, org: str, layer: PolicyLayer, name: str | None) -> list[str]:
-        """Refuse a name that is in the wrong case, and warn of one that no key has. Its key may be issued later."""
+        """Refuse a name in the wrong case. Only warn of a name that no key has, since its key may be issued later."""
         if name is None:
             return []
         owners = [key.owner for key in live_keys(self.store, org, self.clock())]
         known = {owner.user if layer == "user" else owner.app or "" for owner in owners}
-        if meant := other_case(name, known):
+        if meant := known_in_other_case(name, known):
             raise invalid("name", f"no key is for {name}, and names are case-sensitive. Did you mean {meant}?")
         return [] if name in known else [f"No key is for the {layer} {name} yet, so this limits nobody for now."]
 
@@ -109,7 +109,7 @@ def _target(layer: PolicyLayer, name: str | None) -> str:
     return f"{layer}/{name}" if name else layer
 
 
-def _idle_patterns(allow: list[str]) -> list[str]:
+def _unmatched_entry_warnings(allow: list[str]) -> list[str]:
     """Warn of entries that allow nothing here. They are not refused, since they may name another system's actions."""
     actions = dict.fromkeys(ACTION.values())
     return [

@@ -16,7 +16,7 @@ LIST: dict[Kind, str] = {"page": "web_poll_list", "script": "monitor_list"}
 STOP: dict[Kind, str] = {"page": "web_poll_cancel", "script": "monitor_stop"}
 
 OWNER_TOOL = "watch_update"
-"""The tool that rotates a secret. Whoever may do that can read the events anyway, so it also governs reading by key."""
+"""The tool that an owner needs to read events by key. It can rotate a watch's secret, which opens them anyway."""
 TOOLS: dict[str, tuple[Kind, ...]] = {
     "web_poll_start": ("page",),
     "web_poll_list": ("page",),
@@ -36,7 +36,7 @@ TOOLS: dict[str, tuple[Kind, ...]] = {
 
 
 def action_denial(caller: Caller, action: str) -> str | None:
-    """Every layer that has an allow-list must allow the action."""
+    """Why the action is denied, or None if every layer that has an allow-list allows it."""
     for layer, allow in caller.chain.items():
         if not matches(allow, action):
             return f"The {layer} policy does not allow {action}. An admin can add it to that layer's allow-list."
@@ -44,7 +44,10 @@ def action_denial(caller: Caller, action: str) -> str | None:
 
 
 def tool_denial(caller: Caller, tool: str, kind: Kind | None = None) -> str | None:
-    """A tool must be allowed for this kind of watch (with none given, for any that it serves), and declared."""
+    """Why a tool is denied, or None if the policies allow it and the key declares it.
+
+    With no `kind`, it is enough that the policies allow one of the kinds of watch that the tool serves.
+    """
     denials = [action_denial(caller, ACTION[each]) for each in ((kind,) if kind else TOOLS[tool])]
     if all(denials):
         return denials[0]

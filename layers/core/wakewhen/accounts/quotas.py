@@ -28,6 +28,7 @@ def spend(org: str, name: str, limit: int, period: int, now: float) -> Add:
 
 
 def limit_rate(store: Store, owner: Owner, what: str, per_minute: int, now: float) -> None:
+    """Count one use by this key, and refuse it if that is over the limit. `what` is a plural, such as "previews"."""
     try:
         store.write(spend(owner.org, f"{what}#{owner.key_id}", per_minute, MINUTE, now), sync=False)
     except Conflict:

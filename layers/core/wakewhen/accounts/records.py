@@ -20,7 +20,7 @@ class Owner(Struct, frozen=True, omit_defaults=True):
 
 
 class Organisation(Struct, frozen=True, omit_defaults=True):
-    """A quota that is None is the service's own."""
+    """An organisation's settings. Where a quota is None, the service's default applies."""
 
     name: str
     allow_monitor_writes: bool = False
@@ -30,7 +30,7 @@ class Organisation(Struct, frozen=True, omit_defaults=True):
 
 
 class ClientApp(Struct, frozen=True, omit_defaults=True):
-    """An OAuth client, as a person is shown it."""
+    """An OAuth client, as the console shows it."""
 
     client_id: str
     name: str
@@ -43,7 +43,7 @@ class ClientApp(Struct, frozen=True, omit_defaults=True):
 
 
 class Grant(Struct, frozen=True):
-    """What a key has if it was made by an OAuth sign-in."""
+    """The extra fields of a key that was made by an OAuth sign-in."""
 
     client: ClientApp
     approved_by: str
@@ -63,7 +63,7 @@ class Key(Struct, frozen=True, omit_defaults=True):
 
 
 class Bearer(Owner, frozen=True):
-    """For whom a key's secret, or a token, stands."""
+    """The key to which a secret or a token was issued."""
 
     key_hash: str | None = None
     """For a token, the key's secret hash when the token was issued. Rotating the key ends the token."""
@@ -111,6 +111,6 @@ class App(Struct, frozen=True, omit_defaults=True):
     shared_credential: str | None = None
     read_only_tools: tuple[str, ...] = ()
     program: str | None = None
-    """The name of a stdio server's program, for showing."""
+    """The name of a stdio server's program. It is only displayed: `sealed_command` is what runs."""
     sealed_command: bytes | None = None
     sealed_oauth_client: bytes | None = None

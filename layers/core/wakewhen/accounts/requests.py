@@ -74,7 +74,7 @@ class KeyRequest(Request):
 
 
 class PolicyRequest(Request):
-    allow: Patterns = Field(description="An empty list allows nothing. To lift the policy, delete it.")
+    allow: Patterns = Field(description="An empty list allows nothing. To allow everything, delete the policy.")
 
 
 class OrganisationRequest(Request):
@@ -82,7 +82,7 @@ class OrganisationRequest(Request):
 
 
 class CredentialUpdate(Request):
-    """A replacement. It must give the secret again, or someone could send an unknown secret to another site."""
+    """A replacement. The secret is required, so that nobody can redirect a secret that they do not know."""
 
     name: Annotated[Line, Field(max_length=80)] | None = None
     url_prefix: Url | None = None
@@ -99,7 +99,7 @@ class CredentialUpdate(Request):
         needed = SECRET_FIELDS[self.type]
         for name in (name for names in SECRET_FIELDS.values() for name in names):
             if (getattr(self, name) is None) == (name in needed):
-                raise mistake(f"a {self.type} credential takes just {' and '.join(needed)}", name)
+                raise mistake(f"a {self.type} credential needs {' and '.join(needed)}, and no other secret", name)
         if not any(self._parts()):
             raise mistake("must not be empty", needed[-1])
         if ":" in (self.username or ""):
@@ -121,6 +121,7 @@ class CredentialUpdate(Request):
         return Secret(url_prefix, self.header or "", parts[0], parts)
 
     def _parts(self) -> tuple[str, ...]:
+        """The secret itself, and then the pieces of it that must also be redacted if a site repeats them."""
         if self.type == "basic":
             # Some services take the key as the user name, with no password.
             return (self.password or self.username or "",)
@@ -147,7 +148,7 @@ class AppName(Request):
 
 
 class OAuthClientRequest(Request):
-    """For an app whose authorization server lets no client register itself."""
+    """An OAuth client that was registered by hand, for an app that does not let clients register themselves."""
 
     issuer: Url
     client_id: Annotated[Line, Field(max_length=2000)]

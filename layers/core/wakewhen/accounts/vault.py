@@ -6,7 +6,7 @@ from typing import Protocol
 
 class Vault(Protocol):
     def seal(self, plain: bytes, context: Mapping[str, str]) -> bytes:
-        """Encrypt up to 400 KB, such that it opens only under the same context."""
+        """Encrypt up to 400 KB. It can be decrypted only with the same context."""
 
     def open(self, sealed: bytes, context: Mapping[str, str]) -> bytes:
-        """Raises CheckFailed (`credential_unavailable`) if it cannot."""
+        """Decrypt what `seal` returned. Raises CheckFailed (`credential_unavailable`) if it cannot."""

@@ -1,4 +1,4 @@
-"""The use cases about accounts and apps, put together from the ports."""
+"""The use cases about accounts and apps, built from a platform's adapters."""
 
 from collections.abc import Callable
 

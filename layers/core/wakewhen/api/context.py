@@ -1,4 +1,4 @@
-"""What a route or a tool is given: who is calling, and its input as the model that it declares."""
+"""What a route or a tool is given: the caller, and its validated input."""
 
 from functools import partial
 from types import UnionType
@@ -17,7 +17,7 @@ class Context(NamedTuple):
     caller: Caller
     base_url: str
     authenticate: Authenticate
-    """Gives the caller's rights as they are now, for after a long wait."""
+    """Authenticates the caller again, since their rights may change during a long wait."""
 
     @classmethod
     def of(cls, service: Service, authorization: str | None, base_url: str) -> Self:

@@ -1,4 +1,4 @@
-"""The use cases that serve requests, put together from the ports."""
+"""The use cases that serve requests, built from a platform's adapters."""
 
 from collections.abc import Callable
 

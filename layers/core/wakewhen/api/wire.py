@@ -1,4 +1,4 @@
-"""What all three HTTP entry points share: reading JSON, links to this service, and turning errors into refusals."""
+"""What the HTTP entry points share: reading JSON, this service's address, and turning errors into refusals."""
 
 import json
 import logging
@@ -88,7 +88,7 @@ def refusal_headers(refusal: Refusal, challenge: str = "Bearer") -> dict[str, st
 
 
 def no_route(allowed: list[str]) -> tuple[int, Refusal, dict[str, str]]:
-    """The status, refusal and headers for a request that no route takes, given the methods that its path has."""
+    """The status, refusal and headers for a request that matches no route. `allowed` are its path's methods."""
     if allowed:
         methods = ", ".join(allowed)
         return 405, Refusal("not_found", f"This address takes only {methods}."), {"Allow": methods}

@@ -81,7 +81,7 @@ def invalid(field: str, message: str) -> Refusal:
 
 
 def too_many_waiters(most: int) -> Refusal:
-    return Refusal("limit_reached", f"This watch already has its {most} waiters. Close one, or use a webhook.")
+    return Refusal("limit_reached", f"This watch already has {most} waiters, the limit. Close one, or use a webhook.")
 
 
 class Failure(Struct, frozen=True, array_like=True):

@@ -31,7 +31,7 @@ class GraphQLRequest(Request):
 
     @field_validator("variables")
     @classmethod
-    def _fit(cls, variables: dict[str, Json]) -> dict[str, Json]:
+    def _are_small_enough(cls, variables: dict[str, Json]) -> dict[str, Json]:
         if len(encode(variables)) > 16 * KB:
             raise mistake("must be at most 16 KB as JSON")
         return variables

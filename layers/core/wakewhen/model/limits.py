@@ -24,17 +24,20 @@ READ_CPU_SECONDS = 3.0
 READ_MEMORY_BYTES = 768 * MB
 ETAG_CHARS = 160
 ITEMS = 20_000
+"""The most items that a watched list may have."""
 
-# Stored sizes. Ten baselines and a commit's events fit one DynamoDB transaction, and a state one write unit.
+# Stored sizes. Ten baselines and a commit's events fit in one DynamoDB transaction. A state fits in one write unit.
 BASELINE_BYTES = 340 * KB
 MARK_CHARS = 32
+"""The short summary of a baseline that is kept in the state, and is enough to see that nothing changed."""
 STATE_BYTES = 900
 SETTLING_SECONDS = HOUR
-"""A commit's items can become readable one by one. This is far longer than that takes."""
+"""How long a missing item may still be on its way: a commit's items can become readable one by one."""
 
 # Failing
 FAILURES_BEFORE_NOTICE = 3
 UNKNOWNS_BEFORE_NOTICE = 3
+"""The owner is told once a condition has had no value for this many checks in a row."""
 LONGEST_BACKOFF = HOUR
 LONGEST_BACKOFF_INTERVALS = 8
 OFFLINE_RETRY_SECONDS = 5
@@ -60,6 +63,7 @@ WAIT_LONGEST = 120
 TOOL_WAIT_LONGEST = 300
 WATCHES_PER_WAIT = 50
 REREAD_SECONDS = 10
+"""A waiter reads the store this often, in case a notification was lost."""
 HEARTBEAT_SECONDS = 15
 STREAM_SECONDS = HOUR
 

@@ -17,12 +17,12 @@ _NOT_IN_A_LINE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def mistake(message: str, field: str = "") -> PydanticCustomError:
-    """`field` is relative to whatever is being validated."""
+    """The error for a validator to raise. `field` is relative to the value that is being validated."""
     return PydanticCustomError("mistake", "{message}", {"message": message, "field": field})
 
 
 class Request(BaseModel):
-    """Strict: nothing is coerced, clamped or ignored."""
+    """The base of every request. It is strict: nothing is coerced, clamped or ignored."""
 
     model_config = ConfigDict(
         extra="forbid", strict=True, alias_generator=to_camel, allow_inf_nan=False, frozen=True, defer_build=True
@@ -31,7 +31,7 @@ class Request(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_fields(cls, data: Any) -> Any:
-        """Null stands for a field left out, as many clients send it. Only a `value` can really be null."""
+        """Refuse unknown fields. Drop nulls, which many clients send for a field left out, but keep a null `value`."""
         if not isinstance(data, dict):
             return data
         known = [field.alias or name for name, field in cls.model_fields.items()]
@@ -92,11 +92,7 @@ def _whole(number: Any) -> Any:
 
 Line = Annotated[str, Field(min_length=1), AfterValidator(_one_line)]
 Url = Annotated[str, Field(max_length=URL_CHARS), AfterValidator(_web_address)]
-WHOLE = BeforeValidator(_whole)
-"""JSON does not tell 60 from 60.0. It goes last in an annotation, after the bounds."""
-
-
 Urn = Annotated[Line, Field(max_length=200)]
-
-
 Expression = Annotated[str, Field(min_length=1, max_length=1000)]
+WHOLE = BeforeValidator(_whole)
+"""Accepts 60.0 as the integer 60, since JSON does not tell them apart. Put it last in an annotation."""

@@ -15,12 +15,12 @@ REF = re.compile(r"m-[0-9a-f]{8}")
 
 
 def names_a_secret(name: str) -> bool:
-    """For the names of headers and of query parameters."""
+    """Whether the name of a header or a query parameter suggests that its value is a secret."""
     return _SECRET_NAME.search(_WORD_BREAK.sub("-", name).lower()) is not None
 
 
 def hash_secret(secret: str) -> str:
-    """Secrets are long and random, so a fast hash is enough."""
+    """The hash under which a secret is stored. Secrets are long and random, so a fast hash is enough."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()[:32]
 
 
@@ -29,7 +29,7 @@ def new_ref() -> str:
 
 
 def new_watch_secret(ref: str) -> str:
-    """128 random bits after the ref's digits, which save a waiter a look-up."""
+    """The ref's digits and then 128 random bits. The digits let a waiter find the watch without a look-up."""
     return f"mon_{ref[2:]}{secrets.token_hex(16)}"
 
 
@@ -43,7 +43,7 @@ def new_key() -> str:
 
 
 def new_post_secret(ref: str) -> str:
-    """The secret in a channel's postUrl. It has the form of a watch's secret, and opens no events."""
+    """The secret in a channel's postUrl. It is built like a watch's secret, but cannot read events."""
     return new_watch_secret(ref).replace("mon_", "chn_", 1)
 
 

@@ -22,5 +22,5 @@ class Settings(msgspec.Struct, frozen=True, rename=lambda name: f"WAKEWHEN_{name
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Settings":
-        """Raises a ValueError that names the variable. One that is empty counts as unset."""
+        """Read the settings. An empty variable counts as unset. A bad one raises a ValueError that names it."""
         return msgspec.convert({name: text for name, text in environment.items() if text}, cls, strict=False)

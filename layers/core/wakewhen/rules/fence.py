@@ -33,7 +33,10 @@ def _escaped(text: str) -> str:
 
 
 def fence(value: Json, seed: str | None = None) -> str:
-    """The same secret `seed` and content give the same delimiter, so that a delivery repeats byte for byte."""
+    """Put a value, as JSON, between tags that its author cannot guess, after a warning that it is untrusted.
+
+    The same secret `seed` and value give the same tags, so that a retried delivery is identical.
+    """
     content = encode(cleaned(value, plain)).decode()
     tag = hashlib.sha256((seed.encode() if seed else os.urandom(16)) + content.encode()).hexdigest()[:32]
     return (
@@ -44,12 +47,12 @@ def fence(value: Json, seed: str | None = None) -> str:
 
 
 def prompt(event: Event, seed: str | None = None) -> str:
-    """An event as the opening of an agent's run. The name and the note are the owner's own words."""
+    """An event as the first message of an agent's run. The name and note are the owner's, so they are not fenced."""
     lines = [f'wakewhen: {event["kind"]} from the watch "{event["name"]}" (event {event["id"]}, {event["time"]}).']
     if event["note"]:
         lines.append(f"The note left when it was started: {event['note']}")
     data = event["data"]
     if isinstance(data, dict) and "matched" in data and event.get("summary"):
-        # A page's trigger is long, so its summary leads. Any other summary only repeats the data.
+        # The data of matched conditions is long, so the summary goes first. For other data it would only repeat it.
         data = {"summary": event["summary"], **data}
     return plain("\n".join(lines)) + "\n" + fence(data, seed)

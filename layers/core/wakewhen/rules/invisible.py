@@ -25,9 +25,9 @@ _FLAG_TAGS = tuple("".join(chr(0xE0000 + ord(c)) for c in f"{code}\x7f") for cod
 
 
 def needed_part(run: re.Match[str]) -> str:
-    """What real text needs of an `INVISIBLE_RUN`: the tags of a flag, or one selector and one joiner.
+    """The part of an `INVISIBLE_RUN` to keep: a flag's tags, or at most one variation selector and one joiner.
 
-    Those shape emoji and scripts such as Persian. Between ASCII characters, or in greater numbers, they shape nothing.
+    Emoji and scripts such as Persian need these. They have no use between ASCII characters, or in greater numbers.
     """
     before, after = run.string[max(run.start() - 1, 0) : run.start()], run.string[run.end() : run.end() + 1]
     if before == _BLACK_FLAG and run[0] in _FLAG_TAGS:
@@ -41,7 +41,7 @@ def visible(text: str) -> str:
 
 
 def cleaned(value: Value, clean: Callable[[str], str] = visible) -> Value:
-    """A copy of JSON or of a Struct, with every string cleaned. ASCII and bytes are unchanged by default."""
+    """A copy of JSON or of a Struct, with `clean` applied to every string. Bytes are left as they are."""
     result: Any = value
     if isinstance(value, str):
         result = clean(value)

@@ -11,7 +11,7 @@ from wakewhen.model.values import Json, encode, shorten
 
 MASK = "***"
 DEEPEST = 3
-"""A value with addresses nested deeper than this is masked unread."""
+"""A query value with addresses nested deeper than this is masked whole, without being examined."""
 
 _RANDOM_VALUE = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])[A-Za-z0-9]{20,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-")
 _PARAMETER = re.compile(r"(?<=[?&;#])(?:([^=&;#?]*)=)?([^&;#]*)")
@@ -38,7 +38,7 @@ def mask_url(url: str, depth: int = 0) -> str:
 
 
 def shown_url(url: str) -> str:
-    """Masked, and short enough for a message."""
+    """The URL, masked and shortened for a message."""
     return shorten(mask_url(url), _MESSAGE_URL_BYTES)
 
 
@@ -61,7 +61,7 @@ def mask_echoes(data: Json, url: str) -> Json:
 
 @lru_cache(maxsize=16384)
 def _secret_values(url: str) -> re.Pattern[str] | None:
-    """A pattern for every value that `mask_url` hides, as written or encoded once more or once less."""
+    """A pattern for every value that `mask_url` hides, as it is written, percent-decoded or percent-encoded."""
     parts = urlsplit(url)
     found = _PARAMETER.findall(f"?{parts.query}#{parts.fragment}")
     values = [value for name, value in found if len(value) >= 6 and _is_secret(name, unquote(value), 0)]

@@ -9,9 +9,9 @@ import idna
 PORTS = {"http": 80, "https": 443}
 _DECODINGS = 4
 # A segment that some server reads as "..": with a backslash, a ;parameter, padding, or a NUL that ends the path.
-_CLIMB = re.compile(r"[/\\][\s\0]*\.[\s\0]*\.[\s.]*(?:[/\\;?#\0]|$)")
+_PARENT_SEGMENT = re.compile(r"[/\\][\s\0]*\.[\s\0]*\.[\s.]*(?:[/\\;?#\0]|$)")
 # Old servers take %u002e and overlong UTF-8 for a dot or a slash.
-_DISGUISE = re.compile(r"%u00(?:2e|2f|5c|25)|%c[01]%[0-9a-f]{2}|%e0%80|%f0%80", re.IGNORECASE)
+_DISGUISED_DOT_OR_SLASH = re.compile(r"%u00(?:2e|2f|5c|25)|%c[01]%[0-9a-f]{2}|%e0%80|%f0%80", re.IGNORECASE)
 
 
 def covers(prefix: str, url: str) -> bool:
@@ -23,13 +23,13 @@ def covers(prefix: str, url: str) -> bool:
         origin, root = _split(prefix)
         other, path = _split(url)
         wanted = _segments(root.rstrip("/"))
-        return origin == other and _segments(path)[: len(wanted)] == wanted and not _may_climb(path)
+        return origin == other and _segments(path)[: len(wanted)] == wanted and not _may_hold_parent_segment(path)
     except ValueError:
         return False
 
 
 def ascii_host(host: str) -> str:
-    """A host as it is looked up. Raises ValueError if it cannot be."""
+    """A host in the ASCII form that DNS uses. Raises ValueError if it has none."""
     return host.lower() if host.isascii() else idna.encode(host, uts46=True).decode()
 
 
@@ -45,10 +45,10 @@ def _segments(path: str) -> list[bytes]:
     return [unquote_to_bytes(segment) for segment in path.split("/")]
 
 
-def _may_climb(path: str) -> bool:
-    """Each proxy on the way may decode the path once more."""
+def _may_hold_parent_segment(path: str) -> bool:
+    """Whether a server might find ".." in the path. It is decoded repeatedly, as a chain of proxies might do."""
     for _ in range(_DECODINGS):
-        if _CLIMB.search(path) or _DISGUISE.search(path):
+        if _PARENT_SEGMENT.search(path) or _DISGUISED_DOT_OR_SLASH.search(path):
             return True
         decoded = unicodedata.normalize("NFKC", unquote(path))
         if decoded == path:

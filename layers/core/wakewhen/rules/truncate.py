@@ -1,4 +1,7 @@
-"""Cuts values down to the room that an event has: long strings first, around their difference, and members last."""
+"""Truncates values to fit in an event. Long strings are shortened first, and only then are members dropped.
+
+Where a string has an old and a new version, the part that is kept is where they start to differ.
+"""
 
 import json
 from collections.abc import Sequence
@@ -37,7 +40,7 @@ def window(text: str, chars: int, focus: int = 0) -> str:
 
 
 def shares(sizes: Sequence[int], room: int) -> list[int]:
-    """Divide `room` evenly, giving what a small size leaves over to the larger ones."""
+    """Divide `room` evenly among `sizes`. What a small one does not need goes to the larger ones."""
     given = [0] * len(sizes)
     for done, index in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
         given[index] = min(sizes[index], room // (len(sizes) - done))
@@ -50,12 +53,14 @@ def fit(fields: dict[str, Json], room: int) -> tuple[dict[str, Json], bool]:
     room -= measure(dict.fromkeys(fields))
     others = _counterparts(fields)
     for chars in (room, *(limit for limit in STRING_LIMITS if limit < room)):
-        copies = {key: _Copy(value, others.get(key), chars, room) for key, value in fields.items()}
+        copies = {key: _Truncated(value, others.get(key), chars, room) for key, value in fields.items()}
         if sum(copy.size for copy in copies.values()) <= room and not any(copy.dropped for copy in copies.values()):
             break
     else:
         rooms = shares([room if copy.dropped else copy.size for copy in copies.values()], room)
-        copies = {key: _Copy(fields[key], others.get(key), chars, own) for key, own in zip(fields, rooms, strict=True)}
+        copies = {
+            key: _Truncated(fields[key], others.get(key), chars, own) for key, own in zip(fields, rooms, strict=True)
+        }
     return {key: copy.value for key, copy in copies.items()}, any(c.dropped or c.shortened for c in copies.values())
 
 
@@ -65,8 +70,11 @@ def _counterparts(fields: dict[str, Json]) -> dict[str, Json]:
     return {key: fields[other] for pair in pairs for key, other in (pair, pair[::-1])}
 
 
-class _Copy:
-    """As much of a value as fits `room`, with no string over `chars`. The work is bounded by the room."""
+class _Truncated:
+    """A copy of as much of a value as fits in `room` bytes, with no string over `chars`.
+
+    `other` is the value's old or new version, if it has one. Copying stops once the room is full.
+    """
 
     def __init__(self, value: Json, other: Json, chars: int, room: int) -> None:
         self._chars, self._room = chars, room
@@ -125,6 +133,7 @@ class _Copy:
         return kept if self.dropped else {key: kept[key] for key in members}
 
     def _string_or_null(self, value: Json, other: Json) -> Json:
+        """The last resort for a value that does not fit: a string is shortened until it does, and any other is null."""
         self.dropped = True
         chars = min(self._chars, self._room)
         while isinstance(value, str) and (chars := chars * 3 // 4):

@@ -1,11 +1,11 @@
-"""How each person gets into a remote app: with a credential of their own, or by signing in with OAuth."""
+"""How each person authenticates to a remote app: with a credential of their own, or by signing in with OAuth."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from wakewhen.accounts.apps.registry import app_summary
-from wakewhen.accounts.apps.tools import AppTools, sign_in_mark
+from wakewhen.accounts.apps.tools import AppTools, sign_in_address
 from wakewhen.accounts.audit import Audit
 from wakewhen.accounts.keyring import Keyring
 from wakewhen.accounts.quotas import limit_rate
@@ -34,33 +34,33 @@ class AppAccess:
         """Use this credential, or with None, the app's shared one. Either way the caller is signed out of the app."""
         app, owner = self._remote(caller, name), caller.owner
         urn = self.keyring.resolve(owner, reference, app.url, "urn") if reference else None
-        if url := self.app_tools.own_access(owner, app).signed_in_at:
-            with _refusing():
+        if url := self.app_tools.own_access(owner, app).signed_in_url:
+            with _failures_as_refusals():
                 self.apps.sign_out(url, self.app_tools.sign_in(owner, app))
         address = layout.app_credential(owner.org, name, owner.user)
         self.store.write(
             Put(layout.pack(address, urn)) if urn else Delete(address),
-            Delete(sign_in_mark(owner, name)),
+            Delete(sign_in_address(owner, name)),
             self.audit.record(owner, "app.credential", name, detail=urn or "none"),
         )
         return self._summary(caller, app)
 
     def begin_login(self, caller: Caller, name: str, base_url: str, port: int | None) -> AppLogin:
-        """The browser comes back to this port on its own machine, or with None, to the console."""
+        """Return the app's sign-in page. The browser then returns to `port` on loopback, or else to the console."""
         app = self._remote(caller, name)
         limit_rate(self.store, caller.owner, "sign-ins", LOGINS_PER_MINUTE, self.clock())
         back_to = f"http://127.0.0.1:{port}" if port else base_url
         sign_in = self.app_tools.sign_in(caller.owner, app)
-        with _refusing():
+        with _failures_as_refusals():
             return {"url": self.apps.begin_sign_in(app.url, sign_in, f"{back_to}/callback/{name}/{{issuer_hash}}")}
 
     def finish_login(self, caller: Caller, name: str, callback_url: str) -> AppSummary:
-        """This takes the caller's key, so that nobody can collect another person's tokens by sending them a link."""
+        """Store the app's tokens. This needs a key, so that nobody gets another's tokens by sending them a link."""
         app, owner = self._remote(caller, name), caller.owner
-        with _refusing():
+        with _failures_as_refusals():
             self.apps.finish_sign_in(app.url, self.app_tools.sign_in(owner, app), callback_url)
         self.store.write(
-            Put(layout.pack(sign_in_mark(owner, name), app.url)),
+            Put(layout.pack(sign_in_address(owner, name), app.url)),
             Delete(layout.app_credential(owner.org, name, owner.user)),
             self.audit.record(owner, "app.login", name),
         )
@@ -69,7 +69,7 @@ class AppAccess:
     def _remote(self, caller: Caller, name: str) -> App:
         app = self.app_tools.registered(caller.owner.org, name)
         if app.program:
-            raise Refusal("conflict", "This app is a local command, which gets its secrets from the operator.")
+            raise Refusal("conflict", "This app is a local command, so only the operator can set its secrets.")
         return app
 
     def _summary(self, caller: Caller, app: App) -> AppSummary:
@@ -77,7 +77,7 @@ class AppAccess:
 
 
 @contextmanager
-def _refusing() -> Iterator[None]:
+def _failures_as_refusals() -> Iterator[None]:
     try:
         yield
     except CheckFailed as failed:

@@ -35,12 +35,12 @@ def app_summary(app: App, own: OwnAccess, for_admin: bool) -> AppSummary:
         "sharedCredential": app.shared_credential,
         "readOnlyTools": list(app.read_only_tools),
         "credential": own.credential,
-        "signedIn": own.signed_in_at == app.url,
+        "signedIn": own.signed_in_url == app.url,
     }
 
 
 def replacement_impact(old: App | None, new: App) -> Impact:
-    """The dry run of registering `new` under a name that `old` may have. No watch ends, but settings can be lost."""
+    """The dry run of registering `new` in place of `old`, if there is one. No watch ends, but settings can be lost."""
     return {"dryRun": True, "ends": [], "losses": list(_losses(old, new)) if old else [], "warnings": []}
 
 
@@ -102,7 +102,7 @@ class AppRegistry:
         change = Delete(layout.app(org, name))
         if dry_run:
             return self.changes.dry_run(org, change)
-        # People's tokens go first, so that a crash cannot leave them behind.
+        # Remove people's tokens first, so that a crash cannot leave them behind.
         self.store.retire(app_partition(org, name), int(self.clock()))
         self.changes.apply(org, change, self.audit.record(caller.owner, "app.delete", name))
         return {"deleted": name}

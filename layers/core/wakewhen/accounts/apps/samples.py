@@ -29,7 +29,7 @@ def sample_of(result: bytes) -> Json:
 
 @dataclass(frozen=True)
 class Samples:
-    """Each person is shown only the results of their own calls."""
+    """Stores a sample for each person and tool, so that people see only the results of their own calls."""
 
     store: Store
     clock: Clock
@@ -39,7 +39,7 @@ class Samples:
         self.store.write(Put(layout.pack(address, sample, self.clock() + SAMPLE_KEPT)), sync=False)
 
     def of(self, user: Owner, app: str) -> dict[str, Json]:
-        """By tool."""
+        """A user's samples from one app, by tool name."""
         prefix, now = f"sample#{user.user}#", self.clock()
         items = [item for item in self.store.query(app_partition(user.org, app), prefix) if layout.is_kept(item, now)]
         return {item.address.name.removeprefix(prefix): msgspec.json.decode(item.body) for item in items}

@@ -1,4 +1,4 @@
-"""An app's secrets, kept under the vault: its command or OAuth client, and each person's tokens."""
+"""An app's encrypted secrets: its command or OAuth client, and each person's tokens."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -16,7 +16,7 @@ Setting = TypeVar("Setting")
 
 
 def app_partition(org: str, app: str) -> str:
-    """Holds people's tokens and result samples. On AWS a check may write here, unlike where keys and policies lie."""
+    """The partition of people's tokens and samples. On AWS a check may write to it, but not to keys or policies."""
     return f"t#{org}#{app}"
 
 

@@ -19,8 +19,8 @@ from wakewhen.rules.invisible import cleaned
 
 SEARCH_SECONDS = 10
 DESCRIPTION_BYTES = 1000
-UNMARKED_NAMED = 50
-WRAPPED_TEXT = 'It gives {"result": "<text>"}. If that text is JSON, read it with JSON.parse(reply.result).'
+MAX_UNMARKED_NAMES = 50
+WRAPPED_RESULT_NOTE = 'It gives {"result": "<text>"}. If that text is JSON, read it with JSON.parse(reply.result).'
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _describe(app: App, tool: AppTool, samples: dict[str, Json]) -> ToolSummary:
         summary["sampleResult"] = samples[tool.name]
     match tool.output_schema:
         case {"properties": {"result": {"type": "string"}, **others}} if not others:
-            summary["resultNote"] = WRAPPED_TEXT
+            summary["resultNote"] = WRAPPED_RESULT_NOTE
     return summary
 
 
@@ -105,7 +105,7 @@ def _unmarked(tools: list[ToolSummary]) -> list[UnmarkedTools]:
     return [
         {
             "app": app,
-            "tools": found[:UNMARKED_NAMED],
+            "tools": found[:MAX_UNMARKED_NAMES],
             "remedy": "The app does not mark these read-only, so scripts may not call them. If one only reads, an "
             f"admin can add it to the app's readOnlyTools: wakewhen apps allow {app} TOOL",
         }

@@ -1,4 +1,4 @@
-"""Reaching an organisation's apps as one of its users, and knowing which tools they have."""
+"""Connecting to an organisation's apps as one of its users, and caching their lists of tools."""
 
 import threading
 from contextlib import AbstractContextManager
@@ -16,14 +16,14 @@ from wakewhen.storage import layout
 from wakewhen.storage.items import Address
 from wakewhen.storage.store import Store
 
-LIST_KEPT = 60
-LISTS_KEPT = 256
+TOOL_LIST_SECONDS = 60
+MAX_TOOL_LISTS = 256
 
 
 class AppEndpoint(NamedTuple):
-    """Where an app is, and how one user gets in."""
+    """Where an app is, and how one user authenticates to it."""
 
-    place: str
+    location: str
     """Its URL, or for a stdio server, the name of its process."""
     access: Secret | SignIn | Command | None
 
@@ -32,7 +32,7 @@ class OwnAccess(NamedTuple):
     """What a user has set up for an app. Setting up either removes the other."""
 
     credential: str | None
-    signed_in_at: str | None
+    signed_in_url: str | None
     """The app's URL when they signed in."""
 
 
@@ -44,8 +44,8 @@ def is_read_only(app: App, tool: AppTool) -> bool:
     return tool.read_only or tool.name in app.read_only_tools
 
 
-def sign_in_mark(user: Owner, app: str) -> Address:
-    """The record that says that a user calls this app with OAuth tokens."""
+def sign_in_address(user: Owner, app: str) -> Address:
+    """The address of the record that a user has signed in to this app by OAuth."""
     return Address(app_partition(user.org, app), f"user#{user.user}")
 
 
@@ -81,7 +81,7 @@ class AppTools:
 
     def own_access(self, user: Owner, app: App) -> OwnAccess:
         items = self._store.get_many(
-            [layout.app_credential(user.org, app.name, user.user), sign_in_mark(user, app.name)]
+            [layout.app_credential(user.org, app.name, user.user), sign_in_address(user, app.name)]
         )
         now = self._clock()
         return OwnAccess(*(layout.unpack(item, str) if item and layout.is_kept(item, now) else None for item in items))
@@ -92,29 +92,35 @@ class AppTools:
         return SignIn(user.user, SealedTokens(self._store, self._clock, self._vault, user.org, app.name), client)
 
     def endpoint(self, user: Owner, app: App) -> AppEndpoint:
-        """A user's own access comes first, even if it has stopped working: the shared one would change who calls."""
+        """How this user reaches the app: by their own sign-in or credential, or else by the shared credential.
+
+        Their own is used even if it has stopped working, because the shared one would call as someone else.
+        """
         if app.sealed_command:
             command = open_setting(self._vault, user.org, app.name, app.sealed_command, Command)
             return AppEndpoint(f"{user.org}/{app.name}", command)
         own = self.own_access(user, app)
-        if own.signed_in_at:
+        if own.signed_in_url:
             return AppEndpoint(app.url, self.sign_in(user, app))
         urn = own.credential or app.shared_credential
-        return AppEndpoint(app.url, self._keyring.open(user, urn, app.url, lent=not own.credential) if urn else None)
+        secret = self._keyring.open(user, urn, app.url, shared_by_app=not own.credential) if urn else None
+        return AppEndpoint(app.url, secret)
 
     def connect(self, endpoint: AppEndpoint, seconds: float) -> AbstractContextManager[AppSession]:
         if isinstance(endpoint.access, Command):
-            return self._apps.launch(endpoint.place, endpoint.access, seconds)
-        return self._apps.connect(endpoint.place, endpoint.access, seconds)
+            return self._apps.launch(endpoint.location, endpoint.access, seconds)
+        return self._apps.connect(endpoint.location, endpoint.access, seconds)
 
     def recent_tools(self, endpoint: AppEndpoint) -> dict[str, AppTool]:
+        """The cached tools by name, or none if the cache is stale."""
         listed_at, tools = self._lists.get(endpoint, (0.0, {}))
-        return tools if 0 <= self._clock() - listed_at < LIST_KEPT else {}
+        return tools if 0 <= self._clock() - listed_at < TOOL_LIST_SECONDS else {}
 
     def tools(self, endpoint: AppEndpoint, session: AppSession) -> dict[str, AppTool]:
+        """Ask the app for its tools, and cache them."""
         tools = {tool.name: tool for tool in session.tools()}
         with self._lock:
-            if len(self._lists) >= LISTS_KEPT:
+            if len(self._lists) >= MAX_TOOL_LISTS:
                 self._lists.clear()
             self._lists[endpoint] = (self._clock(), tools)
         return tools

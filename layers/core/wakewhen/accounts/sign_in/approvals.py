@@ -31,7 +31,7 @@ class AccessRequest(Struct, frozen=True):
 
 
 class Approval(Struct, frozen=True):
-    """What an authorization code stands for."""
+    """The approved request that is stored under an authorization code."""
 
     request: AccessRequest
     approver: Owner
@@ -50,7 +50,7 @@ class Approvals:
         return f"{request.issuer}/console#/authorize/{request_id}"
 
     def show(self, caller: Caller, request_id: str) -> AuthorizationSummary:
-        request = self._waiting(caller, request_id).record
+        request = self._find_unanswered(caller, request_id).record
         return {
             "client": request.client.summary(),
             "app": request.app,
@@ -59,23 +59,25 @@ class Approvals:
         }
 
     def approve(self, caller: Caller, request_id: str) -> AuthorizationAnswer:
-        ticket, code = self._waiting(caller, request_id), new_secret("wkg")
+        ticket, code = self._find_unanswered(caller, request_id), new_secret("wkg")
         approval = self.tickets.put("code", code, Approval(ticket.record, caller.owner), CODE_SECONDS)
         return self._answer(ticket, {"code": code}, approval)
 
     def deny(self, caller: Caller, request_id: str) -> AuthorizationAnswer:
-        return self._answer(self._waiting(caller, request_id), {"error": "access_denied"})
+        return self._answer(self._find_unanswered(caller, request_id), {"error": "access_denied"})
 
-    def _waiting(self, caller: Caller, request_id: str) -> Ticket[AccessRequest]:
+    def _find_unanswered(self, caller: Caller, request_id: str) -> Ticket[AccessRequest]:
         self.audit.require_person(caller, "grant.approve")
         ticket = self.tickets.find("request", request_id, AccessRequest)
         if ticket is None:
             raise _gone()
         return ticket
 
-    def _answer(self, ticket: Ticket[AccessRequest], outcome: dict[str, str], *along: Change) -> AuthorizationAnswer:
+    def _answer(
+        self, ticket: Ticket[AccessRequest], outcome: dict[str, str], *other_changes: Change
+    ) -> AuthorizationAnswer:
         try:
-            self.store.write(ticket.used_up(), *along)
+            self.store.write(ticket.used_up(), *other_changes)
         except Conflict:
             raise _gone() from None
         request = ticket.record

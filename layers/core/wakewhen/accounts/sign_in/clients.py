@@ -1,6 +1,6 @@
 """The OAuth clients that may ask for access: those that registered here, and those that publish a metadata document.
 
-Anyone can bring one without a key, so their number and size are limited.
+Adding one needs no key, so their rate and size are limited.
 """
 
 import re
@@ -23,7 +23,7 @@ from wakewhen.storage.store import Store
 
 CLIENT_BYTES = 8 * KB
 PER_MINUTE = 120
-"""Of each of registrations, fetched documents and requests for access, for the whole service."""
+"""The whole service's limit on registrations. Document fetches and requests for access each have the same."""
 UNAPPROVED_SECONDS = 7 * DAY
 APPROVED_SECONDS = 365 * DAY
 DOCUMENT_SECONDS = HOUR
@@ -52,7 +52,10 @@ def redirect_problem(uri: str) -> str | None:
 
 
 def app_name(client: ClientApp, redirect_uri: str) -> str:
-    """The name under which policies know a client: a host if one vouches for it, else its own name without dots."""
+    """The client's name in policies: the host of its metadata document or https redirect, or else its own name.
+
+    Its own name loses any dots, so that it cannot pass for a host.
+    """
     parts = urlsplit(redirect_uri)
     host = client.published_by or (parts.hostname if parts.scheme == "https" else None)
     name = re.sub(r"[^a-z0-9.]+", "-", host) if host else re.sub(r"[^a-z0-9]+", "-", client.name.lower())
@@ -61,7 +64,7 @@ def app_name(client: ClientApp, redirect_uri: str) -> str:
 
 @dataclass(frozen=True)
 class OAuthClients:
-    """A client's metadata is JSON, which the SDK reads. It is sealed, because it may hold the client's secret."""
+    """Stores each client's metadata, as JSON for the SDK. It is encrypted, because it may hold the client's secret."""
 
     store: Store
     clock: Clock
@@ -79,8 +82,8 @@ class OAuthClients:
         self.limit_rate("registrations")
         self._save(client_id, metadata, UNAPPROVED_SECONDS)
 
-    def keep(self, client_id: str) -> None:
-        """Prolong the record of a client that is being issued tokens."""
+    def prolong(self, client_id: str) -> None:
+        """Keep a client's record for another year. This is done whenever it is issued tokens."""
         if ticket := self.tickets.find("client", client_id, _ClientRecord):
             self.store.write(self.tickets.put("client", client_id, ticket.record, APPROVED_SECONDS))
 
@@ -106,10 +109,12 @@ class OAuthClients:
             page = self.web.fetch(Fetch(url, {"Accept": "application/json"}, seconds=FETCH_SECONDS))
         except CheckFailed:
             # The reason is left out: it would tell anyone what the service's network holds.
-            raise Refusal("unavailable", "The client's metadata document could not be fetched.") from None
+            message = "The client's metadata document could not be fetched. Check its client_id, and try again."
+            raise Refusal("unavailable", message) from None
         if page.status != 200 or page.url != url or len(page.body) > CLIENT_BYTES:
             message = (
-                f"A client's metadata document must be at its client_id, unredirected, within {CLIENT_BYTES // KB} KB."
+                "A client's metadata document must be served at its client_id, with status 200 and no redirect, "
+                f"and be at most {CLIENT_BYTES // KB} KB."
             )
             raise Refusal("invalid_request", message)
         return page.body

@@ -1,4 +1,4 @@
-"""Grants: the keys of clients that signed in by OAuth. Tokens come and go, while the key and its watches stay."""
+"""Grants: the keys of clients that signed in by OAuth. A grant and its watches outlast its tokens."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from wakewhen.accounts.audit import Audit
 from wakewhen.accounts.callers import Callers
 from wakewhen.accounts.changes import AccessChanges
-from wakewhen.accounts.keys import draft_key, key_summary, live_keys
+from wakewhen.accounts.keys import key_summary, live_keys, new_key_record
 from wakewhen.accounts.records import Bearer, Caller, Grant, Key, Owner
 from wakewhen.accounts.sign_in.approvals import Approval
 from wakewhen.accounts.sign_in.tickets import Tickets, new_secret
@@ -26,8 +26,8 @@ UNUSED_SECONDS = 90 * DAY
 """A grant that is not refreshed for this long is forgotten. No watch lives as long."""
 REUSE_SECONDS = MINUTE
 """A used refresh token works this much longer, for a client that lost the reply or refreshed twice at once."""
-USED_KEPT = 30 * DAY
-"""For this long, a later use of it is noticed."""
+USED_TOKEN_KEPT = 30 * DAY
+"""A used refresh token is remembered this long, so that a replay of it is noticed."""
 
 
 class _RefreshToken(Bearer, frozen=True):
@@ -61,7 +61,7 @@ class Grants:
         request, by = ticket.record.request, approver.owner
         key = replace(
             # Nobody is told this secret: the client has only tokens.
-            draft_key(by.org, by.user, request.app, "member", new_secret("wk"), self.clock()),
+            new_key_record(by.org, by.user, request.app, "member", new_secret("wk"), self.clock()),
             allow=approver.key.allow,
             tools=approver.key.tools,
             grant=Grant(request.client, by.key_id, request.scopes),
@@ -72,8 +72,8 @@ class Grants:
         except Conflict:
             return None
 
-    def holder(self, token: str, refresh: bool) -> Key | None:
-        """The grant to which a refresh token, or else an access token, belongs."""
+    def key_of_token(self, token: str, refresh: bool) -> Key | None:
+        """The grant to which a token belongs. `refresh` says whether it is a refresh token or an access token."""
         ticket = self.tickets.find("refresh" if refresh else "owner", token, Bearer)
         caller = self.callers.for_bearer(ticket.record) if ticket else None
         return caller.key if caller and caller.key.grant else None
@@ -89,7 +89,7 @@ class Grants:
             try:
                 if used_at is None or now - used_at <= REUSE_SECONDS:
                     used = replace(ticket.record, used_at=used_at or now)
-                    return self._issue(key, item.stamp, self.tickets.put("refresh", token, used, USED_KEPT))
+                    return self._issue(key, item.stamp, self.tickets.put("refresh", token, used, USED_TOKEN_KEPT))
                 self._end_tokens(key, item)
             except Conflict:
                 continue
@@ -118,17 +118,17 @@ class Grants:
         return [key for key in keys if key.grant and (caller.is_admin or key.owner.user == caller.owner.user)]
 
     def _end_tokens(self, key: Key, item: Item) -> None:
-        """End all of a grant's tokens, but not its watches. Two parties hold its tokens, and one may be a thief."""
+        """End all of a grant's tokens, but not its watches. A replayed refresh token may have been stolen."""
         ended = layout.pack(item.address, replace(key, secret_hash=hash_secret(new_secret("wk"))), item.ttl)
         record = self.audit.record(key.owner, "grant.refresh", denial="A used refresh token was sent again.")
         self.store.write(Put(ended, item.stamp), record)
 
-    def _issue(self, key: Key, expect: str, *along: Change) -> TokenPair:
+    def _issue(self, key: Key, expect: str, *other_changes: Change) -> TokenPair:
         tokens, bearer = TokenPair(new_secret("wka"), new_secret("wkr")), Bearer.of(key)
         self.store.write(
             Put(layout.pack(layout.key(key.owner.org, key.owner.key_id), key, self.clock() + UNUSED_SECONDS), expect),
             self.tickets.put("owner", tokens.access, bearer, ACCESS_SECONDS),
             self.tickets.put("refresh", tokens.refresh, bearer, UNUSED_SECONDS),
-            *along,
+            *other_changes,
         )
         return tokens

@@ -27,9 +27,8 @@ class Sessions:
 
     def link(self, caller: Caller, base_url: str) -> SignInLink:
         if caller.key.grant:
-            raise self.audit.deny(
-                caller.owner, "console.link", "A client that signed in by OAuth gets no console link."
-            )
+            denial = "A client that signed in by OAuth cannot make a console link. Use a key of your own."
+            raise self.audit.deny(caller.owner, "console.link", denial)
         code = new_secret("wkc")
         self.store.write(self.tickets.put("sign-in", code, Bearer.of(caller.key), CODE_SECONDS))
         return {"url": f"{base_url}/console#code={code}", "expiresAt": iso(self.clock() + CODE_SECONDS)}
@@ -38,7 +37,7 @@ class Sessions:
         ticket = self.tickets.find("sign-in", code, Bearer)
         caller = self.callers.for_bearer(ticket.record) if ticket else None
         if ticket is None or caller is None:
-            raise _spent()
+            raise _link_not_valid()
         token = new_secret("wks")
         try:
             self.store.write(
@@ -47,11 +46,11 @@ class Sessions:
                 self.audit.record(caller.owner, "console.sign_in"),
             )
         except Conflict:
-            raise _spent() from None
+            raise _link_not_valid() from None
         return {"key": token, "expiresAt": iso(self.clock() + SESSION_SECONDS)}
 
 
-def _spent() -> Refusal:
+def _link_not_valid() -> Refusal:
     return Refusal(
         "unauthenticated", "This sign-in link has been used or has expired. `wakewhen console` gives another."
     )

@@ -12,7 +12,7 @@ from wakewhen.storage.store import Store
 
 Record = TypeVar("Record")
 Purpose: TypeAlias = Literal["owner", "refresh", "code", "request", "client", "sign-in"]
-"""A ticket for `owner` lies where a key's does, so its secret is taken as a bearer token."""
+"""An `owner` ticket is stored where authentication looks for a key, so its secret works as a bearer token."""
 
 
 class Ticket(NamedTuple, Generic[Record]):
@@ -20,7 +20,7 @@ class Ticket(NamedTuple, Generic[Record]):
     item: Item
 
     def used_up(self) -> Delete:
-        """A change that fails if another request has used the ticket first."""
+        """The ticket's deletion, which fails if another request has used the ticket first."""
         return Delete(self.item.address, self.item.stamp)
 
 

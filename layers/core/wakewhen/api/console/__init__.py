@@ -1,4 +1,4 @@
-"""The console's files. It is a client of the public API, with no rights of its own."""
+"""Serves the console's files. The console is a client of the public API, with no rights of its own."""
 
 import hashlib
 from functools import cache

@@ -18,22 +18,22 @@ import { codeIn, showSignIn, signIn } from "./views/sign-in.js";
 import { showEdit, showNew } from "./views/watch-form/load.js";
 import { showWatch } from "./views/watch.js";
 
-// For the address `#/place/name?query`, the view's `show(root, {name, query, signal})` fills `root`. The signal is
-// aborted when the user leaves. A view with a `label` has a tab, and an `open` one needs no key.
+// For the address `#/slug/name?query`, the view's `show(root, {name, query, signal})` fills `root`. The signal is
+// aborted when the user leaves. A view with a `label` has a tab, and a public one needs no key.
 const VIEWS = {
   "": { show: showHome, label: "Watches" },
   new: { show: showNew, tab: "" },
   edit: { show: showEdit, tab: "" },
-  watch: { show: showWatch, tab: "", open: true },
-  events: { show: showEvents, label: "Events", open: true },
+  watch: { show: showWatch, tab: "", isPublic: true },
+  events: { show: showEvents, label: "Events", isPublic: true },
   destinations: { show: showDestinations, label: "Destinations" },
   credentials: { show: showCredentials, label: "Credentials" },
   apps: { show: showApps, label: "Apps" },
   grants: { show: showGrants, label: "Grants" },
   authorize: { show: showAuthorization, tab: "grants" },
-  keys: { show: showKeys, label: "Keys", admins: true },
-  policies: { show: showPolicies, label: "Policies", admins: true },
-  audit: { show: showAudit, label: "Audit", admins: true },
+  keys: { show: showKeys, label: "Keys", isForAdmins: true },
+  policies: { show: showPolicies, label: "Policies", isForAdmins: true },
+  audit: { show: showAudit, label: "Audit", isForAdmins: true },
 };
 
 const main = document.querySelector("main");
@@ -65,11 +65,11 @@ async function identify(signal) {
 
 function drawHeader(current) {
   const { identity } = session;
-  const tab = (place, label) => el("a", { href: `#/${place}`, "aria-current": place === current && "page" }, label);
-  const tabs = Object.entries(VIEWS).filter(([, view]) => view.label && (isAdmin() || !view.admins));
+  const tab = (slug, label) => el("a", { href: `#/${slug}`, "aria-current": slug === current && "page" }, label);
+  const tabs = Object.entries(VIEWS).filter(([, view]) => view.label && (isAdmin() || !view.isForAdmins));
   fill(
     document.querySelector("nav"),
-    identity ? tabs.map(([place, view]) => tab(place, view.label)) : [tab("", "Sign in"), tab("events", "Events")],
+    identity ? tabs.map(([slug, view]) => tab(slug, view.label)) : [tab("", "Sign in"), tab("events", "Events")],
   );
   const leave = () => {
     signOut();
@@ -89,13 +89,13 @@ async function show() {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   const [route, query] = location.hash.split("?");
   const [, asked = "", name = ""] = route.split("/");
-  const place = Object.hasOwn(VIEWS, asked) ? asked : "";
-  const view = VIEWS[place];
+  const slug = Object.hasOwn(VIEWS, asked) ? asked : "";
+  const view = VIEWS[slug];
   const root = el("div.view");
   main.ariaBusy = "true";
   try {
     await identify(signal);
-    const isAllowed = session.identity || view.open;
+    const isAllowed = session.identity || view.isPublic;
     remember("wanted", isAllowed ? null : `#/${location.hash.slice(2)}`);
     await (isAllowed ? view.show : showSignIn)(root, { name, query: new URLSearchParams(query), signal });
   } catch (error) {
@@ -105,7 +105,7 @@ async function show() {
     fill(root, heading(view.label ?? "Something went wrong", "", retry), callout("bad", error.message));
   }
   if (signal.aborted) return;
-  drawHeader(session.identity ? (view.tab ?? place) : view.open ? "events" : "");
+  drawHeader(session.identity ? (view.tab ?? slug) : view.isPublic ? "events" : "");
   fill(main, root);
   main.ariaBusy = null;
   scrollTo(0, 0);

@@ -30,7 +30,7 @@ class WaitArguments(TimedArguments):
     )
 
     @model_validator(mode="after")
-    def _names_watches(self) -> Self:
+    def _has_monitor_or_monitors(self) -> Self:
         if (self.monitor is None) == (self.monitors is None) or (self.monitors and self.after):
             raise mistake("give either monitor (a secret, jobId or name) and after, or monitors", "monitor")
         return self

@@ -9,7 +9,7 @@ from wakewhen.model.errors import Refusal
 from wakewhen.model.replies import WatchSummary
 from wakewhen.model.values import Json
 
-IN_A_ROW = (
+ROW_FIELDS = (
     *("jobId", "kind", "name", "status", "reason", "pageUrl", "triggers", "lastTriggeredAt"),
     *("lastError", "webhookError", "warnings", "overdue"),
 )
@@ -29,16 +29,16 @@ def list_or_show(context: Context, arguments: ListArguments, kind: Kind) -> dict
 
 
 def _row(context: Context, watch: WatchSummary) -> dict[str, Json]:
-    row: dict[str, Json] = {field: value for field in IN_A_ROW if (value := watch.get(field))}
+    row: dict[str, Json] = {field: value for field in ROW_FIELDS if (value := watch.get(field))}
     if watch["source"] != watch["kind"]:
         row["source"] = watch["source"]
     if watch["source"] in ("script", "tool"):
-        # These may be paced, so the interval can differ from the one that was asked for.
+        # These are slowed to fit the daily quota of tool calls, so the interval can be longer than was asked for.
         row["intervalSeconds"] = watch["intervalSeconds"]
     if watch["user"] != context.caller.owner.user:
         row["user"] = watch["user"]
     elif watch["source"] != "script":
-        # The watch may have been forgotten since it was listed.
+        # The watch may have been removed since it was listed.
         with suppress(Refusal):
             readings = context.service.details.get(context.caller, watch["ref"]).get("readings", [])
             row["conditions"] = {reading["id"]: reading["description"] for reading in readings}

@@ -15,8 +15,8 @@ from wakewhen.model.requests import Request
 from wakewhen.model.values import Json
 
 Arguments = TypeVar("Arguments", bound=Request)
-Effect = Literal["reads", "looks", "starts", "changes", "ends"]
-"""A tool that `reads` sees only this service's records. One that `looks` also sees outside content."""
+Effect = Literal["reads_records", "reads_outside", "starts", "changes", "ends"]
+"""What a tool does, which decides its annotations. `reads_records` sees only this service's own records."""
 
 
 @dataclass(frozen=True)
@@ -29,18 +29,18 @@ class Tool:
     serve: Callable[[Context, Any], Any]
     """A coroutine function if the tool waits. Any other runs in a thread."""
     hidden: tuple[str, ...]
-    """Fields of the model that are left out of the schema."""
+    """Arguments that are accepted, but left out of the schema."""
     brief: tuple[str, ...]
-    """Fields of which only the type is given, because another tool describes them."""
+    """Arguments for which the schema gives only the type, because another tool describes them."""
 
     @cached_property
     def listing(self) -> types.Tool:
-        read_only = self.effect in ("reads", "looks")
+        read_only = self.effect in ("reads_records", "reads_outside")
         annotations = types.ToolAnnotations(
             read_only_hint=read_only,
             destructive_hint=None if read_only else self.effect != "starts",
             idempotent_hint=True if self.effect == "ends" else None,
-            open_world_hint=self.effect in ("looks", "starts", "changes"),
+            open_world_hint=self.effect in ("reads_outside", "starts", "changes"),
         )
         return types.Tool(
             name=self.name,
@@ -51,11 +51,11 @@ class Tool:
         )
 
     def _input_schema(self) -> dict[str, Json]:
-        """The models' own schema, without what a model would pay for on every turn and not need."""
+        """The arguments' JSON Schema, shortened because it costs an agent tokens on every turn."""
         models = get_args(self.takes) or (self.takes,)
         schemas = [model.model_json_schema() for model in models]
         fields = {
-            name: _lean(field, schema.get("$defs", {}), name in self.brief)
+            name: _simplify(field, schema.get("$defs", {}), name in self.brief)
             for schema in schemas
             for name, field in schema["properties"].items()
             if name not in self.hidden
@@ -67,7 +67,7 @@ class Tool:
 def tool(
     title: str, effect: Effect, hidden: tuple[str, ...] = (), brief: tuple[str, ...] = ()
 ) -> Callable[[Callable[[Context, Arguments], object]], Tool]:
-    """Make a tool of a function. Its name, its docstring and its `arguments` model are what clients see."""
+    """Make a tool of a function. Clients see its name, its docstring and the schema of its `arguments`."""
 
     def make(serve: Callable[[Context, Arguments], object]) -> Tool:
         description = " ".join((serve.__doc__ or "").split())
@@ -77,31 +77,33 @@ def tool(
     return make
 
 
-def _lean(schema: dict[str, Json], definitions: dict[str, Json], brief: bool) -> dict[str, Json]:
-    """References are written out and null is left out, since several clients understand neither."""
+def _simplify(schema: dict[str, Json], definitions: dict[str, Json], brief: bool) -> dict[str, Json]:
+    """Keep only a schema's useful keywords. Inline references and drop null, which several clients cannot read."""
     schema = dict(schema)
     if "$ref" in schema:
-        return _lean({**definitions[schema.pop("$ref").rpartition("/")[2]], **schema}, definitions, brief)
+        return _simplify({**definitions[schema.pop("$ref").rpartition("/")[2]], **schema}, definitions, brief)
     if "const" in schema:
         schema["enum"] = [schema["const"]]
     if "anyOf" in schema:
         options = [option for option in schema.pop("anyOf") if option != {"type": "null"}]
         if len(options) == 1:
-            return _lean({**options[0], **schema}, definitions, brief)
-        choices = [_lean(option, definitions, brief=False) for option in options]
+            return _simplify({**options[0], **schema}, definitions, brief)
+        choices = [_simplify(option, definitions, brief=False) for option in options]
         if all("enum" in choice for choice in choices):
             schema.update(type="string", enum=[value for choice in choices for value in choice["enum"]])
         else:
-            # Such as `"auto" | bool`. The default is had by leaving the field out, so only the other type is given.
+            # For a type such as `"auto" | bool`, offer only the bool. Leaving the field out gives "auto".
             schema = {**next(choice for choice in choices if "enum" not in choice), **schema, "default": None}
     if brief:
         items = {"items": {"type": "object"}} if schema.get("type") == "array" else {}
         return {"type": schema["type"], **items}
     kept = ("type", "enum", "required", "description", "default", "maximum")
-    lean = {word: schema[word] for word in kept if schema.get(word) not in (None, "", 0, LAST_SEQ)}
+    simple = {word: schema[word] for word in kept if schema.get(word) not in (None, "", 0, LAST_SEQ)}
     if "properties" in schema:
-        lean["properties"] = {name: _lean(field, definitions, brief) for name, field in schema["properties"].items()}
+        simple["properties"] = {
+            name: _simplify(field, definitions, brief) for name, field in schema["properties"].items()
+        }
     for word in ("items", "additionalProperties"):
         if isinstance(schema.get(word), dict):
-            lean[word] = _lean(schema[word], definitions, brief)
-    return lean
+            simple[word] = _simplify(schema[word], definitions, brief)
+    return simple

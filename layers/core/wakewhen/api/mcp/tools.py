@@ -1,4 +1,4 @@
-"""The MCP tools. Each docstring is what a model reads, and pays for, on every turn."""
+"""The MCP tools. Each docstring is sent to the agent on every turn, so keep them short."""
 
 from dataclasses import replace
 
@@ -24,12 +24,12 @@ INSTRUCTIONS = (
     "Instead of polling, start a watch and wait: checks cost no tokens. Use web_poll_start for a URL or a tool, and "
     "monitor_start only for logic. If you have lost track of your watches, list them and read watch_inbox."
 )
-NOT_FOR_PREVIEW = (
+HIDDEN_IN_PREVIEW = (
     *("note", "parentRunId", "webhook", "idempotencyKey", "intervalSeconds", "ttlSeconds", "interval", "ttl"),
     *("schedule", "signature", "notify", "mode", "contentKind", "firePolicy", "cooldownSeconds", "confirmChecks"),
 )
 """A preview accepts these, so that a start request can be tried as it is, but its schema leaves them out."""
-RARE_FOR_CHANNELS = (
+HIDDEN_IN_CHANNEL_START = (
     *("contentKind", "ignore", "firePolicy", "cooldownSeconds", "confirmChecks", "mode"),
     *("webhook", "notify", "idempotencyKey"),
 )
@@ -40,11 +40,11 @@ RARE_FOR_CHANNELS = (
 def web_poll_start(context: Context, arguments: PageWatchRequest) -> replies.Started:
     """Watch a URL (HTML, JSON, feed, PDF or text; rendered if it needs JavaScript), or a tool's result, and be woken
     when conditions hold. Rather than guess a selector, use watch_preview. A change condition takes the first reading
-    as its baseline. Check firstCheck's values and warnings, then follow next, or else use web_poll_wait."""
+    as its baseline. Check firstCheck's values and warnings. Do what next says; if absent, use web_poll_wait."""
     return with_short_commands(context.service.starter.start(context.caller, arguments, context.base_url))
 
 
-@tool("List page watches", "reads", hidden=("kind",))
+@tool("List page watches", "reads_records", hidden=("kind",))
 def web_poll_list(context: Context, arguments: ListArguments) -> object:
     """List page watches with their conditions, and the credentials that you may name in credentialsNodeUrn."""
     return list_or_show(context, arguments, "page")
@@ -56,7 +56,7 @@ def web_poll_cancel(context: Context, arguments: CancelArguments) -> replies.Sto
     return context.service.actions.cancel(context.caller, arguments.job_id)
 
 
-@tool("Wait for events", "looks")
+@tool("Wait for events", "reads_outside")
 async def web_poll_wait(context: Context, arguments: WaitArguments) -> replies.Waited | replies.WaitedMany:
     """Sleep until a watch or monitor has events after the cursor, or ends. No events means not yet: call again.
     For long waits, run the start reply's wait.curl in the background."""
@@ -72,14 +72,14 @@ def monitor_start(context: Context, arguments: MonitorRequest) -> replies.Starte
     each interval, with only: tools.<app>.<tool>(args) (see search_tools; tools.web.get({url, selector?}) is
     built in; throws ToolError), emit(data) to wake you, state (JSON kept between runs, 8 KB), stop(reason),
     console.log. Compare with state and emit only news; on the first run just record. A run has 200 ms of CPU
-    and 20 calls. Then follow next, or else use monitor_wait."""
+    and 20 calls. Then do what the reply's next says; if absent, use monitor_wait."""
     return with_short_commands(context.service.starter.start(context.caller, arguments, context.base_url))
 
 
 monitor_wait = replace(web_poll_wait, name="monitor_wait")
 
 
-@tool("List monitors", "reads", hidden=("kind", "history"))
+@tool("List monitors", "reads_records", hidden=("kind", "history"))
 def monitor_list(context: Context, arguments: ListArguments) -> object:
     """List monitors, tool watches and channels."""
     return list_or_show(context, arguments, "script")
@@ -91,7 +91,7 @@ def monitor_stop(context: Context, arguments: StopArguments) -> replies.Stopped:
     return context.service.actions.cancel(context.caller, arguments.monitor)
 
 
-@tool("Find tools for a script", "looks")
+@tool("Find tools for a script", "reads_outside")
 def search_tools(context: Context, arguments: SearchRequest) -> replies.ToolList:
     """Find the tools that a monitor's script may call, with their input schemas. notReadOnly names tools that an
     admin must allow first; sampleResult is a result that you got before."""
@@ -100,8 +100,8 @@ def search_tools(context: Context, arguments: SearchRequest) -> replies.ToolList
 
 @tool(
     "Preview a watch",
-    "looks",
-    hidden=("view", *NOT_FOR_PREVIEW),
+    "reads_outside",
+    hidden=("view", *HIDDEN_IN_PREVIEW),
     brief=("graphql", "tool", "conditions", "ignore", "report", "headers"),
 )
 def watch_preview(context: Context, arguments: Preview) -> replies.CheckReport:
@@ -125,7 +125,7 @@ def watch_update(context: Context, arguments: UpdateArguments) -> object:
     return {"pause": actions.pause, "resume": actions.resume, "check": actions.check_now}[arguments.action](caller, ref)
 
 
-@tool("Read the inbox", "looks")
+@tool("Read the inbox", "reads_outside")
 async def watch_inbox(context: Context, arguments: InboxArguments) -> replies.InboxReply:
     """The events of all your watches and monitors. With no arguments: the latest 20, at once, so use it to see what
     you missed. With after: sleep until there are later ones."""
@@ -133,7 +133,7 @@ async def watch_inbox(context: Context, arguments: InboxArguments) -> replies.In
     return await context.service.owner_waits.inbox(context.authenticate, arguments.after, arguments.timeout, only)
 
 
-@tool("Start a channel", "starts", hidden=RARE_FOR_CHANNELS, brief=("conditions", "report"))
+@tool("Start a channel", "starts", hidden=HIDDEN_IN_CHANNEL_START, brief=("conditions", "report"))
 def channel_start(context: Context, arguments: ChannelRequest) -> replies.Started:
     """Get a postUrl for a webhook or a job to POST to. Each post wakes you, or with conditions only
     those that match. Conditions and further options are as in web_poll_start. Then use the monitor tools."""

@@ -1,4 +1,4 @@
-"""Short forms of a start reply's shell commands, since a model pays for every character. /help has the long ones."""
+"""Short forms of a start reply's shell commands, which save an agent tokens. /help has the long ones."""
 
 from wakewhen.model.replies import Started
 
@@ -10,7 +10,7 @@ _CURL = (
 
 
 def with_short_commands(started: Started) -> Started:
-    """`curl` reconnects by itself. The other two end with their connection."""
+    """Replace the reply's wait commands. Only `curl` reconnects: the other two exit when their connection ends."""
     url = started["url"]
     return {
         **started,

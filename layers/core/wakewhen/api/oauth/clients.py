@@ -24,12 +24,12 @@ class KnownClient(OAuthClientInformationFull):
         if not has_document(client_id):
             return client
         if client.client_id != client_id:
-            raise _bad_document("has another client_id than its own address")
+            raise _bad_document("must give its own address as client_id")
         if "none" not in (client.token_endpoint_auth_method or "none", *client.token_endpoint_auth_methods_supported):
             raise _bad_document("must allow the token_endpoint_auth_method none")
         return client.model_copy(update={"token_endpoint_auth_method": "none", "client_secret": None})
 
-    def shown(self) -> ClientApp:
+    def as_client_app(self) -> ClientApp:
         name = "".join(char for char in (self.client_name or "")[:NAME_CHARS] if char.isprintable()).strip()
         host = urlsplit(self.client_id).hostname if has_document(self.client_id) else None
         return ClientApp(self.client_id, name or "Unnamed client", host)
@@ -39,7 +39,7 @@ class KnownClient(OAuthClientInformationFull):
         return requested_scope.split() if requested_scope else None
 
     def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
-        """As the SDK does, but a loopback address may have any port, which RFC 8252 requires for desktop apps."""
+        """Check it as the SDK does, but allow any port on loopback, as RFC 8252 requires for desktop apps."""
         registered = {_without_port(each) for each in self.redirect_uris or () if each.scheme == "http"}
         if redirect_uri is None or _without_port(redirect_uri) not in registered:
             redirect_uri = super().validate_redirect_uri(redirect_uri)

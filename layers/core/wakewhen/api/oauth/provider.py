@@ -57,8 +57,8 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
             raise AuthorizeError("invalid_target", f"This server gives access only to {self._issuer}/mcp.")
         redirect_uri = str(params.redirect_uri)
         request = AccessRequest(
-            client=client.shown(),
-            app=app_name(client.shown(), redirect_uri),
+            client=client.as_client_app(),
+            app=app_name(client.as_client_app(), redirect_uri),
             issuer=self._issuer,
             redirect_uri=redirect_uri,
             redirect_uri_given=params.redirect_uri_provided_explicitly,
@@ -94,11 +94,11 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
     async def exchange_authorization_code(
         self, client: OAuthClientInformationFull, authorization_code: AuthorizationCode
     ) -> OAuthToken:
-        await asyncio.to_thread(self._clients.keep, client.client_id)
+        await asyncio.to_thread(self._clients.prolong, client.client_id)
         return _token_reply(await asyncio.to_thread(self._grants.create, authorization_code.code))
 
     async def load_refresh_token(self, client: OAuthClientInformationFull, refresh_token: str) -> RefreshToken | None:
-        key = await asyncio.to_thread(self._grants.holder, refresh_token, refresh=True)
+        key = await asyncio.to_thread(self._grants.key_of_token, refresh_token, refresh=True)
         if key is None or key.grant is None:
             return None
         return RefreshToken(token=refresh_token, client_id=key.grant.client.client_id, scopes=list(key.grant.scopes))
@@ -106,21 +106,21 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
     async def exchange_refresh_token(
         self, client: OAuthClientInformationFull, refresh_token: RefreshToken, scopes: list[str]
     ) -> OAuthToken:
-        await asyncio.to_thread(self._clients.keep, client.client_id)
+        await asyncio.to_thread(self._clients.prolong, client.client_id)
         return _token_reply(await asyncio.to_thread(self._grants.refresh, refresh_token.token))
 
     async def load_access_token(self, token: str) -> AccessToken | None:
-        key = await asyncio.to_thread(self._grants.holder, token, refresh=False)
+        key = await asyncio.to_thread(self._grants.key_of_token, token, refresh=False)
         if key is None or key.grant is None:
             return None
         return AccessToken(token=token, client_id=key.grant.client.client_id, scopes=list(key.grant.scopes))
 
     async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
-        if key := await asyncio.to_thread(self._grants.holder, token.token, isinstance(token, RefreshToken)):
+        if key := await asyncio.to_thread(self._grants.key_of_token, token.token, isinstance(token, RefreshToken)):
             await asyncio.to_thread(self._grants.revoke, key.owner, key.owner)
 
 
 def _token_reply(tokens: TokenPair | None) -> OAuthToken:
     if tokens is None:
-        raise TokenError("invalid_grant", "This has been used or revoked. Sign in again.")
+        raise TokenError("invalid_grant", "This code or token has been used or revoked. Sign in again.")
     return OAuthToken(access_token=tokens.access, refresh_token=tokens.refresh, expires_in=ACCESS_SECONDS)

@@ -77,7 +77,7 @@ async def _authorize(provider: Provider, issuer: str, request: Request) -> Respo
 
 
 async def _app_callback(base_url: str, request: Request) -> Response:
-    """Hand an app's answer to the console, which finishes the sign-in with the person's key."""
+    """Redirect an app's OAuth callback to the console, which finishes the sign-in with the person's key."""
     url = f"{base_url}{quote(request.scope['path'])}?{request.scope['query_string'].decode('latin-1')}"
     fragment = f"/apps/{quote(request.path_params['app'], safe='')}/callback?{urlencode({'url': url})}"
     return RedirectResponse(f"{base_url}/console#{fragment}", 302, wire.HEADERS)

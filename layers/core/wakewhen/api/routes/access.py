@@ -51,8 +51,8 @@ def list_policies(context: Context) -> replies.PolicyList:
     return context.service.policies.all(context.caller)
 
 
-@router.put("/v1/policies/org", summary="Pin the organisation's allow-list (admins)")
-def pin_org_policy(
+@router.put("/v1/policies/org", summary="Set the organisation's allow-list (admins)")
+def set_org_policy(
     context: Context, body: PolicyRequest, query: Annotated[DryRunQuery, Query()]
 ) -> replies.Policy | replies.Impact:
     return context.service.policies.put(context.caller, "org", None, body.allow, query.dry_run)
@@ -63,8 +63,8 @@ def lift_org_policy(context: Context) -> replies.Policy:
     return context.service.policies.delete(context.caller, "org", None)
 
 
-@router.put("/v1/policies/user/<name>", summary="Pin a user's allow-list (admins)")
-def pin_user_policy(
+@router.put("/v1/policies/user/<name>", summary="Set a user's allow-list (admins)")
+def set_user_policy(
     context: Context, name: str, body: PolicyRequest, query: Annotated[DryRunQuery, Query()]
 ) -> replies.Policy | replies.Impact:
     return context.service.policies.put(context.caller, "user", name, body.allow, query.dry_run)
@@ -75,8 +75,8 @@ def lift_user_policy(context: Context, name: str) -> replies.Policy:
     return context.service.policies.delete(context.caller, "user", name)
 
 
-@router.put("/v1/policies/app/<name>", summary="Pin a client app's allow-list (admins)")
-def pin_app_policy(
+@router.put("/v1/policies/app/<name>", summary="Set a client app's allow-list (admins)")
+def set_app_policy(
     context: Context, name: str, body: PolicyRequest, query: Annotated[DryRunQuery, Query()]
 ) -> replies.Policy | replies.Impact:
     return context.service.policies.put(context.caller, "app", name, body.allow, query.dry_run)

@@ -18,11 +18,11 @@ def list_credentials(context: Context) -> replies.CredentialList:
     return context.service.credentials.all(context.caller)
 
 
-@router.put("/v1/credentials/<urn>", summary="Replace a credential (its maker)")
+@router.put("/v1/credentials/<urn>", summary="Replace a credential (its owner)")
 def replace_credential(context: Context, urn: str, body: CredentialUpdate) -> replies.CredentialSummary:
     return context.service.credentials.replace(context.caller, urn, body)
 
 
-@router.delete("/v1/credentials/<urn>", summary="Delete a credential (its maker, or an admin)")
+@router.delete("/v1/credentials/<urn>", summary="Delete a credential (its owner, or an admin)")
 def delete_credential(context: Context, urn: str) -> replies.Deleted:
     return context.service.credentials.delete(context.caller, urn)

@@ -43,7 +43,7 @@ class RawRequest(NamedTuple):
 
 
 class ApiResolver(HttpResolverLocal):
-    """The base class keeps the current request in a ContextVar. The REST resolver shares it between threads."""
+    """Extends HttpResolverLocal, which is thread-safe. Powertools' REST resolver has one request for all threads."""
 
     def __init__(self, service: Service, threaded: bool) -> None:
         super().__init__()
@@ -59,8 +59,8 @@ class ApiResolver(HttpResolverLocal):
         register = super().route(*arguments, **options)
         status = declared.get("status_code", 200)
         if declared.get("security") == PUBLIC:
-            return lambda handler: register(self._typed(handler, status, lambda: self._service))
-        return lambda handler: register(self._typed(handler, status, self._authenticate))
+            return lambda handler: register(self._wrap(handler, status, lambda: self._service))
+        return lambda handler: register(self._wrap(handler, status, self._authenticate))
 
     def plain_get(self, rule: str, **options: Any) -> Callable[[Handler], Handler]:
         """Declare a public route that reads no store and makes its own response. It needs no thread."""
@@ -79,7 +79,8 @@ class ApiResolver(HttpResolverLocal):
     def _authenticate(self) -> Context:
         return Context.of(self._service, self.current_event.headers.get("authorization"), self.base_url())
 
-    def _typed(self, handler: Handler, status: int, first_argument: Callable[[], object]) -> Handler:
+    def _wrap(self, handler: Handler, status: int, first_argument: Callable[[], object]) -> Handler:
+        """Make a function that parses the current request, calls the handler and replies with its result as JSON."""
         signature = inspect.signature(handler)
         _, *parameters = signature.parameters.values()
         reads_query = any(
@@ -90,17 +91,17 @@ class ApiResolver(HttpResolverLocal):
         def serve(**path: str) -> Response[str]:
             first, event = first_argument(), self.current_event
             if event.query_string_parameters and event.http_method != "GET" and not reads_query:
-                raise Refusal("invalid_request", "This route takes no query. Nothing was changed.")
+                raise Refusal("invalid_request", "This route takes no query, so nothing was changed. Remove the query.")
             inputs = {each.name: self._input(each, path) for each in parameters}
             return json_response(status, handler(first, **inputs))
 
         async def serve_in_thread(**path: str) -> Response[str]:
             return await asyncio.to_thread(serve, **path)
 
-        typed: Any = wraps(handler)(serve_in_thread if self._threaded else serve)
+        wrapped: Any = wraps(handler)(serve_in_thread if self._threaded else serve)
         documented = [each for each in parameters if each.annotation is not RawRequest]
-        typed.__signature__ = signature.replace(parameters=documented)
-        return typed  # type: ignore[no-any-return]
+        wrapped.__signature__ = signature.replace(parameters=documented)
+        return wrapped  # type: ignore[no-any-return]
 
     def _input(self, parameter: inspect.Parameter, path: dict[str, str]) -> object:
         if parameter.name in path:
@@ -122,7 +123,7 @@ class ApiResolver(HttpResolverLocal):
         types = {
             field.alias: get_args(field.annotation) or (field.annotation,) for field in model.model_fields.values()
         }
-        # An empty value stands for a field left out, except that a bare `?dryRun` must not pass for false.
+        # An empty value counts as left out. An empty boolean is kept and refused, or `?dryRun` would make the change.
         given = self.current_event.query_string_parameters.items()
         query: dict[str, Json] = {
             name: text for name, text in given if text or name not in types or bool in types[name]

@@ -13,7 +13,7 @@ from wakewhen.model import replies
 router = new_router()
 
 
-@router.post("/v1/sign-in-links", summary="Make a link that signs this key in to the console once", status_code=201)
+@router.post("/v1/sign-in-links", summary="Make a single-use link that signs in to the console", status_code=201)
 def create_sign_in_link(context: Context) -> replies.SignInLink:
     return context.service.sessions.link(context.caller, context.base_url)
 
@@ -33,7 +33,7 @@ def approve_authorization(context: Context, request: str) -> replies.Authorizati
     return context.service.approvals.approve(context.caller, request)
 
 
-@router.post("/v1/authorizations/<request>/deny", summary="Turn an OAuth client away")
+@router.post("/v1/authorizations/<request>/deny", summary="Deny an OAuth client's request")
 def deny_authorization(context: Context, request: str) -> replies.AuthorizationAnswer:
     return context.service.approvals.deny(context.caller, request)
 

@@ -22,12 +22,12 @@ Start = TypeVar("Start", bound=StartRequest)
 
 @router.post("/v1/watches", summary="Start a page watch", status_code=201)
 def start_watch(context: Context, body: PageWatchRequest, idempotency_key: IdempotencyKey = None) -> replies.Started:
-    return context.service.starter.start(context.caller, with_key(body, idempotency_key), context.base_url)
+    return context.service.starter.start(context.caller, with_idempotency_key(body, idempotency_key), context.base_url)
 
 
 @router.post("/v1/monitors", summary="Start a monitor", status_code=201)
 def start_monitor(context: Context, body: MonitorRequest, idempotency_key: IdempotencyKey = None) -> replies.Started:
-    return context.service.starter.start(context.caller, with_key(body, idempotency_key), context.base_url)
+    return context.service.starter.start(context.caller, with_idempotency_key(body, idempotency_key), context.base_url)
 
 
 @router.post("/v1/preview", summary="Check once and store nothing")
@@ -90,7 +90,7 @@ def rotate_watch(context: Context, ref: str) -> replies.Started:
     return context.service.actions.rotate(context.caller, ref, context.base_url)
 
 
-def with_key(body: Start, header: str | None) -> Start:
+def with_idempotency_key(body: Start, header: str | None) -> Start:
     """The request, with the Idempotency-Key header as its `idempotencyKey`."""
     if header is None:
         return body

@@ -153,7 +153,7 @@ class AppSummary(TypedDict):
 
 class AppLogin(TypedDict):
     url: str
-    """Where the person approves."""
+    """The app's sign-in page, to be opened in a browser."""
 
 
 class AppList(TypedDict):

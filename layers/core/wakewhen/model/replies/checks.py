@@ -24,12 +24,12 @@ class ReportWarning(TypedDict):
 
 
 class LeftOut(TypedDict):
-    """Text of one kind in which `content_changed` does not look for changes."""
+    """One kind of text that `content_changed` ignores."""
 
     reason: LeftOutReason
     lines: int
     text: str
-    """How it starts."""
+    """The start of that text."""
 
 
 class ConditionReport(ConditionSample, TypedDict):

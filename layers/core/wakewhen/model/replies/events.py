@@ -41,7 +41,7 @@ class Waited(TypedDict):
     events: list[Event]
     cursor: int
     status: Status
-    """`active` or `paused` until the reply that holds the last event."""
+    """It stays `active` or `paused` until the reply that holds an ended watch's last event."""
     reason: str | None
     missed: NotRequired[int]
 

@@ -24,7 +24,7 @@ class Started(TypedDict):
     wait: WaitCommands
     status: Status
     intervalSeconds: int
-    """The real interval, which is longer than the one asked for if a monitor is paced."""
+    """The real interval. It is longer than was asked for if the watch is slowed to fit the quota of tool calls."""
     expiresAt: str
     pageUrl: NotRequired[str]
     firstCheck: NotRequired[CheckReport]
@@ -76,7 +76,7 @@ class WatchSummary(TypedDict):
 
 
 class WatchDetail(WatchSummary):
-    """The further fields are for the owner alone."""
+    """A watch's summary. Only its owner is given `definition`, `readings` and `quiet`."""
 
     definition: NotRequired[dict[str, Json]]
     """The start request that would make this watch, without secrets."""

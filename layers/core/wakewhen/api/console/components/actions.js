@@ -10,7 +10,7 @@ import { isLive } from "./health.js";
 import { checkReport } from "./report.js";
 
 /** How long a watch can live, by its `kind`. */
-export const LONGEST_DAYS = { page: 30, script: 7 };
+const LONGEST_DAYS = { page: 30, script: 7 };
 const ALREADY_ENDED = { done: "had already fired and ended", expired: "had already expired" };
 
 /** The actions that are under way, each with its watch's ref. */
@@ -25,7 +25,7 @@ export const post = (watch, action, body) => call("POST", path`v1/watches/${watc
 export function lifetimeIn(given, kind) {
   const [seconds, days] = [secondsOf(given, "ttlSeconds"), LONGEST_DAYS[kind]];
   if (seconds > days * UNITS.days) {
-    throw invalid("ttlSeconds", `The most is ${days} days. To watch for longer, renew it before it ends.`);
+    throw invalid("ttlSeconds", `The limit is ${days} days. To watch for longer, renew it before it ends.`);
   }
   return seconds;
 }
@@ -46,7 +46,7 @@ async function resume(watch) {
 
 async function renew(watch) {
   const [left, days] = [secondsUntil(watch.expiresAt), LONGEST_DAYS[watch.kind]];
-  const hint = `From now, in place of the ${duration(left, 2)} that it has. At most ${days} days.`;
+  const hint = `Counted from now. It replaces the ${duration(left, 2)} that is left. At most ${days} days.`;
   const shorten = checkbox("Shorten it", "shorten");
   shorten.hidden = true;
   const renewed = await ask({

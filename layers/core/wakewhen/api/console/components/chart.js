@@ -58,12 +58,12 @@ function chart({ name, points, triggers = [], threshold, end = 0 }) {
   );
 }
 
-/** One condition's readings as numbers. Of a path's several values, it takes the one nearest to firing. */
+/** A reading as a number, or NaN. If a path gave several values, it takes the one nearest to firing. */
 function numberOf(reading, { op, decimal }) {
   if (typeof reading === "string" && reading.length > LONGEST_NUMBER_TEXT) return NaN;
   if (!Array.isArray(reading)) return numberIn(reading, decimal);
   const numbers = reading.map((each) => numberIn(each, decimal));
-  return { l: Math.min, g: Math.max }[op[0]]?.(...numbers) ?? NaN;
+  return { lt: Math.min, lte: Math.min, gt: Math.max, gte: Math.max }[op]?.(...numbers) ?? NaN;
 }
 
 /** A chart for each condition that has read two or more numbers. `history` has the rows of GET …/history. */

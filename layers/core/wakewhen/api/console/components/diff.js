@@ -11,7 +11,7 @@ function sharedStart(ours, theirs) {
   return index < 0 ? ours.length : index;
 }
 
-/** `text`, with a mark on what lies between the start and the end that it shares with `other`. */
+/** `text`, with the part that differs from `other` highlighted. Nothing is highlighted if the two share too little. */
 function marked(text, other) {
   if (other === undefined) return text;
   const [ours, theirs] = [words(text), words(other)];
@@ -33,7 +33,7 @@ export function diff(removed, added) {
 }
 
 export function changedValue({ previous = null, value = null }) {
-  // In quotes where the types differ, or "1" and 1 would look alike.
+  // If the types differ, strings are quoted. Otherwise "1" and 1 would look alike.
   const [old, fresh] = [previous, value].map((each) =>
     typeof previous === typeof value ? asText(each) : JSON.stringify(each),
   );

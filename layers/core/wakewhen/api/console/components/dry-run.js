@@ -1,4 +1,4 @@
-// Asking before a change that would end watches or drop a setting. A dry run of the request tells which.
+// Asking before a change that would end watches or drop a setting. A dry run of the request finds that out.
 
 import { call } from "../lib/api.js";
 import { callout, count, el } from "../lib/dom.js";
@@ -28,7 +28,7 @@ export async function putAfterAsking(route, body) {
 export const askToDelete = (title, body, route, verb = "Delete it") =>
   ask({ title, body: el("div.stack", body), verb, danger: true, act: () => call("DELETE", route) });
 
-/** As `askToDelete`, naming the watches that would end. */
+/** Like `askToDelete`, but it also lists the watches that would end. */
 export async function askToDeleteAfterDryRun(title, text, route, verb) {
   const impact = await attempt(dryRun("DELETE", route));
   if (!impact) return;

@@ -5,8 +5,8 @@ import { badge, button, callout, count, el, fill, patch } from "../lib/dom.js";
 import { go, saveSecret } from "../lib/session.js";
 import { eventCard } from "./event.js";
 
-const FIRST_READ = 500;
-const CARDS = 50;
+const EVENTS_AT_FIRST = 500;
+const CARDS_AT_FIRST = 50;
 
 /**
  * Without a `secret`, the events are read with the owner's key. `watch` is its summary, if the key may see that.
@@ -18,7 +18,7 @@ export function eventFeed({ ref, secret, watch, signal, arrived, extraButton }) 
   const [problem, more] = [el("div.problem"), el("div.buttons")];
   const list = el("ol.events", { "aria-label": "Events" });
   let events, skipped, missed, following;
-  let cards = CARDS;
+  let cards = CARDS_AT_FIRST;
 
   function draw(ending) {
     patch(state, ending ? badge(`ended: ${ending.reason}`) : badge("listening", "good"));
@@ -30,7 +30,7 @@ export function eventFeed({ ref, secret, watch, signal, arrived, extraButton }) 
         .map((event) => eventCard(event, watch?.source)),
     );
     const showMore = () => {
-      cards += 4 * CARDS;
+      cards += 4 * CARDS_AT_FIRST;
       draw(ending);
     };
     const none = ending ? "It ended with no event to show." : "No event yet. The first appears here as it happens.";
@@ -73,7 +73,7 @@ export function eventFeed({ ref, secret, watch, signal, arrived, extraButton }) 
     fill(problem, callout("bad", refusal.message, " ", secret && button("Give another secret", () => go(), "small")));
   }
 
-  follow(Math.max((watch?.lastSeq ?? 0) - FIRST_READ, 0));
+  follow(Math.max((watch?.lastSeq ?? 0) - EVENTS_AT_FIRST, 0));
   return el(
     "section.stack",
     el("div.spread", el("div.buttons", el("h2", "Events"), state), extraButton),

@@ -67,7 +67,7 @@ function failed({ error, consecutiveFailures: failures, status }) {
     el(
       "p.muted",
       failures > 0 && `${count(failures, "failure")} in a row. `,
-      status === "active" ? "Checks go on." : `The watch was ${status}.`,
+      status === "active" ? "Checks continue." : `The watch was ${status}.`,
     ),
   ];
 }

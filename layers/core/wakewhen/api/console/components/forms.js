@@ -1,4 +1,4 @@
-// Forms that show each error beside its field, in the form's own words, until the field is changed.
+// Forms that show each error beside its field, reworded with the form's labels, until something is changed.
 
 import { invalid, Refusal } from "../lib/api.js";
 import { callout, capitalised, el, fill } from "../lib/dom.js";
@@ -21,7 +21,7 @@ export function validate(form, skipped = []) {
   throw invalid(control.name, patternMismatch ? control.title : control.validationMessage);
 }
 
-/** The control for a refusal's `field`: the very one, the one that holds it (`headers.Cookie`), or its first part. */
+/** The control for a refusal's `field`: an exact match, its parent (`headers` for `headers.Cookie`) or a child. */
 function controlFor(form, field = "") {
   const isWithin = (inner, outer) => inner.startsWith(`${outer}.`) || inner.startsWith(`${outer}[`);
   const controls = shownControls(form);
@@ -43,7 +43,7 @@ function inFormWords(form, control, { field, message }) {
   return capitalised(labelled.replace(seconds, (_, number) => duration(number, 2)).replace(/^is /, "this is "));
 }
 
-export function clearErrors(container) {
+function clearErrors(container) {
   for (const error of container.querySelectorAll(".error")) error.remove();
   for (const control of container.querySelectorAll("[aria-invalid]")) control.ariaInvalid = null;
 }
@@ -66,7 +66,7 @@ export function bringIntoView(control) {
   control.closest(".field").scrollIntoView({ block: "center" });
 }
 
-/** Submitting runs `act` with the values, once at a time. A refusal that names no field shows in the `submitRow`. */
+/** A form that submits its values to `act`, unless that is still running. General errors show in the `submitRow`. */
 export function form(act, ...children) {
   const node = el("form", { novalidate: true, onsubmit: submit }, children);
   const problem = node.querySelector(".submit > .problem");

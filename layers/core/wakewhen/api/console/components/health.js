@@ -1,4 +1,4 @@
-// How a watch is doing: its status, its counters and times, and whatever needs a look.
+// How a watch is doing: its status, its counters and times, and its errors and warnings.
 
 import { badge, chips, el, remark } from "../lib/dom.js";
 import { relative } from "../lib/times.js";
@@ -13,14 +13,14 @@ export const WARNINGS = {
   volatile_text: "The text has a clock in it, which will count as a change.",
   stand_in: "The site sent a sign-in, consent or error page in place of this one.",
   in_frame: "The content may be in a frame, which a check does not load.",
-  quota: "At this rate it will spend its owner’s daily tool calls.",
+  quota: "At this rate it will use up its owner’s daily tool calls.",
 };
 const SOURCES = { script: "Script", tool: "Tool", channel: "Channel" };
 const STATUS_TONES = { active: "good", done: "accent" };
 
 export const isLive = (watch) => watch.status === "active" || watch.status === "paused";
 
-/** What is wrong with a live watch, in a word. These are the ones that the list's `failing` filter finds. */
+/** What is wrong with a live watch, in a word. It agrees with the list's `failing` filter. */
 export function trouble(watch) {
   if (!isLive(watch)) return null;
   return watch.overdue ? "overdue" : watch.lastError || watch.webhookError ? "failing" : null;
@@ -31,13 +31,13 @@ export function statusBadge(watch) {
   return word ? badge(word, "bad") : badge(watch.status, STATUS_TONES[watch.status]);
 }
 
-/** What a watch that has no address looks at. */
+/** Describes the source of a watch that has no address. */
 export const sourceWords = (watch) => [SOURCES[watch.source], " ", chips(watch.toolsUsed)];
 
 export function remarks(watch) {
   const { lastError, consecutiveFailures: failures } = watch;
   return [
-    watch.overdue && remark("bad", "overdue", "Its check has not come. If this lasts, tell the service’s operator."),
+    watch.overdue && remark("bad", "overdue", "Its check is late. If this lasts, tell the service’s operator."),
     lastError &&
       remark(
         "bad",

@@ -15,7 +15,7 @@ function entry({ id, kind, jobId, name, summary, time }) {
   return el("li", { "data-key": id }, kindBadge(kind), text, el("span.source", relative(time)));
 }
 
-/** It stays empty until there is an event. `arrived` is called when a new one comes. */
+/** The card of latest events, which stays empty until there is one. `arrived` is called when a new one comes. */
 export function inbox(signal, arrived) {
   const node = el("div");
   let events = [];

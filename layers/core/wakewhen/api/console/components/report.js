@@ -4,7 +4,7 @@ import { badge, callout, codeBlock, count, el, link, remark } from "../lib/dom.j
 import { WARNINGS } from "./health.js";
 
 const ERROR_AFTER_STOP = "Error after stop(): ";
-const MISREAD = {
+const READ_PROBLEMS = {
   no_match: "finds nothing",
   not_a_number: "finds no number",
   ambiguous_number: "finds a number that can be read in two ways",
@@ -33,10 +33,10 @@ export function problemIn({ ok, error, conditions = [], warnings, logs = [] }) {
   const thrown = logs.find((line) => line.startsWith(ERROR_AFTER_STOP));
   if (thrown) return `The script throws after it calls stop(): ${thrown.slice(ERROR_AFTER_STOP.length)}`;
   if (warnings.some(({ code }) => code === "stand_in")) return WARNINGS.stand_in;
-  const warning = warnings.find(({ code }) => code in MISREAD);
-  if (warning) return `${warning.id ? `The condition “${warning.id}”` : "An entry"} ${MISREAD[warning.code]}.`;
+  const warning = warnings.find(({ code }) => code in READ_PROBLEMS);
+  if (warning) return `${warning.id ? `The condition “${warning.id}”` : "An entry"} ${READ_PROBLEMS[warning.code]}.`;
   const unknown = conditions.find((each) => each.unknown);
-  return unknown && `The condition “${unknown.id}” has no value to judge.`;
+  return unknown && `The condition “${unknown.id}” found no value to test.`;
 }
 
 function headline(report, isPreview) {

@@ -44,7 +44,7 @@ export function newSecretsPanel(ref) {
   const purpose =
     "The secret lets an agent or a script wait for this watch’s events. You can read them here without it.";
   const panel = el(
-    "section.card.once",
+    "section.card.new-secrets",
     el("div.spread", el("h2", "Copy what you need: it is shown only now"), button("Done", dismiss, "primary")),
     reply.monitor && el("p.muted", purpose),
     Object.entries(LABELS).map(([name, label]) => reply[name] && copyable(label, reply[name])),

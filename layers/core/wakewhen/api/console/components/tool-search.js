@@ -28,7 +28,7 @@ export function toolSearch({ use, allowed } = {}) {
     type: "search",
     maxlength: 200,
     "aria-label": "Words in a tool’s name or description",
-    placeholder: "Words, or nothing for all",
+    placeholder: "Leave it empty to list every tool",
   });
   const results = el("div.stack", { "aria-live": "polite" });
 

@@ -6,10 +6,11 @@ import { setClock } from "./times.js";
 /** The service's address with its stage, and a final slash. */
 export const BASE = new URL(".", location.href).href;
 
-const FRESH_MS = 5_000;
-const STALEST_MS = 300_000;
+const REFRESH_MS = 5_000;
+const SLOWEST_REFRESH_MS = 300_000;
+/** After a slow load, the pause is this many times as long as the load took. */
 const PAUSE_PER_LOAD_TIME = 40;
-/** Within what a buffered API Gateway allows. */
+/** The length of one long poll. A buffered API Gateway allows no more. */
 const WAIT_SECONDS = 25;
 
 export class Refusal extends Error {
@@ -19,7 +20,7 @@ export class Refusal extends Error {
   }
 }
 
-/** A refusal that the console makes itself, of what was typed in a field. */
+/** A refusal of what was typed in a field, made by the console and not by the service. */
 export const invalid = (field, message) => new Refusal({ code: "invalid_request", field, message });
 
 /** Integers too large for JavaScript, such as ids, keep their digits. */
@@ -60,7 +61,7 @@ export async function call(method, route, { body, signal, key = savedKey() } = {
   );
 }
 
-/** Asking again would not change these, and each denial is written to the audit log. */
+/** Whether a refusal should not be retried: the answer would be the same, and each denial adds to the audit log. */
 export const isFinal = (refusal) => ["ACTIVATION_DENIED", "not_found", "invalid_request"].includes(refusal.code);
 
 /** Resolves after `ms`, and not before the tab is visible, so that a hidden tab makes no requests. */
@@ -73,7 +74,7 @@ async function pause(ms) {
 
 /**
  * Run `load` now and for as long as `signal` allows. A slow load, such as a search of every watch, is repeated less
- * often. Returns a function that starts again at once, dropping a load that is under way.
+ * often. Returns a function that aborts the current load and starts another at once.
  */
 export function keepFresh(signal, load, failed) {
   let round;
@@ -84,10 +85,10 @@ export function keepFresh(signal, load, failed) {
     let took = 0;
     while (!current.aborted) {
       const began = performance.now();
-      let wait = FRESH_MS;
+      let wait = REFRESH_MS;
       try {
         await load(current);
-        // One slow reply may be only a cold start.
+        // Use the faster of the last two loads, since one slow reply may be only a cold start.
         const before = took;
         took = performance.now() - began;
         wait = Math.max(wait, PAUSE_PER_LOAD_TIME * Math.min(before, took));
@@ -97,7 +98,7 @@ export function keepFresh(signal, load, failed) {
         failed(error);
         if (isFinal(error)) return;
       }
-      await pause(Math.min(wait, STALEST_MS));
+      await pause(Math.min(wait, SLOWEST_REFRESH_MS));
     }
   }
   restart();
@@ -116,21 +117,21 @@ export async function longPoll(signal, poll, failed) {
       const { events, isLast } = await poll(seconds);
       if (isLast) return;
       // A service that has no room for another waiter answers early, with nothing.
-      const wasTurnedAway = seconds && !events.length && performance.now() - began < FRESH_MS;
+      const wasTurnedAway = seconds && !events.length && performance.now() - began < REFRESH_MS;
       seconds = WAIT_SECONDS;
-      await pause(wasTurnedAway ? FRESH_MS : 0);
+      await pause(wasTurnedAway ? REFRESH_MS : 0);
     } catch (error) {
       if (signal.aborted) return;
       if (!(error instanceof Refusal)) throw error;
       failed(error);
       if (isFinal(error)) return;
       seconds = 0;
-      await pause(FRESH_MS);
+      await pause(REFRESH_MS);
     }
   }
 }
 
-/** Wait for a watch's events, by its secret or, for its owner, its ref. A secret must stay out of the address. */
+/** Wait for a watch's events, by its secret or, for its owner, its ref. It is a POST, to keep secrets out of URLs. */
 export function waitForEvents(name, after, timeout, signal) {
   const key = name.startsWith("mon_") ? null : savedKey();
   return call("POST", "v1/wait", { body: { after: { [name]: after }, timeout }, key, signal });

@@ -37,7 +37,7 @@ export function el(selector, ...children) {
 
 export const fill = (parent, ...children) => parent.replaceChildren(...nodes(children));
 
-/** As `fill`, but nodes are kept where they can be, and with them the focus and the selection. `data-key` names one. */
+/** Like `fill`, but reuses existing nodes, which keeps the focus and the selection. `data-key` identifies a node. */
 export function patch(parent, ...children) {
   const fresh = nodes(children);
   const keyOf = (node) => node.dataset?.key;
@@ -130,7 +130,7 @@ export function table(columns, records, rowAttributes = () => ({})) {
   );
 }
 
-/** Text to be pasted elsewhere. Where the clipboard is not allowed, the button leaves it selected. */
+/** Text with a Copy button. If the browser refuses the clipboard, the button selects the text instead. */
 export function copyable(label, text) {
   const block = el("pre", { tabindex: 0, role: "group", "aria-label": label }, text);
   const copy = button(

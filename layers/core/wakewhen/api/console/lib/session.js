@@ -42,7 +42,7 @@ export function findSecret(text) {
 
 export const isRef = (text) => /^m-[0-9a-f]{8}$/.test(text);
 
-/** Show the view at `hash`, afresh even if it is showing already. */
+/** Show the view at `hash`. If it is showing already, it is loaded again. */
 export function go(hash = location.hash) {
   if (hash !== location.hash) history.pushState(null, "", hash);
   dispatchEvent(new Event("go"));

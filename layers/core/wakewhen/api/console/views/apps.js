@@ -14,7 +14,7 @@ const readOnlyField = (app) =>
   field(
     "Read-only tools",
     textarea("readOnlyTools", { rows: 2 }, app?.readOnlyTools.join("\n")),
-    "Tools that only read, but that the server does not mark so. One a line.",
+    "Tools that only read, but that the server does not mark as read-only. One per line.",
   );
 const toolsIn = (text) => lines(text.replaceAll(",", "\n"));
 
@@ -75,7 +75,7 @@ function edit(app, credentials) {
   });
 }
 
-/** All that the API can change about a stdio server. */
+/** Edit a stdio server. Its read-only tools are all that the API can change. */
 const editReadOnlyTools = (app) =>
   ask({
     title: `Edit ${app.name}`,
@@ -143,7 +143,7 @@ export async function showApps(root, { name, query, signal }) {
       Edit: isAdmin() && (() => (app.url ? edit(app, credentials) : editReadOnlyTools(app))),
       Remove: isAdmin() && (() => remove(app)),
     }),
-    empty: `No app is registered${isAdmin() ? "" : ", which an admin can do"}. Scripts can still fetch pages with tools.web.get.`,
+    empty: `No app is registered.${isAdmin() ? "" : " An admin can register one."} Scripts can still fetch pages with tools.web.get.`,
   });
   const register = isAdmin() && apps.addButton("Register an app", () => edit(null, credentials));
   fill(

@@ -39,7 +39,7 @@ const filterFields = (query) =>
     field("To", input("until", { type: "date", value: query.get("until") })),
   );
 
-/** The API's query for these filters. A day is the user's own, from its start to its end. */
+/** The API's query for these filters. Dates mean whole days, in the user's time zone. */
 function auditQuery(filters, cursor) {
   const query = new URLSearchParams([...filters, ["limit", PAGE_SIZE], ["cursor", cursor]]);
   for (const [name, time] of Object.entries({ since: "00:00:00", until: "23:59:59.999" })) {

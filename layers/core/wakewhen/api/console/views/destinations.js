@@ -21,7 +21,7 @@ const edit = (old) =>
         input("url", { type: "url", required: true, placeholder: "https://hooks.slack.com/services/…" }),
         "An incoming webhook, or an ntfy topic. It is stored as a secret, and is not shown again.",
       ),
-      field("Service", select("type", { "": "Tell from the address", ...SERVICES }, old?.type)),
+      field("Service", select("type", { "": "Detect from the address", ...SERVICES }, old?.type)),
     ],
     verb: "Save",
     async act({ name = old.name, url, type }) {
@@ -33,7 +33,11 @@ const edit = (old) =>
   });
 
 const remove = ({ name }) =>
-  askToDelete(`Delete ${name}?`, "Watches that name it go on, but cannot notify it.", path`v1/destinations/${name}`);
+  askToDelete(
+    `Delete ${name}?`,
+    "Watches that use it keep running, but can no longer notify it.",
+    path`v1/destinations/${name}`,
+  );
 
 export async function showDestinations(root, { signal }) {
   const destinations = await recordTable({

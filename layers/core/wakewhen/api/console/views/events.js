@@ -4,7 +4,7 @@ import { secretForm } from "../components/secrets.js";
 import { el, fill, heading } from "../lib/dom.js";
 
 export function showEvents(root) {
-  const lead = "A watch’s events open to its owner, and to whoever has its secret. An admin’s key does not open them.";
+  const lead = "Only a watch’s owner, or someone with its secret, can read its events. Being an admin is not enough.";
   root.classList.add("narrow");
   fill(root, heading("Events", lead), el("section.card", secretForm(true)));
 }

@@ -14,7 +14,7 @@ const TYPING_MS = 200;
 const STATUSES = { live: "Live", failing: "Failing", paused: "Paused", ended: "Ended", all: "All" };
 const KINDS = { "": "Pages and monitors", page: "Page watches", script: "Monitors" };
 /** The filters, and a cursor for each page up to the one that is shown. */
-const FIRST_PLACE = { status: "live", q: "", kind: "", user: "", cursors: [""] };
+const DEFAULT_LIST_STATE = { status: "live", q: "", kind: "", user: "", cursors: [""] };
 
 function subject(watch) {
   const source = watch.pageUrl
@@ -32,11 +32,11 @@ function watchTable(watches, changed) {
   );
 }
 
-function filterBar(place, filter) {
+function filterBar(listState, filter) {
   let typing;
   const search = input("q", {
     type: "search",
-    value: place.q,
+    value: listState.q,
     maxlength: 200,
     placeholder: "Search by name, address, owner or ref",
     "aria-label": "Search",
@@ -47,15 +47,15 @@ function filterBar(place, filter) {
     clearTimeout(typing);
     typing = setTimeout(() => filter({ q: search.value.trim() }), TYPING_MS);
   };
-  const kind = select("kind", KINDS, place.kind);
+  const kind = select("kind", KINDS, listState.kind);
   kind.ariaLabel = "Kind";
   kind.onchange = () => filter({ kind: kind.value });
-  const mine = checkbox("Only mine", "mine", Boolean(place.user));
+  const mine = checkbox("Only mine", "mine", Boolean(listState.user));
   mine.onchange = (event) => filter({ user: event.target.checked ? session.identity.key.user : "" });
   return el(
     "div.filters",
     { role: "search" },
-    segments("Status", STATUSES, place.status, (status) => filter({ status })),
+    segments("Status", STATUSES, listState.status, (status) => filter({ status })),
     search,
     kind,
     mine,
@@ -63,7 +63,7 @@ function filterBar(place, filter) {
 }
 
 export function showHome(root, { signal }) {
-  const place = recall("list") ?? { ...FIRST_PLACE };
+  const listState = recall("list") ?? { ...DEFAULT_LIST_STATE };
   const problem = el("div.problem");
   const results = el("div.stack", { tabindex: -1, "aria-busy": "true" });
   const refresh = keepFresh(signal, load, (error) => {
@@ -71,20 +71,20 @@ export function showHome(root, { signal }) {
     patch(problem, callout("bad", error.message, results.firstChild && " What is shown may be out of date."));
   });
 
-  function move(change) {
-    remember("list", Object.assign(place, change));
+  function update(change) {
+    remember("list", Object.assign(listState, change));
     results.ariaBusy = "true";
     refresh();
   }
 
   function turnPage(cursors) {
-    move({ cursors });
+    update({ cursors });
     results.focus({ preventScroll: true });
     scrollTo(0, 0);
   }
 
   function pager(shown, nextCursor) {
-    const { cursors } = place;
+    const { cursors } = listState;
     if (cursors.length === 1 && !nextCursor) return null;
     const before = (cursors.length - 1) * PAGE_SIZE;
     const step = (label, to) =>
@@ -101,13 +101,13 @@ export function showHome(root, { signal }) {
   }
 
   async function load(current) {
-    const { status, q, kind, user, cursors } = place;
+    const { status, q, kind, user, cursors } = listState;
     const route = path`v1/watches?status=${status}&q=${q}&kind=${kind}&user=${user}&limit=${PAGE_SIZE}&cursor=${cursors.at(-1)}`;
     const { watches, nextCursor } = await call("GET", route, { signal: current });
-    if (!watches.length && cursors.length > 1) return move({ cursors: cursors.slice(0, -1) });
+    if (!watches.length && cursors.length > 1) return update({ cursors: cursors.slice(0, -1) });
     const content = watches.length
       ? [watchTable(watches, refresh), pager(watches.length, nextCursor)]
-      : await emptyList(place, current);
+      : await emptyList(listState, current);
     current.throwIfAborted();
     const hadFocus = results.contains(document.activeElement);
     patch(results, content);
@@ -123,23 +123,23 @@ export function showHome(root, { signal }) {
     root,
     heading("Watches", whose, el("a.button.primary", { href: "#/new" }, icon("add"), "New watch")),
     (permission("watch_inbox").allowed || permission("watch_update").allowed) && inbox(signal, refresh),
-    filterBar(place, (change) => move({ ...change, cursors: [""] })),
+    filterBar(listState, (change) => update({ ...change, cursors: [""] })),
     problem,
     results,
   );
 }
 
-async function emptyList(place, signal) {
-  const isNarrowed = place.q || place.kind || place.user;
-  if (!isNarrowed && ["live", "all"].includes(place.status)) {
+async function emptyList({ status, q, kind, user }, signal) {
+  const isNarrowed = q || kind || user;
+  if (!isNarrowed && ["live", "all"].includes(status)) {
     const { watches } = await call("GET", "v1/watches?status=ended&limit=1", { signal });
     return watches.length
       ? el("p.card.empty", "No watch is live now. Choose Ended to see the earlier ones.")
       : welcome();
   }
-  const advice = place.status === "all" ? "" : " Choose All to look among the others.";
+  const advice = status === "all" ? "" : " Choose All to search every status.";
   return el(
     "p.card.empty",
-    isNarrowed ? `No watch matches.${advice}` : `No watch ${place.status === "ended" ? "has" : "is"} ${place.status}.`,
+    isNarrowed ? `No watch matches.${advice}` : `No watch ${status === "ended" ? "has" : "is"} ${status}.`,
   );
 }

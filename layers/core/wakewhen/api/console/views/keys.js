@@ -46,12 +46,12 @@ const issue = () =>
       field(
         "Allowed actions",
         textarea("allow", { rows: 2, placeholder: "tool.web_poll" }),
-        "One a line. Empty leaves it to the policies.",
+        "One per line. If it is empty, only the policies limit this key.",
       ),
       field(
         "Declared tools",
         textarea("tools", { rows: 2, placeholder: "web_poll_*" }),
-        "One a line. Empty declares them all.",
+        "The MCP tools that this key may use, one per line. If it is empty, it may use all of them.",
       ),
     ],
     verb: "Issue it",

@@ -10,7 +10,7 @@ import { session } from "../lib/session.js";
 
 export const LAYERS = { org: "Organisation", user: "User", app: "Client app" };
 const ACTIONS = [
-  "One a line: ",
+  "One per line: ",
   el("code", "tool.web_poll"),
   " for page watches, ",
   el("code", "tool.monitor"),
@@ -73,13 +73,13 @@ function organisation({ name, allowMonitorWrites, quotas }) {
       writes,
       el(
         "p.hint",
-        "A monitor runs unattended, on what outside content tells it. Leave this off unless one must write.",
+        "Monitors run unattended, and outside content can influence them. Leave this off unless one must write.",
       ),
     ),
     facts([
       ["Live page watches", `up to ${quotas.maxWatches.toLocaleString()}`],
-      ["Live monitors a person", `up to ${quotas.maxMonitors.toLocaleString()}`],
-      ["Tool calls a person a day", `up to ${quotas.maxDailyToolCalls.toLocaleString()}`],
+      ["Live monitors per person", `up to ${quotas.maxMonitors.toLocaleString()}`],
+      ["Daily tool calls per person", `up to ${quotas.maxDailyToolCalls.toLocaleString()}`],
     ]),
   );
 }

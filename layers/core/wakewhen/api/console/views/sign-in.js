@@ -9,7 +9,7 @@ import { go, saveKey, session, signOut } from "../lib/session.js";
 /** The code in a sign-in link. It works once. */
 export const codeIn = (text) => /wkc_\w+/.exec(text)?.[0];
 
-/** Sign in with a key, or with text that holds a code. Whoever was signed in stays so if it is refused. */
+/** Sign in with a key, or with text that holds a code. If it is refused, the current user stays signed in. */
 export async function signIn(text) {
   const code = codeIn(text);
   const { key } = code ? await call("POST", "v1/sessions", { body: { code }, key: null }) : { key: text.trim() };

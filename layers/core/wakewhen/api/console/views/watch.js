@@ -39,7 +39,7 @@ function timing({ source, intervalSeconds, definition }) {
   return schedule ? [el("code", schedule.cron), ` ${schedule.timeZone}`] : `Every ${duration(intervalSeconds, 2)}`;
 }
 
-/** Who stopped a watch. Its owner is told of anyone else by an event, and an admin can read it in the audit log. */
+/** Say who stopped a watch. An admin learns that from the audit log, and the owner from the watch's last event. */
 function stoppedBy(watch, events, auditRecord) {
   if (auditRecord) return `${auditRecord.user} stopped it.`;
   if (!watch.definition || (watch.lastSeq && events.at(-1)?.seq !== watch.lastSeq)) return "It was stopped.";
@@ -121,11 +121,11 @@ async function replaceSecret(watch) {
 }
 
 function askForSecret(watch) {
-  const who = watch && !isOwn(watch) ? `${watch.user}, and to whoever has` : "whoever has";
+  const who = watch && !isOwn(watch) ? `${watch.user} or someone` : "someone";
   return el(
     "section.card.locked",
     el("h2", "Events"),
-    el("p.muted", `They open only to ${who} the watch’s secret.`),
+    el("p.muted", `Only ${who} with the watch’s secret can read them.`),
     secretForm(false),
   );
 }

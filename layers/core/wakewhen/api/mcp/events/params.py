@@ -58,6 +58,7 @@ def _signing_secret(secret: str) -> str:
 
 
 def _seconds(milliseconds: int, least: int, most: int) -> float:
+    """Convert to seconds, clamped between `least` and `most` seconds."""
     return min(max(milliseconds, least * 1000), most * 1000) / 1000
 
 
@@ -68,13 +69,14 @@ class EventArguments(Request):
 
 
 class _ProtocolObject(Request):
-    """Unlike this service's own requests, it may have fields from a later version of the protocol."""
+    """A request that ignores unknown fields, since a later version of the protocol may add some."""
 
     model_config = ConfigDict(extra="ignore")
 
     @model_validator(mode="before")
     @classmethod
     def _known_fields(cls, data: Any) -> Any:
+        """Turn off the base class's check of this name, which refuses unknown fields and drops nulls."""
         return data
 
 
@@ -130,7 +132,7 @@ class SubscribeParams(ReplayParams):
 
     @property
     def ttl(self) -> float:
-        """Null asks for no expiry, and gets the longest."""
+        """The lifetime in seconds. Null asks for no expiry, and gets the longest lifetime."""
         return LONGEST_TTL if self.ttl_ms is None else _seconds(self.ttl_ms, SHORTEST_TTL, LONGEST_TTL)
 
 

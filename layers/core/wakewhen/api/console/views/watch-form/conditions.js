@@ -56,7 +56,7 @@ function conditionEditor(catalogue, entry, remove) {
     type: field("Condition", select("type", labelsOf(catalogue.types))),
     id: field("Label", input("id", { maxlength: 64, required: true })),
     ...Object.fromEntries(Object.entries(catalogue.fields).map(([name, each]) => [name, catalogueField(each, name)])),
-    // It stands in for the value where that is true or false.
+    // Shown in place of the value field when the value is true or false.
     truth: field(catalogue.fields.value.label, select("truth", { true: "Yes", false: "No" })),
     not: checkbox("Hold when this is not so", "not"),
   };
@@ -82,7 +82,9 @@ function conditionEditor(catalogue, entry, remove) {
       Boolean,
     );
     controls.value.placeholder = EXAMPLES[operand] ?? "";
-    if (layout === (layout = [ops, needed, optional].join("|"))) return;
+    const newLayout = [ops, needed, optional].join("|");
+    if (layout === newLayout) return;
+    layout = newLayout;
 
     const focused = document.activeElement;
     fill(controls.op, options(labelsOf(catalogue.ops, ops), op));
@@ -116,8 +118,8 @@ function conditionEditor(catalogue, entry, remove) {
     return condition;
   }
 
-  /** Name the controls as a refusal names them, which depends on the condition's place. */
-  function place(index) {
+  /** Name the controls as the API names their fields, which depends on the condition's position. */
+  function setIndex(index) {
     prefix = `conditions[${index}]`;
     for (const [name, control] of Object.entries(controls)) control.name = `${prefix}.${name}`;
     node.ariaLabel = `Condition ${index + 1}`;
@@ -135,16 +137,16 @@ function conditionEditor(catalogue, entry, remove) {
     adapt();
   };
   const focus = () => (node.contains(controls.op) ? controls.op : controls.type).focus();
-  return { node, read, place, focus, entry: () => ({ ...texts(), original }) };
+  return { node, read, setIndex, focus, entry: () => ({ ...texts(), original }) };
 }
 
-/** Its node sends an `input` event whenever the conditions change, as a control does. */
+/** The list of conditions. Like a control, its node sends an `input` event whenever they change. */
 export function conditionsEditor(catalogue, entries) {
   const editors = [];
   const node = el("div.stack");
 
   function changed() {
-    editors.forEach((each, index) => each.place(index));
+    editors.forEach((each, index) => each.setIndex(index));
     node.dispatchEvent(new Event("input", { bubbles: true }));
   }
 

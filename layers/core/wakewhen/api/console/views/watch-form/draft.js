@@ -16,7 +16,7 @@ export function restoreValues(form, values) {
   }
 }
 
-/** The stored draft of one form. A draft of an edit has a `basis`, and is dropped once the watch differs from that. */
+/** The stored draft of one form. For an edit, `basis` is the definition: the draft is dropped if that changes. */
 export function draftStore(form, basis) {
   const name = draftName(form);
   const read = () => (recall(name)?.basis === basis ? recall(name) : null);
@@ -25,9 +25,7 @@ export function draftStore(form, basis) {
     save: (draft) => remember(name, { ...draft, basis }),
     discard: () => remember(name, null),
 
-    /**
-     * The same key is used until a start succeeds, so that repeating one whose reply was lost makes no second watch.
-     */
+    /** The key stays the same until a start succeeds, so that a retry after a lost reply makes no second watch. */
     idempotencyKey() {
       const key = recall(`${name} key`) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
       remember(`${name} key`, key);

@@ -32,7 +32,7 @@ if (build.status !== "running") {
 
 /** Show `node` only while `test(state)` is true. `state` has the form's values, `source`, `isEdit` and `conditions`. */
 const when = (test, node) => Object.assign(node, { isShown: test });
-const from = (sources, node) => when(({ source }) => sources.includes(source), node);
+const forSources = (sources, node) => when(({ source }) => sources.includes(source), node);
 const withConditions = (node) => when(({ conditions }) => conditions.length > 0, node);
 const stack = (...children) => el("div.stack", children);
 const code = (text) => el("code", text);
@@ -52,41 +52,41 @@ export function sourceFields(toolSearch) {
   const signingSecret = input("signature.secret", { type: "password", placeholder: "Leave it empty to get one" });
   return el(
     "fieldset.stack",
-    from(["page", "graphql"], field("Address", url)),
-    from(
+    forSources(["page", "graphql"], field("Address", url)),
+    forSources(
       ["graphql"],
       stack(
         field("Query", codeBox("graphql.query", { required: true, rows: 5, placeholder: "{ viewer { login } }" })),
         field("Variables", jsonArea("graphql.variables", '{"number": 42}')),
       ),
     ),
-    from(
+    forSources(
       ["tool"],
       stack(
         field("Tool", input("tool.name", { required: true, placeholder: "tracker.list_issues" })),
         field("Arguments", jsonArea("tool.arguments", '{"label": "urgent"}')),
       ),
     ),
-    from(
+    forSources(
       ["channel"],
       row(
         field("Require a signature", select("signature.type", SIGNATURES)),
         when((state) => state["signature.type"] && !state.isEdit, field("Signing secret", signingSecret)),
       ),
     ),
-    from(
+    forSources(
       ["script"],
       stack(
         field("Script", codeBox("script", { required: true, rows: 12, placeholder: SCRIPT_EXAMPLE }), scriptHint),
         field("First state", jsonArea("state", '{"seen": []}'), "Optional. A JSON object."),
       ),
     ),
-    toolSearch && from(["tool", "script"], el("div", el("details", el("summary", "Find a tool"), toolSearch))),
+    toolSearch && forSources(["tool", "script"], el("div", el("details", el("summary", "Find a tool"), toolSearch))),
   );
 }
 
 export const sampleField = () =>
-  from(
+  forSources(
     ["channel"],
     field("Sample post", jsonArea("sample", '{"status": "failed"}'), "Optional. It is used only to try conditions."),
   );
@@ -128,7 +128,7 @@ export function timingFields() {
   ];
 }
 
-/** `destinations` are the names that can be ticked. */
+/** The name, the note and where events go. `destinations` are the names of the chat destinations to offer. */
 export function deliveryFields(destinations) {
   const add = el("a", { href: "#/destinations" }, "Add a destination");
   return [
@@ -146,7 +146,7 @@ export function deliveryFields(destinations) {
         "div.row",
         destinations.map((name) => checkbox(name, `notify.${name}`)),
       ),
-      el("p.hint", add, " to be told in Slack, Discord, Teams or ntfy. This form is kept meanwhile."),
+      el("p.hint", add, " to be told in Slack, Discord, Teams or ntfy. This form is kept as a draft."),
     ),
     field(
       "Webhook",
@@ -157,7 +157,7 @@ export function deliveryFields(destinations) {
 }
 
 export const requestFields = (credentials, chosen) =>
-  from(
+  forSources(
     ["page", "graphql"],
     el(
       "div",
@@ -175,9 +175,9 @@ export const requestFields = (credentials, chosen) =>
           field(
             "Request headers",
             textarea("headers", { rows: 2, placeholder: "Accept-Language: de" }),
-            "One a line. Secrets go in a credential.",
+            "One per line. Secrets go in a credential.",
           ),
-          from(["page"], field("Run the page’s scripts", select("render", RENDERING))),
+          forSources(["page"], field("Run the page’s scripts", select("render", RENDERING))),
         ),
       ),
     ),
@@ -195,8 +195,8 @@ export function rareFields() {
     stack(
       withConditions(
         stack(
-          field("Ignore", ignore, "Removed before any condition reads. One a line."),
-          field("Also report", report, "Values to add to each event: a name, and a selector or path. One a line."),
+          field("Ignore", ignore, "Removed before any condition reads. One per line."),
+          field("Also report", report, "Values to add to each event: a name, and a selector or path. One per line."),
           row(field("Checks in a row to confirm", confirm), field("Read it as", select("contentKind", CONTENT_KINDS))),
         ),
       ),

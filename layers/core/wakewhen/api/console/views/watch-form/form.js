@@ -25,15 +25,15 @@ import { previewPanel } from "./preview.js";
 import { editRequest, previewRequest, sourceRequest, SOURCES, startRequest } from "./request.js";
 import { editWatch, startWatch, submitWatch } from "./submit.js";
 
-/** Each preview is a request to someone's site, and a key has 30 a minute. */
+/** The pause in typing before a preview. Each preview fetches someone's site, and a key gets only 30 a minute. */
 const TYPING_MS = 900;
 const START_TOOLS = { page: "web_poll_start", script: "monitor_start" };
 const SOURCE_LABELS = Object.fromEntries(Object.entries(SOURCES).map(([name, { label }]) => [name, label]));
 
 /** The controls that a preview does not need. */
-const UNPREVIEWED = ["name", "webhook", "schedule.cron", "intervalSeconds", "ttlSeconds", "cooldownSeconds"];
+const NOT_NEEDED_FOR_PREVIEW = ["name", "webhook", "schedule.cron", "intervalSeconds", "ttlSeconds", "cooldownSeconds"];
 
-/** For an edit, `watch` is its detail, and `saved` is the draft that has no changes. */
+/** Draw the form. For an edit, `watch` is the watch's detail, and `saved` is a draft of it with no changes. */
 export function drawForm(root, { draft, drafts, choices, signal, watch, saved }) {
   const [catalogue, credentials, destinations] = choices;
   let { source, hasChosenPolicy, isHalfTyped } = draft;
@@ -46,7 +46,7 @@ export function drawForm(root, { draft, drafts, choices, signal, watch, saved })
   // The service masks secrets in an address, so a preview of what the form holds would fetch another page.
   const canPreview = permission("watch_preview").allowed && !watch?.definition.url?.includes("***");
 
-  /** Return what `read` makes of the form, or null if something is wrong. That is shown if the user asked for this. */
+  /** Return `read()`, or null if a field is wrong. The error is shown only if the user asked for this (`isAsked`). */
   function tryReading(isAsked, read) {
     try {
       return read();
@@ -65,7 +65,7 @@ export function drawForm(root, { draft, drafts, choices, signal, watch, saved })
 
   const readPreview = (isAsked) =>
     tryReading(isAsked, () => {
-      validate(node, UNPREVIEWED);
+      validate(node, NOT_NEEDED_FOR_PREVIEW);
       if (source === "channel" && !values(node).sample)
         throw invalid("sample", "Give a post to try the conditions on.");
       const isReady = canPreview && (!SOURCES[source].needsConditions || entries().length > 0);
@@ -165,7 +165,7 @@ export function drawForm(root, { draft, drafts, choices, signal, watch, saved })
     fill(json, body ? copyable(`POST /${route}`, JSON.stringify(body, null, 2)) : "Fill in the form first.");
   }
 
-  /** Suggest conditions if the user is choosing one, and preview those that there are. */
+  /** Suggest conditions if the user is choosing one, and preview those that are already chosen. */
   function refresh(isAsked = false) {
     clearTimeout(typing);
     if (signal.aborted || (!isAsked && (isHalfTyped || source === "script"))) return;
@@ -183,7 +183,7 @@ export function drawForm(root, { draft, drafts, choices, signal, watch, saved })
   node.className = "start";
   node.oninput = ({ target, inputType }) => {
     hasChosenPolicy ||= target.name === "firePolicy";
-    // Half an address is someone else's, so a source is fetched only once it is pasted or left.
+    // A half-typed address may be another site's, so fetch only after a paste, or once the field loses the focus.
     if (target.name) isHalfTyped = sourcePart.contains(target) && inputType !== "insertFromPaste";
     changed();
     if (inputType === "insertFromPaste" && target.name === "url") refresh();

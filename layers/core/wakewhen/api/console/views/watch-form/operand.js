@@ -3,9 +3,7 @@
 import { invalid, parseJson } from "../../lib/api.js";
 import { readNumber } from "../../lib/numbers.js";
 
-/**
- * Plain decimals are left as text, which the service compares with numbers too. As a number, 2.10 would equal "2.1".
- */
+/** Text to be read as JSON. A decimal stays text, so that 2.10 is not 2.1. The service compares it with numbers too. */
 const JSON_LITERAL = /^(true|false|null|0|-?[1-9]\d*|["[{].*)$/s;
 
 function number(text, mark, field, example) {
@@ -28,7 +26,7 @@ function json(text) {
   }
 }
 
-/** `mark` is the condition's decimal mark, if it has one. `field` is blamed in a Refusal. */
+/** `mark` is the condition's decimal mark, if it has one. A Refusal names `field`. */
 export function parseOperand(text, operand, mark, field) {
   switch (operand) {
     case "number":

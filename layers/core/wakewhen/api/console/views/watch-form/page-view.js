@@ -8,7 +8,7 @@ const TAGS = new Set(
   ),
 );
 /** A link or a button is drawn as text that looks like one. Any other tag is a `div`. */
-const STAND_INS = { a: "span.as-link", button: "span.as-button" };
+const LOOKALIKES = { a: "span.as-link", button: "span.as-button" };
 
 /** `picked` is called with the selector of the element that was clicked. */
 export function pageView({ elements, truncated }, picked) {
@@ -16,7 +16,7 @@ export function pageView({ elements, truncated }, picked) {
   const parents = [page];
   const selectors = new Map();
   for (const { depth, tag, text, selector } of elements) {
-    const node = tag === "#text" ? text : el(TAGS.has(tag) ? tag : (STAND_INS[tag] ?? "div"));
+    const node = tag === "#text" ? text : el(TAGS.has(tag) ? tag : (LOOKALIKES[tag] ?? "div"));
     parents[depth].append(node);
     parents[depth + 1] = node;
     if (selector) {

@@ -17,7 +17,7 @@ function presentValue({ condition, value, url }) {
 
 function suggestionButton(suggestion, choose) {
   const { description, condition } = suggestion;
-  // A second sentence is advice on the API.
+  // Drop a second sentence, which is advice for users of the API.
   const title = description.replace(/\. [^."]*$/, "");
   const place = [condition.selector, condition.path].filter(Boolean).join(" ");
   const content = [el("b", presentValue(suggestion)), el("span", title), place && el("code", place)];
@@ -51,6 +51,7 @@ export function conditionPicker({ readSource, choose, showRefusal, signal }) {
     finder,
     el("div.buttons", pickButton, byHand),
   );
+  /** The AbortController of the search for suggestions, and the source that it was for, as JSON. */
   let looking, lookedAt;
 
   const preview = (body, aborted) =>

@@ -6,7 +6,7 @@ import { button, callout, el, fill } from "../../lib/dom.js";
 import { progress } from "../../lib/times.js";
 
 const REUSED_MS = 60_000;
-const WAITING =
+const PLACEHOLDER =
   "What the conditions read, or what the script logs and would emit, appears here. A preview stores nothing and calls no tool that writes.";
 
 /**
@@ -25,14 +25,12 @@ export function previewPanel({ readRequest, describe, showRefusal }) {
     ),
     result,
   );
-  /**
-   * The latest preview: its body as JSON, its time, and a promise of its report, which is undefined if it was refused.
-   */
+  /** The latest preview: its body as JSON, its time, and a promise of its report (undefined if it was refused). */
   let latest;
 
   function reset() {
     latest = null;
-    fill(result, el("p.muted", WAITING));
+    fill(result, el("p.muted", PLACEHOLDER));
   }
 
   async function fetchReport(body, isLatest) {
@@ -52,9 +50,7 @@ export function previewPanel({ readRequest, describe, showRefusal }) {
     }
   }
 
-  /**
-   * Preview the form, unless that has just been done. `isAsked` repeats it. Resolves to the report, if there is one.
-   */
+  /** Preview the form and resolve to the report, if any. A recent report is reused, unless the user asked again. */
   function run(isAsked = false) {
     const body = readRequest(isAsked);
     if (!body) return reset();
@@ -65,7 +61,7 @@ export function previewPanel({ readRequest, describe, showRefusal }) {
     return latest.report;
   }
 
-  /** Drop a result that is not of what the form now holds. */
+  /** Drop the result if the form has changed since. */
   function adapt() {
     if (latest && latest.json !== JSON.stringify(readRequest(false))) reset();
   }

@@ -4,9 +4,7 @@ import { lifetimeIn } from "../../components/actions.js";
 import { durationValues, lines, secondsOf } from "../../components/controls.js";
 import { invalid, parseJson } from "../../lib/api.js";
 
-/**
- * Each source, with its `kind` of watch and the route that starts it. One that needs conditions is named after them.
- */
+/** Each source, its `kind` of watch and the route that starts it. If it needs conditions, the name is optional. */
 export const SOURCES = {
   page: {
     label: "Page",
@@ -43,7 +41,7 @@ const withoutBlanks = (fields) => Object.fromEntries(Object.entries(fields).filt
 const objectOf = (entries) => (entries.length ? Object.fromEntries(entries) : undefined);
 const asJson = (value) => value && JSON.stringify(value, null, 2);
 
-/** Read lines of `name: value`. A line may also be a JSON object, as a warning gives an entry to ignore. */
+/** Read lines of `name: value`. A line may also be a JSON object, which is how a warning suggests an ignore entry. */
 function pairs(given, name, example) {
   return lines(given[name] ?? "").flatMap((line, index) => {
     const found = /^([^:{"]+?)\s*:\s*(.*)$/.exec(line);
@@ -74,7 +72,7 @@ function jsonObject(given, name) {
   throw invalid(name, 'Write a JSON object, with names in double quotes, such as {"label": "urgent"}.');
 }
 
-/** What is looked at. This is enough for a preview that suggests conditions. */
+/** The fields that say what to read. They are enough for a preview that suggests conditions. */
 export function sourceRequest(source, given) {
   return withoutBlanks({
     url: given.url,

@@ -30,7 +30,7 @@ export async function editWatch(ref, body) {
 
 /**
  * Ask first if the preview found a problem, and then `send` the start or the edit. `previewing` is a promise of the
- * report, if there is one. A user who has left meanwhile, which aborts `signal`, is only told the outcome.
+ * report, if there is one. If the user has left the form (`signal` is aborted), a toast gives the outcome.
  */
 export async function submitWatch({ verb, previewing, send, drafts, signal }) {
   const submitted = JSON.stringify(drafts.read());
