@@ -142,6 +142,7 @@ def test_the_audit_log_is_filtered_across_pages(world, monkeypatch):
     assert actions("action=policy") == actions("action=pol*") == ["policy.delete", "policy.put"] * 3
     assert actions("outcome=denied") == ["key.list"]
     assert actions(f"target={watch.ref}") == actions(f"since={middle}&until={middle}") == ["watch.start"]
+    assert actions(f"until={iso(world.now - 101)[:-1]}.999") == ["key.create", "org.create"]
     assert actions("until=0001-01-01") == actions("since=9999-12-31") == []
     assert world.refused(400, "GET", "/v1/audit?since=yesterday")["field"] == "since"
 

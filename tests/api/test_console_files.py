@@ -1,9 +1,11 @@
 """The console's files as they are served. These need no browser."""
 
 import re
+from typing import get_args
 
 from wakewhen.api import console
 from wakewhen.api.console.bundle import join_modules
+from wakewhen.model.warnings import WarningCode
 
 
 def files_of(world):
@@ -29,6 +31,11 @@ def test_every_file_is_served_under_a_policy_with_nothing_unsafe(world):
 def test_nothing_else_is_served(world):
     for name in ("__init__.py", "main.js", "main-000000000000.js", "..%2Fwire.py"):
         world.refused(404, "GET", f"/console/{name}", key=None)
+
+
+def test_every_warning_code_is_explained():
+    source = (console.SOURCES / "components/health.js").read_text("utf-8")
+    assert set(re.findall(r'^  (\w+): "', source, re.MULTILINE)) == set(get_args(WarningCode))
 
 
 def test_every_module_is_used_and_imports_only_what_is_exported():

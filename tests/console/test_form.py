@@ -60,7 +60,7 @@ def test_an_error_is_in_view_beside_its_field_in_plain_words_until_it_is_fixed(f
     form.expect_refusals(400)
     form.fill({"Condition": "selector_text", "CSS selector": ".price", "Test": "lt", "Value": "100"})
     for label, wrong, message, right in [
-        ("Give up after", "60", "The most is 30 days. To watch for longer, renew it", "7"),
+        ("Give up after", "60", "The limit is 30 days. To watch for longer, renew it", "7"),
         ("Check every", "20000", "Check more often, or give up later", "5"),
         ("Value", "cheap", "Write a number in digits, such as 299.50", "100"),
         ("Value", "1.000", "could be 1000 or 1. Write 1000, or 1.0000", "100"),

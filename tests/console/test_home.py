@@ -1,5 +1,8 @@
 """The home view: the latest events, the list, and the actions on a watch."""
 
+import re
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -147,3 +150,10 @@ def test_every_action_works_from_the_keyboard(console, served, url):
     press("Enter")
     expect(console.rows).to_have_count(0)
     assert served.call("GET", path).json()["status"] == "cancelled"
+
+
+def test_the_welcome_screen_gives_the_readmes_commands_for_claude_code(console, served):
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    console.sign_in()
+    expect(console.copyable("For Claude Code")).to_have_text("\n".join(re.findall(r"(?m)^claude plugin .*", readme)))
+    expect(console.main).to_contain_text(f"{served.url}/mcp")

@@ -1,6 +1,7 @@
 """From an address to a working watch, for every source."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -152,12 +153,16 @@ def test_a_newcomer_starts_and_stops_a_watch_and_no_secret_reaches_an_address(an
 
 def test_a_graphql_query_is_watched(console, site):
     url = site.serve("/graphql", '{"data": {"pull": {"state": "OPEN"}}}', type="application/json")
+    variables = {"n": 42, "constructor": "Ferrari"}
     console.sign_in(view="new/graphql")
-    console.fill({"Query": "query($n: Int) { pull(n: $n) { state } }", "Variables": '{"n": 42}'})
+    expect(console.field("Address")).to_have_attribute("placeholder", "https://api.example/graphql")
+    console.page.get_by_text("Request options").click()
+    assert not re.search("JavaScript|scripts", console.main.inner_text())
+    console.fill({"Query": "query($n: Int) { pull(n: $n) { state } }", "Variables": json.dumps(variables)})
     console.look_at(url)
     console.choose("OPEN")
     assert console.start()["readings"][0]["value"] == "OPEN"
-    assert json.loads(site.requests[-1].body)["variables"] == {"n": 42}
+    assert json.loads(site.requests[-1].body)["variables"] == variables
 
 
 def test_a_tool_is_found_and_watched(console, served):

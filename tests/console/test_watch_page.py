@@ -52,7 +52,7 @@ def test_an_edit_changes_only_what_was_edited(console, served, site):
     for number in (1, 2):
         console.page.get_by_label("Label").nth(number).fill(f"renamed {number}")
         expected["conditions"][number]["id"] = f"renamed {number}"
-    console.page.get_by_text("Credential, headers and JavaScript").click()
+    console.page.get_by_text("Request options").click()
     console.fill({"Run the page’s scripts": "false"})
     expected["render"] = False
     console.fill({"Check": "cron", "Cron expression": "0 * * * *", "Time zone": "UTC"})
@@ -63,6 +63,13 @@ def test_an_edit_changes_only_what_was_edited(console, served, site):
         **expected,
         "schedule": {"cron": "0 * * * *", "timeZone": "UTC"},
     }
+
+
+def test_a_condition_on_a_long_id_can_be_edited(console, served, site):
+    url = site.serve("/", '{"id": 1}', type="application/json")
+    ref = served.watch(url, {"type": "json_path", "path": "id", "op": "eq", "value": 2**60 + 1})["ref"]
+    console.sign_in(view=f"edit/{ref}")
+    expect(console.field("Value")).to_have_value(str(2**60 + 1))
 
 
 @on_both_screens
@@ -155,6 +162,8 @@ def test_markup_from_outside_is_only_ever_text(console, served, site):
         {"pageUrl": "", "matched": [{"id": MARKUP, "addedCount": 1, "added": [{"text": "x", "url": "data:,x"}, None]}]},
         {"pageUrl": "", "excerpt": {"onclick": "x"}, "matched": [{"id": "a", "changes": [1, {}]}, {"id": "b"}]},
         {"pageUrl": "", "matched": [{"id": "a", "removed": [{"style": "x"}], "added": 5}]},
+        {"matched": [{"id": "a", "addedCount": 1, "added": [{"text": "", "url": {"toString": 1}}]}]},
+        {"matched": [{"id": "a", "changes": [{"key": {"toString": 1}}, {"key": 2**60}]}]},
         None,
     ]
     script = f"if (state.ran) throw new Error({MARKUP!r}); state.ran = true; {json.dumps(shapes)}.forEach(e => emit(e))"

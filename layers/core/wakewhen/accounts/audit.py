@@ -90,7 +90,8 @@ class Audit:
         """Return a page of the log, newest first. With filters, it can be short or empty and still have a cursor."""
         self.require_admin(caller, "audit.list")
         now, partition = self._clock(), layout.audit(caller.owner.org).partition
-        after = max(request.cursor, _sort_key(from_iso(request.until) + 1) + _ABOVE_HEX if request.until else "")
+        # Times are shown in whole seconds, so `until` includes all of its second.
+        after = max(request.cursor, _sort_key(from_iso(request.until) // 1 + 1) + _ABOVE_HEX if request.until else "")
         oldest = _sort_key(from_iso(request.since)) + _ABOVE_HEX if request.since else _ABOVE_HEX
         size = max(request.limit, FILTERED_READ if request.is_filtered else 0) + 1
         items = self._store.query(partition, after=after, limit=size)

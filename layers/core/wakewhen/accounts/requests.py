@@ -11,11 +11,14 @@ from wakewhen.accounts.policy import WEB
 from wakewhen.model.enums import CredentialType, Role
 from wakewhen.model.graphql import GraphQLRequest
 from wakewhen.model.headers import Headers, check_header
-from wakewhen.model.requests import WHOLE, Expression, Line, Request, Url, Urn, mistake
+from wakewhen.model.requests import WHOLE, Expression, Line, Request, Url, Urn, explained, mistake
 from wakewhen.net.ports import Secret
 
-NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._@+-]{0,127}$"
-AccountName = Annotated[str, Field(pattern=NAME_PATTERN)]
+AccountName = Annotated[
+    str,
+    Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._@+-]{0,127}$"),
+    explained("must be up to 128 letters, digits and the signs . _ @ + -, starting with a letter or a digit"),
+]
 SecretText = Annotated[str, Field(max_length=7000)]
 
 SECRET_FIELDS: dict[CredentialType, tuple[str, ...]] = {
@@ -138,7 +141,11 @@ class CredentialRequest(CredentialUpdate):
 
 
 class AppName(Request):
-    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")
+    name: Annotated[
+        str,
+        Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$"),
+        explained("must be up to 64 letters, digits, - and _, starting with a letter"),
+    ]
 
     @model_validator(mode="after")
     def _is_free(self) -> Self:
@@ -182,7 +189,9 @@ class AppCredentialRequest(Request):
 
 class AuditRequest(Request):
     limit: Annotated[int, Field(ge=1, le=1000), WHOLE] = 100
-    cursor: str = Field("", pattern=r"^[0-9a-f]{0,40}$", description="The last reply's nextCursor")
+    cursor: Annotated[
+        str, Field(pattern=r"^[0-9a-f]{0,40}$"), explained("must be the nextCursor of an earlier reply")
+    ] = Field("", description="The last reply's nextCursor")
     user: ShortLine | None = None
     action: ShortLine | None = Field(
         None, description="Such as policy.put, or policy for all its actions; * is a wildcard"

@@ -2,10 +2,20 @@
 
 import difflib
 import re
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails, PydanticCustomError
 
@@ -14,11 +24,29 @@ from wakewhen.model.limits import URL_CHARS
 from wakewhen.model.values import Json
 
 _NOT_IN_A_LINE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_MESSAGES = {
+    "missing": "this field is required",
+    "model_type": "must be a JSON object",
+    "dict_type": "must be a JSON object",
+}
+"""By pydantic's error type, where its own message is in Python's terms."""
 
 
 def mistake(message: str, field: str = "") -> PydanticCustomError:
     """The error for a validator to raise. `field` is relative to the value that is being validated."""
     return PydanticCustomError("mistake", "{message}", {"message": message, "field": field})
+
+
+def explained(message: str) -> WrapValidator:
+    """An annotation that replaces a value's errors with `message`. Use it after a pattern, whose error quotes it."""
+
+    def validate(value: Any, handler: Callable[[Any], Any]) -> Any:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise mistake(message) from None
+
+    return WrapValidator(validate)
 
 
 class Request(BaseModel):
@@ -52,15 +80,19 @@ def parse(model: type[Model], data: Json) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        # Inputs are left out, since one may be a secret.
-        first, *others = [_explain(each) for each in error.errors(include_input=False, include_url=False)[:5]]
+        first, *others = [_explain(each) for each in error.errors(include_url=False)[:5]]
     raise Refusal("invalid_request", " ".join(each.message for each in (first, *others)), first.field)
 
 
 def _explain(error: ErrorDetails) -> Refusal:
+    """Word one of pydantic's errors. The message never quotes the input, which may be a secret."""
     steps = [*error["loc"], error.get("ctx", {}).get("field")]
     field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps if step not in (None, ""))
-    message = "this field is required" if error["type"] == "missing" else error["msg"].replace("Input should", "must")
+    message = _MESSAGES.get(error["type"]) or re.sub(r"^[A-Z]\w+ should", "must", error["msg"])
+    if error["type"] == "too_long" and isinstance(error["input"], str):
+        # Pydantic says "items" even of text, if the limit comes after a validator.
+        message = message.replace("items", "characters")
+    message = message.replace(" after validation", "")
     return invalid(field.lstrip(".") or "body", message if message[-1] in ".?" else f"{message}.")
 
 

@@ -1,9 +1,10 @@
 // Plots of numbers over time: a watch's readings with their threshold and triggers, or the numbers in its events.
 
 import { el } from "../lib/dom.js";
+import { isObject } from "../lib/json.js";
 import { formatNumber, numberIn } from "../lib/numbers.js";
 import { exact } from "../lib/times.js";
-import { isObject, matchesOf } from "./event.js";
+import { matchesOf } from "./event.js";
 
 const MOST_CHARTS = 6;
 const MOST_DOTS = 100;

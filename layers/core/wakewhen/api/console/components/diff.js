@@ -1,9 +1,9 @@
 // Shows old and new values: lines as a diff with the changed words marked, and short values side by side.
 
 import { el } from "../lib/dom.js";
+import { asText } from "../lib/json.js";
 
 const SHORT_CHARS = 40;
-const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 const words = (text) => text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}]+|./gsu) ?? [];
 
 function sharedStart(ours, theirs) {

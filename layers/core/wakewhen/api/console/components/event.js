@@ -1,11 +1,11 @@
 // One event, laid out by its kind. All of its data is outside content, and a script's can have any shape.
 
 import { badge, codeBlock, count, el, facts, link, remark } from "../lib/dom.js";
+import { asText, isObject } from "../lib/json.js";
 import { exact, relative } from "../lib/times.js";
 import { changedValue, diff } from "./diff.js";
 import { readings } from "./report.js";
 
-export const isObject = (value) => Object.getPrototypeOf(value ?? 0) === Object.prototype;
 const listOf = (value) => (Array.isArray(value) ? value : []);
 
 /** The conditions that a trigger reports, or null if its data has another shape or came from a script. */
@@ -29,7 +29,7 @@ const record = (data) =>
 
 function item(data) {
   const isLink = typeof data?.text === "string" && Object.keys(data).every((name) => name === "text" || name === "url");
-  return el("li", isLink ? link(data.url, data.text || String(data.url)) : record(data));
+  return el("li", isLink ? link(data.url, data.text || asText(data.url)) : record(data));
 }
 
 function findings(match) {
@@ -37,7 +37,7 @@ function findings(match) {
     return facts(
       match.changes
         .filter(isObject)
-        .map((change) => [el("code", String(change.path ?? change.key)), changedValue(change)]),
+        .map((change) => [el("code", asText(change.path ?? change.key)), changedValue(change)]),
       "record",
     );
   }

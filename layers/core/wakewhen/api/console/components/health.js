@@ -12,6 +12,7 @@ export const WARNINGS = {
   weak_key: "Items are told apart only by their content, so an edit looks new.",
   volatile_text: "The text has a clock in it, which will count as a change.",
   stand_in: "The site sent a sign-in, consent or error page in place of this one.",
+  not_loaded: "The page did not load completely.",
   in_frame: "The content may be in a frame, which a check does not load.",
   quota: "At this rate it will use up its owner’s daily tool calls.",
 };

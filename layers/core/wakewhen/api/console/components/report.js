@@ -32,7 +32,8 @@ export function problemIn({ ok, error, conditions = [], warnings, logs = [] }) {
   if (!ok) return `The check failed. ${error.message}`;
   const thrown = logs.find((line) => line.startsWith(ERROR_AFTER_STOP));
   if (thrown) return `The script throws after it calls stop(): ${thrown.slice(ERROR_AFTER_STOP.length)}`;
-  if (warnings.some(({ code }) => code === "stand_in")) return WARNINGS.stand_in;
+  const wrongPage = warnings.find(({ code }) => code === "stand_in" || code === "not_loaded");
+  if (wrongPage) return WARNINGS[wrongPage.code];
   const warning = warnings.find(({ code }) => code in READ_PROBLEMS);
   if (warning) return `${warning.id ? `The condition “${warning.id}”` : "An entry"} ${READ_PROBLEMS[warning.code]}.`;
   const unknown = conditions.find((each) => each.unknown);

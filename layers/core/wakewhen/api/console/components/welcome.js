@@ -3,10 +3,11 @@
 import { BASE } from "../lib/api.js";
 import { copyable, el } from "../lib/dom.js";
 
+const INSTALL_PLUGIN = "claude plugin marketplace add ./\nclaude plugin install wakewhen@wakewhen";
+
 const way = (title, text, next) => el("section.card", el("h3", title), el("p", text), next);
 
 export function welcome() {
-  const command = `claude mcp add --transport http wakewhen ${BASE}mcp --header "Authorization: Bearer $WAKEWHEN_API_KEY"`;
   return el(
     "div.welcome",
     { "data-key": "welcome" },
@@ -30,8 +31,15 @@ export function welcome() {
     ),
     way(
       "Let an agent do it",
-      "Connect any MCP client with a key, then ask it to tell you when something changes. Its watches appear here.",
-      copyable("For Claude Code", command),
+      "Install the plugin from your clone of wakewhen, then ask Claude Code to tell you when something changes. Its watches appear here.",
+      [
+        copyable("For Claude Code", INSTALL_PLUGIN),
+        el(
+          "p.hint",
+          ["If this service is on another machine, first run ", el("code", `wakewhen login ${BASE.slice(0, -1)}`)],
+          [". Any other MCP client can connect to ", el("code", `${BASE}mcp`), "."],
+        ),
+      ],
     ),
   );
 }

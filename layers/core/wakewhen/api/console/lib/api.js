@@ -1,5 +1,6 @@
 // Calls to the public API: single ones, regular refreshes and long polls.
 
+import { parseJson } from "./json.js";
 import { go, savedKey, session, signOut } from "./session.js";
 import { setClock } from "./times.js";
 
@@ -22,12 +23,6 @@ export class Refusal extends Error {
 
 /** A refusal of what was typed in a field, made by the console and not by the service. */
 export const invalid = (field, message) => new Refusal({ code: "invalid_request", field, message });
-
-/** Integers too large for JavaScript, such as ids, keep their digits. */
-export const parseJson = (text) =>
-  JSON.parse(text, (_, value, context) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) && context ? JSON.rawJSON(context.source) : value,
-  );
 
 /** A template tag that percent-encodes each value put into a path or a query. */
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));

@@ -3,8 +3,8 @@
 import { checkbox, controlOf, field, input, options, select } from "../../components/controls.js";
 import { valuesOf } from "../../components/forms.js";
 import { showValue } from "../../components/report.js";
-import { parseJson } from "../../lib/api.js";
 import { el, fill, icon } from "../../lib/dom.js";
+import { asText, parseJson } from "../../lib/json.js";
 import { operandText, parseOperand } from "./operand.js";
 
 const EXAMPLES = { text: "In stock", number: "299.50", amount: "10 or 5%", json: "ready, 5 or true", version: "1.10" };
@@ -30,7 +30,7 @@ function shapeOf(catalogue, condition) {
 export function entryOf(catalogue, condition) {
   const named = { ...condition, op: condition.op === "equals" ? "eq" : condition.op };
   const { operand } = shapeOf(catalogue, named);
-  const texts = Object.entries(named).map(([name, value]) => [name, String(value ?? "")]);
+  const texts = Object.entries(named).map(([name, value]) => [name, asText(value ?? "")]);
   const value = "value" in condition ? operandText(condition.value, operand, condition.decimal) : "";
   const entry = { ...Object.fromEntries(texts), not: Boolean(condition.not) };
   return { ...entry, [operand === "boolean" ? "truth" : "value"]: value, original: JSON.stringify(condition) };

@@ -44,7 +44,7 @@ export function showFieldsFor(form, state) {
 
 /** What the watch looks at. It cannot be edited after the start. */
 export function sourceFields(toolSearch) {
-  const url = input("url", { type: "url", required: true, maxlength: 2000, placeholder: "https://shop.example/lamp" });
+  const url = input("url", { type: "url", required: true, maxlength: 2000 });
   const scriptHint = [
     [code("tools.app.tool(args)"), " calls a tool, ", code("emit(data)"), " wakes the waiters, "],
     [code("state"), " is kept between runs and ", code("stop(reason)"), " ends the monitor."],
@@ -163,7 +163,7 @@ export const requestFields = (credentials, chosen) =>
       "div",
       el(
         "details.quiet-details",
-        el("summary", "Credential, headers and JavaScript"),
+        el("summary", "Request options"),
         stack(
           credentialField(
             "Credential",

@@ -145,12 +145,13 @@ export function drawForm(root, { draft, drafts, choices, signal, watch, saved })
 
   /** Bring every part of the form in line with its values. */
   function adapt() {
-    const { kind, route, needsConditions } = SOURCES[source];
+    const { kind, route, needsConditions, exampleUrl = "" } = SOURCES[source];
     if (!hasChosenPolicy) {
       const isRepeating = source === "channel" || entries().some((entry) => entry.type === "new_items");
       node.elements.firePolicy.value = isRepeating ? "every_change" : "once";
     }
     showFieldsFor(node, { ...draftValues(node), source, conditions: entries(), isEdit: Boolean(watch) });
+    node.elements.url.placeholder = exampleUrl;
     node.elements.name.required = !needsConditions;
     node.elements.name.placeholder = needsConditions ? "Optional" : "failed builds";
     conditionsPart.hidden = source === "script";

@@ -1,6 +1,7 @@
 // Turns what is typed as a condition's value into what the API takes, and back. `operand` is from the catalogue.
 
-import { invalid, parseJson } from "../../lib/api.js";
+import { invalid } from "../../lib/api.js";
+import { asText, parseJson } from "../../lib/json.js";
 import { readNumber } from "../../lib/numbers.js";
 
 /** Text to be read as JSON. A decimal stays text, so that 2.10 is not 2.1. The service compares it with numbers too. */
@@ -33,7 +34,7 @@ export function parseOperand(text, operand, mark, field) {
       return number(text, mark, field, "299.50");
     case "amount": {
       const amount = number(text.replace(/%\s*$/, ""), mark, field, "2.50 or 5%");
-      return /%\s*$/.test(text) ? `${amount}%` : amount;
+      return /%\s*$/.test(text) ? `${asText(amount)}%` : amount;
     }
     case "boolean":
       return text === "true";
@@ -47,7 +48,7 @@ export function parseOperand(text, operand, mark, field) {
 /** The text that `parseOperand` reads as this value. */
 export function operandText(value, operand, mark) {
   if (typeof value === "string" && operand === "json") return json(value) === value ? value : JSON.stringify(value);
-  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const text = asText(value);
   if (operand !== "number" && operand !== "amount") return text;
   if (mark) return text.replace(".", mark);
   // A further 0 shows that the point is not a thousands separator.

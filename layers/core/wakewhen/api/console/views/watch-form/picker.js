@@ -5,6 +5,7 @@ import { openDialog, showWhenDone } from "../../components/dialogs.js";
 import { problemIn } from "../../components/report.js";
 import { call, invalid } from "../../lib/api.js";
 import { button, callout, count, el, fill, remark } from "../../lib/dom.js";
+import { asText } from "../../lib/json.js";
 import { pageView } from "./page-view.js";
 
 const BY_HAND = { id: "change", type: "content_changed" };
@@ -12,7 +13,7 @@ const BY_HAND = { id: "change", type: "content_changed" };
 function presentValue({ condition, value, url }) {
   if (condition.type === "new_items" && !url) return count(value, "item");
   if (condition.field === "inStock") return value ? "In stock" : "Out of stock";
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return asText(value);
 }
 
 function suggestionButton(suggestion, choose) {

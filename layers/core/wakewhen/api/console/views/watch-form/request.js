@@ -2,7 +2,8 @@
 
 import { lifetimeIn } from "../../components/actions.js";
 import { durationValues, lines, secondsOf } from "../../components/controls.js";
-import { invalid, parseJson } from "../../lib/api.js";
+import { invalid } from "../../lib/api.js";
+import { isObject, parseJson } from "../../lib/json.js";
 
 /** Each source, its `kind` of watch and the route that starts it. If it needs conditions, the name is optional. */
 export const SOURCES = {
@@ -12,6 +13,7 @@ export const SOURCES = {
     route: "v1/watches",
     needsConditions: true,
     lead: "A web page, feed, JSON API or PDF.",
+    exampleUrl: "https://shop.example/lamp",
   },
   graphql: {
     label: "GraphQL",
@@ -19,6 +21,7 @@ export const SOURCES = {
     route: "v1/watches",
     needsConditions: true,
     lead: "The answer to a GraphQL query.",
+    exampleUrl: "https://api.example/graphql",
   },
   tool: {
     label: "Tool",
@@ -65,7 +68,7 @@ function jsonObject(given, name) {
   if (!given[name]?.trim()) return undefined;
   try {
     const value = parseJson(given[name]);
-    if (value.constructor === Object) return value;
+    if (isObject(value)) return value;
   } catch {
     // The same message serves for text that is not JSON.
   }
