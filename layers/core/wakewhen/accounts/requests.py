@@ -11,11 +11,14 @@ from wakewhen.accounts.policy import WEB
 from wakewhen.model.enums import CredentialType, Role
 from wakewhen.model.graphql import GraphQLRequest
 from wakewhen.model.headers import Headers, check_header
-from wakewhen.model.requests import WHOLE, Expression, Line, Request, Url, Urn, mistake
+from wakewhen.model.requests import WHOLE, Expression, Line, Request, Url, Urn, explained, mistake
 from wakewhen.net.ports import Secret
 
-NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._@+-]{0,127}$"
-AccountName = Annotated[str, Field(pattern=NAME_PATTERN)]
+AccountName = Annotated[
+    str,
+    Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._@+-]{0,127}$"),
+    explained("must be up to 128 letters, digits and the signs . _ @ + -, starting with a letter or a digit"),
+]
 SecretText = Annotated[str, Field(max_length=7000)]
 
 SECRET_FIELDS: dict[CredentialType, tuple[str, ...]] = {
@@ -74,7 +77,7 @@ class KeyRequest(Request):
 
 
 class PolicyRequest(Request):
-    allow: Patterns = Field(description="An empty list allows nothing. To lift the policy, delete it.")
+    allow: Patterns = Field(description="An empty list allows nothing. To allow everything, delete the policy.")
 
 
 class OrganisationRequest(Request):
@@ -82,7 +85,7 @@ class OrganisationRequest(Request):
 
 
 class CredentialUpdate(Request):
-    """A replacement. It must give the secret again, or someone could send an unknown secret to another site."""
+    """A replacement. The secret is required, so that nobody can redirect a secret that they do not know."""
 
     name: Annotated[Line, Field(max_length=80)] | None = None
     url_prefix: Url | None = None
@@ -99,7 +102,7 @@ class CredentialUpdate(Request):
         needed = SECRET_FIELDS[self.type]
         for name in (name for names in SECRET_FIELDS.values() for name in names):
             if (getattr(self, name) is None) == (name in needed):
-                raise mistake(f"a {self.type} credential takes just {' and '.join(needed)}", name)
+                raise mistake(f"a {self.type} credential needs {' and '.join(needed)}, and no other secret", name)
         if not any(self._parts()):
             raise mistake("must not be empty", needed[-1])
         if ":" in (self.username or ""):
@@ -121,6 +124,7 @@ class CredentialUpdate(Request):
         return Secret(url_prefix, self.header or "", parts[0], parts)
 
     def _parts(self) -> tuple[str, ...]:
+        """The secret itself, and then the pieces of it that must also be redacted if a site repeats them."""
         if self.type == "basic":
             # Some services take the key as the user name, with no password.
             return (self.password or self.username or "",)
@@ -137,7 +141,11 @@ class CredentialRequest(CredentialUpdate):
 
 
 class AppName(Request):
-    name: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")
+    name: Annotated[
+        str,
+        Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$"),
+        explained("must be up to 64 letters, digits, - and _, starting with a letter"),
+    ]
 
     @model_validator(mode="after")
     def _is_free(self) -> Self:
@@ -147,7 +155,7 @@ class AppName(Request):
 
 
 class OAuthClientRequest(Request):
-    """For an app whose authorization server lets no client register itself."""
+    """An OAuth client that was registered by hand, for an app that does not let clients register themselves."""
 
     issuer: Url
     client_id: Annotated[Line, Field(max_length=2000)]
@@ -181,7 +189,9 @@ class AppCredentialRequest(Request):
 
 class AuditRequest(Request):
     limit: Annotated[int, Field(ge=1, le=1000), WHOLE] = 100
-    cursor: str = Field("", pattern=r"^[0-9a-f]{0,40}$", description="The last reply's nextCursor")
+    cursor: Annotated[
+        str, Field(pattern=r"^[0-9a-f]{0,40}$"), explained("must be the nextCursor of an earlier reply")
+    ] = Field("", description="The last reply's nextCursor")
     user: ShortLine | None = None
     action: ShortLine | None = Field(
         None, description="Such as policy.put, or policy for all its actions; * is a wildcard"

@@ -1,11 +1,10 @@
 // Turns what is typed as a condition's value into what the API takes, and back. `operand` is from the catalogue.
 
-import { invalid, parseJson } from "../../lib/api.js";
+import { invalid } from "../../lib/api.js";
+import { asText, parseJson } from "../../lib/json.js";
 import { readNumber } from "../../lib/numbers.js";
 
-/**
- * Plain decimals are left as text, which the service compares with numbers too. As a number, 2.10 would equal "2.1".
- */
+/** Text to be read as JSON. A decimal stays text, so that 2.10 is not 2.1. The service compares it with numbers too. */
 const JSON_LITERAL = /^(true|false|null|0|-?[1-9]\d*|["[{].*)$/s;
 
 function number(text, mark, field, example) {
@@ -28,14 +27,14 @@ function json(text) {
   }
 }
 
-/** `mark` is the condition's decimal mark, if it has one. `field` is blamed in a Refusal. */
+/** `mark` is the condition's decimal mark, if it has one. A Refusal names `field`. */
 export function parseOperand(text, operand, mark, field) {
   switch (operand) {
     case "number":
       return number(text, mark, field, "299.50");
     case "amount": {
       const amount = number(text.replace(/%\s*$/, ""), mark, field, "2.50 or 5%");
-      return /%\s*$/.test(text) ? `${amount}%` : amount;
+      return /%\s*$/.test(text) ? `${asText(amount)}%` : amount;
     }
     case "boolean":
       return text === "true";
@@ -49,7 +48,7 @@ export function parseOperand(text, operand, mark, field) {
 /** The text that `parseOperand` reads as this value. */
 export function operandText(value, operand, mark) {
   if (typeof value === "string" && operand === "json") return json(value) === value ? value : JSON.stringify(value);
-  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const text = asText(value);
   if (operand !== "number" && operand !== "amount") return text;
   if (mark) return text.replace(".", mark);
   // A further 0 shows that the point is not a thousands separator.

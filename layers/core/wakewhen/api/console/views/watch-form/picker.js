@@ -5,6 +5,7 @@ import { openDialog, showWhenDone } from "../../components/dialogs.js";
 import { problemIn } from "../../components/report.js";
 import { call, invalid } from "../../lib/api.js";
 import { button, callout, count, el, fill, remark } from "../../lib/dom.js";
+import { asText } from "../../lib/json.js";
 import { pageView } from "./page-view.js";
 
 const BY_HAND = { id: "change", type: "content_changed" };
@@ -12,12 +13,12 @@ const BY_HAND = { id: "change", type: "content_changed" };
 function presentValue({ condition, value, url }) {
   if (condition.type === "new_items" && !url) return count(value, "item");
   if (condition.field === "inStock") return value ? "In stock" : "Out of stock";
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return asText(value);
 }
 
 function suggestionButton(suggestion, choose) {
   const { description, condition } = suggestion;
-  // A second sentence is advice on the API.
+  // Drop a second sentence, which is advice for users of the API.
   const title = description.replace(/\. [^."]*$/, "");
   const place = [condition.selector, condition.path].filter(Boolean).join(" ");
   const content = [el("b", presentValue(suggestion)), el("span", title), place && el("code", place)];
@@ -51,6 +52,7 @@ export function conditionPicker({ readSource, choose, showRefusal, signal }) {
     finder,
     el("div.buttons", pickButton, byHand),
   );
+  /** The AbortController of the search for suggestions, and the source that it was for, as JSON. */
   let looking, lookedAt;
 
   const preview = (body, aborted) =>

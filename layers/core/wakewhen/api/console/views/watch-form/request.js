@@ -2,11 +2,10 @@
 
 import { lifetimeIn } from "../../components/actions.js";
 import { durationValues, lines, secondsOf } from "../../components/controls.js";
-import { invalid, parseJson } from "../../lib/api.js";
+import { invalid } from "../../lib/api.js";
+import { isObject, parseJson } from "../../lib/json.js";
 
-/**
- * Each source, with its `kind` of watch and the route that starts it. One that needs conditions is named after them.
- */
+/** Each source, its `kind` of watch and the route that starts it. If it needs conditions, the name is optional. */
 export const SOURCES = {
   page: {
     label: "Page",
@@ -14,6 +13,7 @@ export const SOURCES = {
     route: "v1/watches",
     needsConditions: true,
     lead: "A web page, feed, JSON API or PDF.",
+    exampleUrl: "https://shop.example/lamp",
   },
   graphql: {
     label: "GraphQL",
@@ -21,6 +21,7 @@ export const SOURCES = {
     route: "v1/watches",
     needsConditions: true,
     lead: "The answer to a GraphQL query.",
+    exampleUrl: "https://api.example/graphql",
   },
   tool: {
     label: "Tool",
@@ -43,7 +44,7 @@ const withoutBlanks = (fields) => Object.fromEntries(Object.entries(fields).filt
 const objectOf = (entries) => (entries.length ? Object.fromEntries(entries) : undefined);
 const asJson = (value) => value && JSON.stringify(value, null, 2);
 
-/** Read lines of `name: value`. A line may also be a JSON object, as a warning gives an entry to ignore. */
+/** Read lines of `name: value`. A line may also be a JSON object, which is how a warning suggests an ignore entry. */
 function pairs(given, name, example) {
   return lines(given[name] ?? "").flatMap((line, index) => {
     const found = /^([^:{"]+?)\s*:\s*(.*)$/.exec(line);
@@ -67,14 +68,14 @@ function jsonObject(given, name) {
   if (!given[name]?.trim()) return undefined;
   try {
     const value = parseJson(given[name]);
-    if (value.constructor === Object) return value;
+    if (isObject(value)) return value;
   } catch {
     // The same message serves for text that is not JSON.
   }
   throw invalid(name, 'Write a JSON object, with names in double quotes, such as {"label": "urgent"}.');
 }
 
-/** What is looked at. This is enough for a preview that suggests conditions. */
+/** The fields that say what to read. They are enough for a preview that suggests conditions. */
 export function sourceRequest(source, given) {
   return withoutBlanks({
     url: given.url,
