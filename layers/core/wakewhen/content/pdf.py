@@ -34,7 +34,7 @@ def _lines(page: pypdfium2.PdfPage, number: int) -> list[str]:
         raw: str = text.get_text_range()
     for character, letters in (_LIGATURES | _LINE_END_HYPHENS).items():
         raw = raw.replace(character, letters)
-    lines = [line.strip() for line in raw.splitlines() if line.strip()]
+    lines = list(filter(None, map(str.strip, raw.splitlines())))
     for edge in (-1, 0):
         if len(lines) > 1 and (found := _PAGE_NUMBER.fullmatch(lines[edge])) and found[1] == str(number):
             del lines[edge]

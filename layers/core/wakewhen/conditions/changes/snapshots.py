@@ -77,8 +77,9 @@ def _sums(hashes: Sequence[int]) -> list[int]:
 
 
 def _deflated(data: bytes, room: int) -> tuple[bytes, bool]:
-    """As much as fits, and whether that is all. A deflate stream can be read as far as it goes."""
-    compressor, packed = zlib.compressobj(), bytearray()
+    """Compress as much as fits, and say whether that is all. A deflate stream can be read as far as it goes."""
+    # Level 4 takes as little as half the time of level 6, which is about 3% smaller and so fits more under the cap.
+    compressor, packed = zlib.compressobj(4 if len(data) < room else 6), bytearray()
     for start in range(0, len(data), _CHUNK):
         packed += compressor.compress(data[start : start + _CHUNK])
         if len(packed) > room:

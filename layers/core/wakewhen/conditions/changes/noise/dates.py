@@ -1,6 +1,9 @@
 """Relative times and copyright years, which change although nobody has touched the page."""
 
 import re
+from collections.abc import Sequence
+
+from wakewhen.content import regexes
 
 _AGO = (
     r"(?:(?:about|almost|over|less than|more than) )?"
@@ -55,14 +58,28 @@ _HINT = re.compile(
     r"|前|刚刚|剛剛|たった今| 전"
 )
 """Far quicker than the patterns, and found in or beside every match of theirs."""
+_REST_OF_HINTED_LINE = "(?:" + _HINT.pattern.replace(r"\d", r"[^\0-/:-\x7f]") + ").*"
+"""For RE2, which is quicker still on a long text. Its `\\d` is only ASCII, so any other character may be a digit."""
 _REACH = 100
+"""How far from a hint a date is looked for."""
+
+
+def undated_lines(lines: Sequence[str]) -> dict[int, str]:
+    """Return `without_moving_dates` of each line that has such a date, by the line's index."""
+    text = _lowered("\n".join(lines)).encode()
+    found, index, position = {}, 0, 0
+    for hint in regexes.compiled(_REST_OF_HINTED_LINE).finditer(text):
+        index += text.count(b"\n", position, hint.start())
+        position = hint.start()
+        if (undated := without_moving_dates(lines[index])) != lines[index]:
+            found[index] = undated
+    return found
 
 
 def without_moving_dates(line: str) -> str:
-    """The line with each such date replaced by one fixed character."""
+    """Replace each relative time and copyright year with one fixed character."""
     spans: list[list[int]] = []
-    # Only "İ" changes its length in lower case.
-    for hint in _HINT.finditer(line.replace("İ", "i").lower()):
+    for hint in _HINT.finditer(_lowered(line)):
         if not spans or hint.start() - _REACH > spans[-1][1]:
             spans.append([max(hint.start() - _REACH, 0), 0])
         spans[-1][1] = hint.end() + _REACH
@@ -72,3 +89,8 @@ def without_moving_dates(line: str) -> str:
             parts += [line[copied : date.start()], date["limit"] or f"{date['stamp'] or date['owner'] or ''}⌚"]
             copied = date.end()
     return "".join(parts) + line[copied:]
+
+
+def _lowered(text: str) -> str:
+    """Return the text in lower case and of the same length. Only "İ" would become two characters."""
+    return text.replace("İ", "i").lower()

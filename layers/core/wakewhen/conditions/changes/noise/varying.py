@@ -14,7 +14,6 @@ from zlib import crc32
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wakewhen.conditions.changes.noise.dates import without_moving_dates
 from wakewhen.rules.truncate import shared_start
 
 _MOST_LINES = 200
@@ -65,11 +64,6 @@ class Line(Struct, frozen=True, array_like=True, omit_defaults=True):
 
 
 _ABSENT = Line("")
-
-
-def line_of(text: str) -> Line:
-    undated = without_moving_dates(text)
-    return Line(text, None if undated == text else undated)
 
 
 def learn(first: list[Line], second: list[Line]) -> tuple[list[Line], bool]:

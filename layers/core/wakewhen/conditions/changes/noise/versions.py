@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from wakewhen.conditions.changes import linediff, snapshots
 from wakewhen.conditions.changes.noise import varying
-from wakewhen.conditions.changes.noise.varying import Line, line_of
+from wakewhen.conditions.changes.noise.dates import undated_lines
+from wakewhen.conditions.changes.noise.varying import Line
 from wakewhen.content.webpage.vocabulary import OFFER
 from wakewhen.model.replies.checks import LeftOut, LeftOutReason
 from wakewhen.rules.truncate import window
@@ -49,7 +50,10 @@ class Comparison(NamedTuple):
 
 
 def version_of(lines: Sequence[PageLine]) -> Version:
-    return Version([line_of(text) for text, reason in lines if not reason], [text for text, reason in lines if reason])
+    texts = [text for text, reason in lines if not reason]
+    undated = undated_lines(texts)
+    content = [Line(text, undated.get(index)) for index, text in enumerate(texts)]
+    return Version(content, [text for text, reason in lines if reason])
 
 
 def unpacked(body: bytes, now: Sequence[PageLine] = ()) -> Version:
@@ -73,11 +77,12 @@ def words_of(lines: Sequence[Line]) -> str:
 def compare(old: Version, new: Version) -> Comparison:
     shuffled = old.shuffled or new.shuffled
     before, after, baseline = varying.match(old.content, new.content, shuffled)
-    # A line that is on both pages, but was taken for content on only one, has not changed.
-    old_aside, new_aside = Counter(old.aside), Counter(new.aside)
-    old_lines, new_lines = (Counter(line.text for line in lines) for lines in (before, after))
-    moved = ((old_aside - new_aside) & (new_lines - old_lines)) | ((new_aside - old_aside) & (old_lines - new_lines))
-    before, after = ([line for line in lines if line.text not in moved] for lines in (before, after))
+    if old.aside != new.aside:
+        # A line that is on both pages, but was taken for content on only one, has not changed.
+        aside_gain = _gain(old.aside, new.aside)
+        content_gain = _gain([line.text for line in before], [line.text for line in after])
+        moved = {text for text, gain in aside_gain.items() if gain * content_gain[text] < 0}
+        before, after = ([line for line in lines if line.text not in moved] for lines in (before, after))
     if shuffled:
         before, after = (sorted(lines, key=lambda line: line.key) for lines in (before, after))
     # Giving old lines today's dates keeps those dates out of the description of a change.
@@ -100,6 +105,13 @@ def left_out(lines: Sequence[PageLine], version: Version) -> list[LeftOut]:
         {"reason": reason, "lines": len(texts), "text": window(" · ".join(texts[:_SAMPLE_CHARS]), _SAMPLE_CHARS)}
         for reason, texts in groups.items()
     ]
+
+
+def _gain(old: list[str], new: list[str]) -> Counter[str]:
+    """Return how many more times each text is in `new` than in `old`. That may be negative."""
+    gain = Counter(new)
+    gain.subtract(old)
+    return gain
 
 
 def _with_likely_reasons(old: list[str], now: Sequence[PageLine]) -> list[PageLine]:
