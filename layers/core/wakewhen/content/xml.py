@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from wakewhen.content import xmltree
 from wakewhen.content.markup import Markup, resolve
-from wakewhen.content.xmltree import XML_NAMESPACE, XmlElement, local_name
+from wakewhen.content.xmltree import XML_NAMESPACE, XmlElement, local_name, lower_name
 
 _PREFIX = "xml-prefix"
 """An attribute of our own, since lexbor ignores the namespace in a selector."""
@@ -25,7 +25,6 @@ class Xml(Markup):
         self.top, self._well_formed = xmltree.parse_xml(data)
         self.url, self._data = url, data
         self.lang = self.top.get("lang") or self.top.get(XML_NAMESPACE + "lang") or ""
-        self._has_base = b"xml:base" in data
         self._default_namespace = f"{{{self.top.nsmap.get(None)}}}"
         self._elements: dict[int, XmlElement] = {}
         self._nodes: dict[XmlElement, LexborNode] = {}
@@ -56,11 +55,11 @@ class Xml(Markup):
 
     def entries(self) -> list[XmlElement] | None:
         """Return the entries of an RSS or Atom feed, or None for any other document."""
-        wanted = _ENTRY_NAMES.get(local_name(self.top).lower())
+        wanted = _ENTRY_NAMES.get(lower_name(self.top.tag))
         if wanted is None:
             return None
-        holders = [self.top, *(child for child in self.top if local_name(child).lower() == "channel")]
-        found = [child for holder in holders for child in holder if local_name(child).lower() == wanted]
+        holders = [self.top, *(child for child in self.top if lower_name(child.tag) == "channel")]
+        found = [child for holder in holders for child in holder if lower_name(child.tag) == wanted]
         return [entry for entry in found if self.name(entry) == wanted] or found
 
     def balanced(self) -> "Xml":
@@ -104,10 +103,17 @@ class Xml(Markup):
         return self.resolve(self.element(node), link)
 
     def resolve(self, element: XmlElement, link: str) -> str:
+        """Make a link absolute, by the `xml:base` of the element and of those around it, and the document's URL."""
+        if link.startswith(("https://", "http://")):
+            return link.strip()
         for outer in (element, *element.iterancestors()) if self._has_base else ():
             if base := outer.get(XML_NAMESPACE + "base"):
                 link = resolve(base, link)
         return resolve(self.url, link)
+
+    @cached_property
+    def _has_base(self) -> bool:
+        return b"xml:base" in self._data
 
     def _prefix(self, element: XmlElement) -> str | None:
         return element.prefix and (None if element.tag.startswith(self._default_namespace) else str(element.prefix))

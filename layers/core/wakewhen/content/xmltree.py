@@ -30,7 +30,7 @@ _BODY = re.compile(_CDATA + rb"|<(title|description|summary|content|content:enco
 
 def parse_xml(data: bytes) -> tuple[XmlElement, bool]:
     """Return the root element, and whether the tags were well-formed."""
-    data = _from_root(data.translate(None, _CONTROLS).lstrip()).decode(errors="replace").encode()
+    data = _valid_utf8(_from_root(data.translate(None, _CONTROLS).lstrip()))
     root, errors = (None, set[str]()) if _UNUSUAL_AMPERSAND.search(data) else _parse(data)
     if root is None or errors:
         root, errors = _parse(_AMPERSAND.sub(_repaired, data))
@@ -61,6 +61,12 @@ def with_html_balanced(data: bytes) -> bytes:
 
 def local_name(element: XmlElement) -> str:
     return str(element.tag.rpartition("}")[2])
+
+
+@lru_cache(maxsize=256)
+def lower_name(tag: str) -> str:
+    """Return a tag's name in lower case and without its namespace."""
+    return tag.rpartition("}")[2].lower()
 
 
 def attributes(element: XmlElement) -> dict[str, str]:
@@ -102,6 +108,11 @@ def _parse(data: bytes) -> tuple[XmlElement | None, set[str]]:
     )
     root = etree.fromstring(data, parser) if data else None
     return root, {error.type_name for error in parser.error_log.filter_from_fatals()}
+
+
+def _valid_utf8(data: bytes) -> bytes:
+    text = data.decode(errors="replace")
+    return text.encode() if "\ufffd" in text else data
 
 
 def _from_root(data: bytes) -> bytes:

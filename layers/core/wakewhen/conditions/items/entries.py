@@ -8,11 +8,11 @@ from wakewhen.conditions.document import Document
 from wakewhen.conditions.items import links
 from wakewhen.conditions.items.item import ListItem
 from wakewhen.content.html import Html
-from wakewhen.content.json.keys import key_text, own_attributes
+from wakewhen.content.json.keys import own_attributes
 from wakewhen.content.markup import LINK_ATTRIBUTES
 from wakewhen.content.text import BREAK
 from wakewhen.content.xml import Xml
-from wakewhen.content.xmltree import XmlElement, attributes, local_name, text_of
+from wakewhen.content.xmltree import XmlElement, attributes, local_name, lower_name, text_of
 from wakewhen.model.values import Json
 
 _WORDS = ("title", "description", "summary", "content", "encoded", "category", "subject", "creator", "author")
@@ -33,12 +33,12 @@ class XmlItem(ListItem):
                 fields.setdefault(self._xml.name(child), self._document.erased(text_of(child).strip()))
         return fields
 
-    def field(self, name: str) -> str | None:
+    def field(self, name: str) -> str:
         # A quiet check needs only this one child of each entry, which lxml finds quickly.
-        if ":" not in name and not self._element.attrib:
+        if ":" not in name and not self._element.keys():
             for child in self._element.iterchildren("{*}" + name):
                 if self._xml.name(child) == name:
-                    return key_text(self._document.erased(text_of(child).strip()))
+                    return self._document.erased(text_of(child).strip())
         return super().field(name)
 
     @property
@@ -64,7 +64,7 @@ class XmlItem(ListItem):
         return self._document.text(BREAK.join(texts)) or self.content()
 
     def texts(self) -> list[str]:
-        is_entry = local_name(self._element).lower() in ("item", "entry")
+        is_entry = lower_name(self._element.tag) in ("item", "entry")
         words = [self._words(child) for tag, child in self._children if is_entry and tag in (*_WORDS, "group")]
         return words or [self._document.text(text_of(self._element))]
 
@@ -92,7 +92,7 @@ class XmlItem(ListItem):
     def _children(self) -> list[tuple[str, XmlElement]]:
         """Each child, with its local name in lower case."""
         if self._listed is None:
-            self._listed = [(child.tag.rpartition("}")[2].lower(), child) for child in self._element]
+            self._listed = [(lower_name(child.tag), child) for child in self._element[:]]
         return self._listed
 
     def _child(self, name: str) -> XmlElement | None:

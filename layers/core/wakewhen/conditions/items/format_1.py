@@ -17,15 +17,15 @@ ENTRIES = {"rss": "channel > item", "feed": "feed > entry", "rdf": "item"}
 
 def unpack(body: bytes) -> SeenItems:
     scheme, hashes = msgspec.msgpack.decode(body, type=tuple[Scheme, bytes]) if body else (UNSETTLED, b"")
-    return SeenItems(UNSETTLED, [ItemHashes(key, 0) for key in array("Q", hashes)], scheme)
+    return SeenItems(UNSETTLED, [(key, 0) for key in array("Q", hashes)], scheme)
 
 
 def recognise(memory: SeenItems, listed: dict[ItemHashes, ListItem]) -> tuple[set[ItemHashes], SeenItems]:
     """Return the listed items that format 1 had seen, and the memory without its hashes of them."""
     if memory.format_1_scheme is None:
         return set(), memory
-    old = {identity for identity in memory.identities if not identity.fingerprint}
-    as_stored = {one: ItemHashes(_hash(memory.format_1_scheme, item), 0) for one, item in listed.items()}
+    old = {(key, fingerprint) for key, fingerprint in memory.identities if not fingerprint}
+    as_stored = {one: (_hash(memory.format_1_scheme, item), 0) for one, item in listed.items()}
     met = old.intersection(as_stored.values())
     remaining = [identity for identity in memory.identities if identity not in met]
     return {one for one, stored in as_stored.items() if stored in met}, memory._replace(identities=remaining)

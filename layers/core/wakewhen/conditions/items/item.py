@@ -34,10 +34,12 @@ class ListItem(ABC):
 
     @abstractmethod
     def named(self, key: str) -> str | None:
-        """Return the value of the condition's `key`."""
+        """Return the value that the condition's `key` names, if the item has one."""
 
-    def field(self, name: str) -> str | None:
-        return key_text(self.fields.get(name))
+    def field(self, name: str) -> str:
+        """Return one of `fields` as text, or "" if it is missing or cannot be a key."""
+        value = self.fields.get(name)
+        return value if isinstance(value, str) else key_text(value) or ""
 
     def date(self) -> str | None:
         """Return when it was published, as written."""

@@ -23,15 +23,16 @@ _DATE_FIELDS = (
 class JsonItem(ListItem):
     def __init__(self, value: Json, feed_url: str | None = None) -> None:
         self._value, self._feed_url = value, feed_url
+        self._fields = value if isinstance(value, dict) else {}
 
     @property
     def fields(self) -> dict[str, Json]:
-        return self._value if isinstance(self._value, dict) else {}
+        return self._fields
 
     @property
     def link(self) -> str | None:
-        name = link_field(self.fields)
-        return name and str(self.fields[name])
+        name = link_field(self._fields)
+        return name and str(self._fields[name])
 
     def content(self) -> str:
         return jsondata.canonical(self._value).decode()
@@ -58,8 +59,7 @@ class JsonItem(ListItem):
         return self._first(_DATE_FIELDS)
 
     def _first(self, names: tuple[str, ...]) -> str | None:
-        fields = self.fields
         for name in names:
-            if value := fields.get(name):
+            if value := self._fields.get(name):
                 return jsondata.as_text(value)
         return None

@@ -2,8 +2,9 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple, Self
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple, Self, TypeAlias
 
 import msgspec
 
@@ -11,16 +12,12 @@ from wakewhen.conditions.items.item import ListItem
 from wakewhen.conditions.items.schemes import UNSETTLED, Scheme
 from wakewhen.model.limits import ITEMS
 
-
-class ItemHashes(NamedTuple):
-    """The hashes of an item's key and of its fingerprint."""
-
-    key: int
-    fingerprint: int
+ItemHashes: TypeAlias = tuple[int, int]
+"""The hashes of an item's key and of its fingerprint."""
 
 
 class SeenItems(NamedTuple):
-    """A baseline's body."""
+    """The items seen so far, as a baseline's body stores them."""
 
     scheme: Scheme = UNSETTLED
     identities: Sequence[ItemHashes] = ()
@@ -31,30 +28,33 @@ class SeenItems(NamedTuple):
     def unpack(cls, body: bytes) -> Self:
         scheme, packed, format_1_scheme = msgspec.msgpack.decode(body, type=tuple[Scheme, bytes, Scheme | None])
         hashes = array("Q", packed)
-        return cls(scheme, list(map(ItemHashes, hashes[::2], hashes[1::2])), format_1_scheme)
+        return cls(scheme, list(zip(hashes[::2], hashes[1::2], strict=True)), format_1_scheme)
 
     def pack(self) -> bytes:
-        hashes = array("Q", [part for identity in self.identities for part in identity])
+        hashes = array("Q", list(chain.from_iterable(self.identities)))
         return msgspec.msgpack.encode((self.scheme, hashes.tobytes(), self.format_1_scheme))
 
-    def unseen(self, scheme: Scheme, listed: dict[ItemHashes, ListItem]) -> list[ItemHashes]:
-        """Return those of the listed items that have not been seen before."""
-        fingerprints = {identity.fingerprint for identity in self.identities}
-        known_keys = {identity.key for identity in self.identities}
-        shared = shared_keys(listed)
+    def unknown(self, listed: Iterable[ItemHashes], shared: set[int]) -> list[ItemHashes]:
+        """Return the items whose key is not stored. Items that share a key must match by fingerprint too."""
+        keys, known = dict(self.identities), set(self.identities if shared else ())
+        return [one for one in listed if (one not in known if one[0] in shared else one[0] not in keys)]
+
+    def unseen(self, scheme: Scheme, listed: dict[ItemHashes, ListItem], shared: set[int]) -> list[ItemHashes]:
+        """Return the listed items that have not been seen before, under this key or another."""
+        fingerprints = {fingerprint for _, fingerprint in self.identities}
         if scheme != self.scheme:
-            return [identity for identity in listed if identity.fingerprint not in fingerprints]
-        known = set(self.identities)
-        unseen = [one for one in listed if (one not in known if one.key in shared else one.key not in known_keys)]
-        renamed = self._renamed([one for one in unseen if one.fingerprint in fingerprints], listed)
-        return [identity for identity in unseen if identity not in renamed]
+            return [(key, fingerprint) for key, fingerprint in listed if fingerprint not in fingerprints]
+        unknown = self.unknown(listed, shared)
+        lookalikes = [(key, fingerprint) for key, fingerprint in unknown if fingerprint in fingerprints]
+        renamed = self._renamed(lookalikes, listed)
+        return [identity for identity in unknown if identity not in renamed]
 
     def with_seen(self, scheme: Scheme, seen: Sequence[ItemHashes], shared: set[int]) -> Self:
         """Return the memory with these items first, in place of their earlier versions."""
-        replaced = {identity.key for identity in seen} - shared
-        earlier = [identity for identity in self.identities if identity.key not in replaced]
+        replaced = {key for key, _ in seen} - shared
+        earlier = [(key, fingerprint) for key, fingerprint in self.identities if key not in replaced]
         identities = list(dict.fromkeys([*seen, *earlier]))[:ITEMS]
-        needs_format_1 = any(not identity.fingerprint for identity in identities)
+        needs_format_1 = self.format_1_scheme and not all(fingerprint for _, fingerprint in identities)
         return type(self)(scheme, identities, self.format_1_scheme if needs_format_1 else None)
 
     def _renamed(self, lookalikes: list[ItemHashes], listed: dict[ItemHashes, ListItem]) -> set[ItemHashes]:
@@ -63,10 +63,10 @@ class SeenItems(NamedTuple):
         The same link, title and date are proof. Without a date, an item may be a notice that is posted again,
         so it counts as old only when the keys of most of the list have changed at once.
         """
-        if self.scheme.by == "key":
+        if self.scheme.by == "key" or not lookalikes:
             return set()
-        count = Counter(identity.fingerprint for identity in listed)
-        unique = {identity for identity in lookalikes if count[identity.fingerprint] == 1}
+        count = Counter(fingerprint for _, fingerprint in listed)
+        unique = {(key, fingerprint) for key, fingerprint in lookalikes if count[fingerprint] == 1}
         if len(unique) > max(1, len(listed) // 2):
             return unique
         return {identity for identity in unique if listed[identity].link and listed[identity].date()}
@@ -74,4 +74,4 @@ class SeenItems(NamedTuple):
 
 def shared_keys(listed: dict[ItemHashes, ListItem]) -> set[int]:
     """Return the keys that different items have in common."""
-    return {key for key, count in Counter(identity.key for identity in listed).items() if count > 1}
+    return {key for key, count in Counter([key for key, _ in listed]).items() if count > 1}

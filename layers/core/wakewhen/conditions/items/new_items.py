@@ -49,7 +49,7 @@ def new_items(document: Document, condition: Condition, past: Past) -> Reading:
 
     listed: dict[ItemHashes, ListItem] = {}
     for key, item in zip(hashes, items, strict=True):
-        listed.setdefault(ItemHashes(key, _fingerprint(scheme, item)), item)
+        listed.setdefault((key, _fingerprint(scheme, item)), item)
     return replace(_compare(condition, past, scheme, listed, mark), value=len(items), keyed_by=scheme.name)
 
 
@@ -58,16 +58,13 @@ def _compare(
 ) -> Reading:
     stored = _load(past)
     old, memory = format_1.recognise(stored, listed)
-    unseen = [] if past.mark is None else [one for one in memory.unseen(scheme, listed) if one not in old]
-    wanted = {one: listed[one] for one in unseen if passes(condition, listed[one])}
     shared = shared_keys(listed)
+    unseen = [] if past.mark is None else [one for one in memory.unseen(scheme, listed, shared) if one not in old]
+    wanted = {one: listed[one] for one in unseen if passes(condition, listed[one])}
 
     def body(seen: list[ItemHashes]) -> bytes | None:
         """Return the memory with these items in it, or None if it has nothing to learn from them."""
-        known, keys = set(stored.identities), {identity.key for identity in stored.identities}
-        learns = scheme != stored.scheme or any(
-            one.key not in keys or (one.key in shared and one not in known) for one in seen
-        )
+        learns = scheme != stored.scheme or stored.unknown(seen, shared)
         return memory.with_seen(scheme, seen, shared).pack() if learns else None
 
     baseline = Baseline(mark, body(list(listed)))
@@ -102,7 +99,8 @@ def _fingerprint(scheme: Scheme, item: ListItem) -> int:
 
 def _mark(scheme: Scheme, items: Sequence[ListItem], hashes: list[int]) -> str:
     count = Counter(hashes)
-    sharing = {_fingerprint(scheme, item) for key, item in zip(hashes, items, strict=True) if count[key] > 1}
+    pairs = zip(hashes, items, strict=True) if len(count) < len(hashes) else ()
+    sharing = {_fingerprint(scheme, item) for key, item in pairs if count[key] > 1}
     return _FORMAT_2 + scheme.code + digest(array("Q", sorted({*count, *sharing})).tobytes())
 
 

@@ -34,13 +34,16 @@ class Scheme(NamedTuple):
 
     def values(self, item: ListItem) -> list[str]:
         """Return the item's key or id fields, or nothing if it has none of them."""
-        values = [item.named(name) if self.by == "key" else item.field(name) for name in self.fields]
-        return [value or "" for value in values] if any(values) else []
+        if self.by == "key":
+            values = [item.named(name) or "" for name in self.fields]
+        else:
+            values = list(map(item.field, self.fields))
+        return values if any(values) else []
 
     def hash(self, item: ListItem) -> int:
         """Hash the item's key. One that lacks it is known by its link, or else by its content."""
         if values := self.values(item):
-            key = "\n".join([links.canonical(value) if links.is_address(value) else value for value in values])
+            key = "\n".join(map(_comparable, values))
         else:
             key = links.canonical(link) if self.by != "content" and (link := item.link) else item.content()
         return xxh3_64_intdigest(key.encode())
@@ -88,6 +91,10 @@ def likely_schemes(condition: Condition, items: Sequence[ListItem]) -> Iterator[
     yield settle(condition, items)
 
 
+def _comparable(value: str) -> str:
+    return links.canonical(value) if "://" in value and links.is_address(value) else value
+
+
 def _without_repeats(items: Sequence[ListItem]) -> Sequence[ListItem]:
     """Drop the copies of an item that is listed twice, as a pinned one often is."""
     unique = {(str(item.fields), item.fingerprint()): item for item in items}
@@ -95,7 +102,7 @@ def _without_repeats(items: Sequence[ListItem]) -> Sequence[ListItem]:
 
 
 def _mostly_differ(values: Sequence[object]) -> bool:
-    return 2 * len(set(values) - {None}) > len(values)
+    return 2 * len(set(values) - {""}) > len(values)
 
 
 def _are_generated(records: Sequence[dict[str, Json]], field: str) -> bool:
