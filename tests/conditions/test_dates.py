@@ -1,8 +1,11 @@
 """Relative times and copyright years."""
 
+import random
+
 import pytest
 
 from tests.conditions.watching import after
+from wakewhen.conditions.changes.noise.dates import undated_lines, without_moving_dates
 
 
 @pytest.mark.parametrize("scope", [{}, {"selector": "p"}])
@@ -62,3 +65,17 @@ def test_only_a_date_that_moves_by_itself_is_no_change(old, new, news, scope):
 
 def test_a_relative_time_in_json_is_no_change():
     assert after({"type": "content_changed"}, {"at": "1 hour ago"}, {"at": "2 hours ago"}).holds is False
+
+
+PHRASES = (
+    "5 minutes ago|AGO|Chicago|agoé|Updated today|YESTERDAY|last week|vor ٣ Tagen|vor 2 Stunden|(c)2026|© 2026|"
+    "à l’instant|hier, 10:42|3 ore fa|2 часа НАЗАД|5分前|3일 전|3 GÜN ÖNCE|İİİ|ẞ|😀|·|Tins|12|."
+)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_searching_all_lines_at_once_finds_the_same_dates_as_one_by_one(seed):
+    rng = random.Random(seed)
+    lines = [rng.choice(["", " "]).join(rng.choices(PHRASES.split("|"), k=rng.randrange(4))) for _ in range(1000)]
+    one_by_one = dict(enumerate(map(without_moving_dates, lines)))
+    assert undated_lines(lines) == {index: line for index, line in one_by_one.items() if line != lines[index]} != {}

@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.conditions.watching import TEXT, XML, Watching, page_of, spec_of
+from tests.content.test_pdf import pdf
 from wakewhen.conditions.read import read
 from wakewhen.conditions.requests import ConditionRequest
 from wakewhen.conditions.suggestions.names import lasting_names
@@ -199,3 +200,8 @@ def test_the_outline_of_a_huge_page_is_cut(page):
     outline = preview(page, view=True).advice.outline
     assert outline["truncated"]
     assert len(encode(outline["elements"])) <= OUTLINE_BYTES + 1
+
+
+@pytest.mark.parametrize("start", [pdf(["Fees"]), b"\x89PNG" + bytes(999)], ids=["pdf", "image"])
+def test_a_large_file_is_described_by_its_size(start):
+    assert suggested(start.ljust(1_100_000), media_type="") == [("content_changed", "A file of 1,100,000 bytes")]

@@ -15,7 +15,7 @@ _PAGE_NUMBER = re.compile(r"(?i)(?:page |- )?(\d+)(?: ?(?:of|/) ?\d+| -)?")
 
 
 def pdf_text(data: bytes) -> str:
-    """Raw text, without what a new layout of the same words would change. Raises CheckFailed if there is none."""
+    """Return the raw text, without page numbers, ligatures or line-end hyphens. Raises CheckFailed if there is none."""
     try:
         with closing(pypdfium2.PdfDocument(data)) as pdf:
             lines = [line for number, page in enumerate(pdf, 1) for line in _lines(page, number)]
@@ -29,7 +29,7 @@ def pdf_text(data: bytes) -> str:
 
 
 def _lines(page: pypdfium2.PdfPage, number: int) -> list[str]:
-    """The page's lines, without its number if that is the first or the last of them."""
+    """Return the page's lines, without its number if that is the first or the last of them."""
     with closing(page), closing(page.get_textpage()) as text:
         raw: str = text.get_text_range()
     for character, letters in (_LIGATURES | _LINE_END_HYPHENS).items():

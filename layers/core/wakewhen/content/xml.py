@@ -13,9 +13,12 @@ from wakewhen.content.xmltree import XML_NAMESPACE, XmlElement, local_name, lowe
 _PREFIX = "xml-prefix"
 """An attribute of our own, since lexbor ignores the namespace in a selector."""
 _REMOVED = "{wakewhen}removed"
+"""A tag for ignored elements, by which lxml can strip them and keep the text that follows."""
 _PREFIXED = re.compile(r"""\[(?:"[^"]*"|'[^']*'|[^\]])*\]|"[^"]*"|'[^']*'|(?<![\w.#-])([\w-]+)(?:\||\\:)([\w-]+|\*)""")
+"""In a selector, a name like `dc|date`. Brackets and strings match too, so that nothing inside them does."""
 _NAME = re.compile(r"[\w:-]+")
 _ENTRY_NAMES = {"rss": "item", "rdf": "item", "feed": "entry"}
+"""What a feed's entries are called, by the name of its root."""
 
 
 class Xml(Markup):
@@ -32,6 +35,7 @@ class Xml(Markup):
 
     @cached_property
     def root(self) -> LexborNode:  # type: ignore[override]
+        """The copy in lexbor, made on first use."""
         tree = LexborHTMLParser("", options=LexborDocumentOptions.WO_EVENTS)
         root, placeholder = self._copy(tree, self.top), tree.css("html")[0]
         placeholder.insert_before(root, move=True)
@@ -39,6 +43,7 @@ class Xml(Markup):
         return root
 
     def element(self, node: LexborNode) -> XmlElement:
+        """Return the lxml element of which this node is the copy."""
         return self._elements[node.mem_id]
 
     def source(self, element: XmlElement) -> str:
@@ -78,7 +83,7 @@ class Xml(Markup):
         return node.text()
 
     def select(self, selector: str) -> list[LexborNode]:
-        """lexbor matches local names in any case, so `link` finds `atom:link` too. The exact name is preferred."""
+        """Return the matches, preferring exact names. lexbor alone would find `Link` and `atom:link` for `link`."""
         found = super().select(_with_prefixes(selector))
         written = set(_NAME.findall(selector.replace("|", ":").replace("\\:", ":")))
         written |= {part for name in written for part in name.split(":")[:1]}
@@ -119,7 +124,7 @@ class Xml(Markup):
         return element.prefix and (None if element.tag.startswith(self._default_namespace) else str(element.prefix))
 
     def _copy(self, tree: LexborHTMLParser, element: XmlElement) -> LexborNode:
-        """This runs for every element of a document, and most have no prefix, attribute or child."""
+        """Copy an element into lexbor. Most have no prefix, attribute or child, so each is tested for first."""
         node = self._nodes[element] = tree.create_node(element.tag.rpartition("}")[2])
         self._elements[node.mem_id] = element
         if element.prefix and (prefix := self._prefix(element)):

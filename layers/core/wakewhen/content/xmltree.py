@@ -20,8 +20,10 @@ _NOTICE_BYTES = 4096
 _CDATA = rb"<!\[CDATA\[[^\]]*+(?:\](?!\]>)[^\]]*+)*+(?:\]\]>|\Z)"
 _AMPERSAND = re.compile(_CDATA + rb"|&(?:#?\w{1,32};)?")
 _UNUSUAL_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#0?3[489]|#8\d\d\d);)")
+"""One that may need repair. The commonest references are known not to."""
 _PROLOGUE = re.compile(rb"(?:<!--.*?-->|<\?.*?\?>|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|\s)*+(<[^\s/>!?]+)", re.S)
 _NOTICE_TAG = re.compile(rb"<(?:b|br|div|font|h\d|p|pre|span|strong|table)", re.IGNORECASE)
+"""The start of an HTML notice, such as a PHP warning, that a server has put before the XML."""
 _DOCUMENT_START = re.compile(rb"(?<=.)<\?xml\s|<(?:rss|feed|rdf:RDF)[\s>]", re.S)
 _USED_PREFIX = re.compile(rb"<([A-Za-z_][\w.-]*+):")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
@@ -36,8 +38,8 @@ def parse_xml(data: bytes) -> tuple[XmlElement, bool]:
         root, errors = _parse(_AMPERSAND.sub(_repaired, data))
     if "ERR_RESOURCE_LIMIT" in errors:
         raise CheckFailed("too_complex", "The XML is nested too deeply to read.")
-    # Half a document is not content.
-    if root is None or (errors - {"ERR_DOCUMENT_END"} and not _closes(data, local_name(root))):
+    # A document that was cut off would look as if it had lost its later entries.
+    if root is None or (errors - {"ERR_DOCUMENT_END"} and not _has_end_tag(data, local_name(root))):
         raise CheckFailed("unreadable", "The reply is not complete XML. Check the URL, or set contentKind.")
     return root, not errors
 
@@ -96,6 +98,7 @@ def content_of(element: XmlElement) -> Iterator[str | XmlElement]:
 
 
 def text_of(element: XmlElement) -> str:
+    """Return the raw text of the element and its descendants."""
     if not len(element):
         return element.text or ""
     return "".join(part if isinstance(part, str) else text_of(part) for part in content_of(element))
@@ -127,11 +130,12 @@ def _from_root(data: bytes) -> bytes:
     return b"".join([root[1], *missing, data[root.end() :]])
 
 
-def _closes(data: bytes, root: str) -> bool:
+def _has_end_tag(data: bytes, root: str) -> bool:
     return re.search(rb"[/:]%s\s*>" % re.escape(root.rpartition(":")[2].encode()), data) is not None
 
 
 def _repaired(found: re.Match[bytes]) -> bytes:
+    """Rewrite a match of `_AMPERSAND`, unless it is a CDATA section."""
     return found[0] if found[0].startswith(b"<") else _by_number(found[0])
 
 

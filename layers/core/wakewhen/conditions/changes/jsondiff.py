@@ -41,27 +41,27 @@ def _change(path: str, previous: Json, value: Json) -> dict[str, Json]:
 
 def _array_changes(old: list[Json], new: list[Json], path: str) -> Iterator[dict[str, Json]]:
     """Match members by content, then by id or else by index, so that one put in front does not change the others."""
-    old_names, new_names = [canonical(member) for member in old], [canonical(member) for member in new]
-    differing = [index for index, pair in enumerate(zip(old_names, new_names, strict=False)) if pair[0] != pair[1]]
-    gone = [*differing, *range(len(new), len(old))]
-    come = [*differing, *range(len(old), len(new))]
-    _, left, arrived = _matched(gone, old_names, come, new_names)
+    old_keys, new_keys = [canonical(member) for member in old], [canonical(member) for member in new]
+    differing = [index for index, pair in enumerate(zip(old_keys, new_keys, strict=False)) if pair[0] != pair[1]]
+    old_indexes = [*differing, *range(len(new), len(old))]
+    new_indexes = [*differing, *range(len(old), len(new))]
+    _, removed, added = _matched(old_indexes, old_keys, new_indexes, new_keys)
     fields: tuple[str, ...] = ()
-    if len(old) == len(new) and not arrived:
+    if len(old) == len(new) and not added:
         # Only reordered.
-        left = arrived = differing
+        removed = added = differing
     elif fields := key_fields(old or new):
-        old_names, new_names = [_key(member, fields) for member in old], [_key(member, fields) for member in new]
-    elif len(old) == len(new) and len(differing) <= 2 * len(arrived):
+        old_keys, new_keys = [_key(member, fields) for member in old], [_key(member, fields) for member in new]
+    elif len(old) == len(new) and len(differing) <= 2 * len(added):
         # Edited in place: the few members that match elsewhere do so by chance.
-        left = arrived = differing
+        removed = added = differing
     if not fields:
-        old_names = new_names = [b"%d" % index for index in range(max(len(old), len(new)))]
-    pairs, left, arrived = _matched(left, old_names, arrived, new_names)
-    yield from (_change(member_path(path, index, new[index], fields), None, new[index]) for index in arrived)
+        old_keys = new_keys = [b"%d" % index for index in range(max(len(old), len(new)))]
+    pairs, removed, added = _matched(removed, old_keys, added, new_keys)
+    yield from (_change(member_path(path, index, new[index], fields), None, new[index]) for index in added)
     for before, after in pairs:
         yield from changes(old[before], new[after], member_path(path, after, new[after], fields))
-    yield from (_change(member_path(path, index, old[index], fields), old[index], None) for index in left)
+    yield from (_change(member_path(path, index, old[index], fields), old[index], None) for index in removed)
 
 
 def _key(member: Json, fields: tuple[str, ...]) -> bytes:
@@ -69,16 +69,16 @@ def _key(member: Json, fields: tuple[str, ...]) -> bytes:
 
 
 def _matched(
-    gone: list[int], old_names: list[bytes], come: list[int], new_names: list[bytes]
+    old_indexes: list[int], old_keys: list[bytes], new_indexes: list[int], new_keys: list[bytes]
 ) -> tuple[list[tuple[int, int]], list[int], list[int]]:
-    """Return the pairs of positions that have the same name, then the old and the new positions left over."""
+    """Return the pairs of positions that have the same key, then the old and the new positions left over."""
     waiting: defaultdict[bytes, deque[int]] = defaultdict(deque)
-    for index in gone:
-        waiting[old_names[index]].append(index)
-    pairs, arrived = [], []
-    for index in come:
-        if queue := waiting.get(new_names[index]):
+    for index in old_indexes:
+        waiting[old_keys[index]].append(index)
+    pairs, added = [], []
+    for index in new_indexes:
+        if queue := waiting.get(new_keys[index]):
             pairs.append((queue.popleft(), index))
         else:
-            arrived.append(index)
-    return pairs, sorted(index for queue in waiting.values() for index in queue), arrived
+            added.append(index)
+    return pairs, sorted(index for queue in waiting.values() for index in queue), added

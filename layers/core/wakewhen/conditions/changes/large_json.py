@@ -53,6 +53,8 @@ class _Entry(NamedTuple):
 
 
 class Sketch:
+    """The three tables for one value. They are empty if it has too many entries."""
+
     def __init__(self, value: Json) -> None:
         entries = list(islice(_entries(value, ""), _MOST_ENTRIES + 1))
         if len(entries) > _MOST_ENTRIES:
@@ -75,10 +77,10 @@ class Sketch:
             return
         old_hashes = array("I", body[len(TAG) : _HASHES_END])
         hashes = [old ^ new for old, new in zip(old_hashes, self._hash_cells, strict=True)]
-        come = [(entry, hashed) for entry, hashed in self._hashed if hashes[hashed % _HASH_CELLS] == hashed >> 32]
-        gone = self._gone(body, come)
+        added = [(entry, hashed) for entry, hashed in self._hashed if hashes[hashed % _HASH_CELLS] == hashed >> 32]
+        gone = self._gone(body, added)
         reported: list[str] = []
-        for entry, hashed in come:
+        for entry, hashed in added:
             path = (
                 entry.name if entry.position is None else path_to(entry.name.removesuffix(_ANY_INDEX), entry.position)
             )
@@ -95,12 +97,12 @@ class Sketch:
                 for old in gone[name].values():
                     yield {"path": name, **({} if old is _NOT_KEPT else {"previous": old}), "value": None}
 
-    def _gone(self, body: bytes, come: list[tuple[_Entry, int]]) -> defaultdict[str, dict[int, Json]]:
+    def _gone(self, body: bytes, added: list[tuple[_Entry, int]]) -> defaultdict[str, dict[int, Json]]:
         """Return the values of the entries that are gone, by name and short hash."""
         starts = range(_HASHES_END, len(body), _CELL_BYTES)
         old_cells = (int.from_bytes(body[start : start + _CELL_BYTES], "little") for start in starts)
         cells = [old ^ new for old, new in zip(old_cells, self._text_cells, strict=True)]
-        for entry, hashed in come:
+        for entry, hashed in added:
             cells[hashed % _TEXT_CELLS] ^= _cell(entry.text, hashed)
         gone: defaultdict[str, dict[int, Json]] = defaultdict(dict)
         present = {hashed for _, hashed in self._hashed}
@@ -117,11 +119,12 @@ def _position_cell(index: int) -> int:
 
 
 def _cell(text: bytes, hashed: int) -> int:
-    """An entry with its checksum, as a number. One whose name is too long for a cell is left out."""
+    """Return an entry with its checksum, as a number. One whose name is too long for a cell is left out."""
     return int.from_bytes(text, "little") << _CHECKSUM_BITS | hashed if len(text) <= _TEXT_BYTES else 0
 
 
 def _entries(value: Json, path: str) -> Iterator[_Entry]:
+    """Split a value into entries. An object or array that is split also gets one of its own, with `#` for its value."""
     data = canonical(value)
     if len(data) <= _WHOLE_BYTES or not isinstance(value, dict | list):
         yield _Entry(path, None, value, _text(path, 0, data))

@@ -24,32 +24,33 @@ class Difference(NamedTuple):
     added: list[str]
     removed: list[str]
     cut: bool
+    """Whether any lines, or parts of lines, are left out."""
 
 
 def difference(old: Sequence[str], new: Sequence[str]) -> Difference:
     """Compare two lists of lines. An edited line has the same index in `added` and `removed`."""
-    gone, come = unmatched(old, new)
-    removed, added = aligned([old[index] for index in gone], [new[index] for index in come])
+    old_only, new_only = unmatched(old, new)
+    removed, added = aligned([old[index] for index in old_only], [new[index] for index in new_only])
     if not (removed and added and any(map(_is_long, removed + added))):
         return Difference(added[:MOST_LINES], removed[:MOST_LINES], max(len(added), len(removed)) > MOST_LINES)
     old_pieces, new_pieces = [pieces(line) for line in removed], [pieces(line) for line in added]
-    gone, come = unmatched(joined(old_pieces), joined(new_pieces))
-    old_parts, new_parts = aligned(parts(old_pieces, gone), parts(new_pieces, come))
+    old_only, new_only = unmatched(joined(old_pieces), joined(new_pieces))
+    old_parts, new_parts = aligned(parts(old_pieces, old_only), parts(new_pieces, new_only))
     for index, pair in enumerate(zip(old_parts, new_parts, strict=False)):
         old_parts[index], new_parts[index] = _without_shared_ends(*pair)
     return Difference(new_parts, old_parts, (old_parts, new_parts) != (removed, added))
 
 
 def unmatched(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]]:
-    """Return the positions of the entries that only `old` has, and only `new`; or else of those that moved."""
+    """Return the positions of the removed entries and of the added ones. If there are none, of those that moved."""
     most = min(len(old), len(new))
     start = next((index for index in range(most) if old[index] != new[index]), most)
     tail = next((index for index in range(most - start) if old[~index] != new[~index]), most - start)
     old, new = old[start : len(old) - tail], new[start : len(new) - tail]
-    gone, come = _surplus(old, new), _surplus(new, old)
-    if not gone and not come:
-        gone, come = _moved(old, new)
-    return [start + index for index in gone], [start + index for index in come]
+    old_only, new_only = _surplus(old, new), _surplus(new, old)
+    if not old_only and not new_only:
+        old_only, new_only = _moved(old, new)
+    return [start + index for index in old_only], [start + index for index in new_only]
 
 
 def pieces(line: str) -> list[str]:
@@ -91,11 +92,12 @@ def _is_long(text: str) -> bool:
 
 
 def joined(lines: Iterable[list[str]]) -> list[str]:
-    # The last piece of a line has no space after it, and is no different for that.
+    """Return all the lines' pieces in one list, without final spaces, which a piece lacks when it ends a line."""
     return [piece.rstrip() for line in lines for piece in line]
 
 
 def _surplus(these: Sequence[str], others: Sequence[str]) -> list[int]:
+    """Return the positions in `these` of the entries that `others` lacks, or has fewer of."""
     spare = Counter(others)
     found = []
     for index, entry in enumerate(these):
@@ -112,6 +114,7 @@ def _moved(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[int]
     for index, entry in enumerate(old):
         places[entry].append(index)
     sources = [places[entry].popleft() for entry in new]
+    # The entries that stayed are a longest increasing subsequence of `sources`.
     tails: list[int] = []
     ranks = []
     for source in sources:
@@ -137,7 +140,7 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def _part(text: str, span: Span) -> str:
-    """A span with some context, cut between words where there are any."""
+    """Return a span with some context, cut between words where there are any."""
     start, end = max(span[0] - _CONTEXT, 0), span[1] + _CONTEXT
     if start:
         start = text.find(" ", start, span[0]) + 1 or start
@@ -147,6 +150,7 @@ def _part(text: str, span: Span) -> str:
 
 
 def _without_shared_ends(old: str, new: str) -> tuple[str, str]:
+    """Cut two long texts down to the part in which they differ."""
     if old == new or not (_is_long(old) or _is_long(new)):
         return old, new
     start = shared_start(old, new)

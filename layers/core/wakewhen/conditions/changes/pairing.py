@@ -18,6 +18,7 @@ def aligned(removed: list[str], added: list[str]) -> tuple[list[str], list[str]]
 
 
 def _in_order_of(guide: list[str], lines: list[str]) -> list[str]:
+    """Move each line to the index of the most similar line of `guide`, the closest pairs first."""
     guide_words, line_words = _words(guide), _words(lines)
     candidates = [
         (-similarity, abs(place - index), place, index)

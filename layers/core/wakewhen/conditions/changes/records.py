@@ -1,4 +1,4 @@
-"""`changed` on a field of many records: each record is compared with itself, so joining or leaving is no change."""
+"""`changed` on a field of many records. Each is compared by its key, so adding or removing one is no change."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -65,7 +65,7 @@ def changed_records(document: Document, condition: Condition, subject: Subject, 
         return Reading(False, shown(subject.value))
 
     if was_keyed and stored().values and stored().fields != fields:
-        # The first list settles the key, for as long as it works.
+        # Keep the stored key fields for as long as they tell the records apart.
         was_keyed = bool(stored().fields) and _tells_apart(records, stored().fields)
         if was_keyed:
             fields = stored().fields
@@ -80,7 +80,7 @@ def changed_records(document: Document, condition: Condition, subject: Subject, 
 
 
 def _records(document: Document, condition: Condition) -> "list[Match] | None":
-    """Return None unless the path names a field of records, or there is a `key`. `[:3]` picks places, not records."""
+    """Return the records, if the path names a field of them or there is a `key`. A slice like `[:3]` names none."""
     source = condition.path or ""
     path = paths.compiled(source)
     if not condition.key and not (path.ends_in_key and any(sign in source for sign in ("*", "?", ".."))):

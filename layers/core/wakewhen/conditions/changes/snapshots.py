@@ -20,7 +20,7 @@ _CHUNK = 1 << 15
 
 
 def pack(tag: bytes, data: bytes) -> bytes | None:
-    """None if it is over the cap even when compressed."""
+    """Return the tag and the compressed data, or None if that is over the size cap."""
     packed, whole = _deflated(data, BASELINE_BYTES - 1)
     return tag + packed if whole else None
 
@@ -30,9 +30,9 @@ def unpack(body: bytes) -> bytes:
 
 
 def sketch(entries: Sequence[str]) -> bytes:
-    """For content over the cap: the sums of its entries' hashes in a fixed number of buckets, then its first entries.
+    """Summarise content that is over the cap: its entries' hashes, summed in buckets, and then its first entries.
 
-    However many entries there are, a bucket in which one came or went differs by just that entry's hash.
+    If one entry of a bucket is added or removed, the sum changes by that entry's hash, which identifies it.
     """
     head, _ = _deflated("\n".join(entries).encode(), BASELINE_BYTES - 1 - _SKETCH_BYTES)
     return SKETCH + array("I", _sums(_hashes(entries))).tobytes() + head
@@ -42,12 +42,13 @@ class Estimate(NamedTuple):
     added: list[int]
     """Positions among the new entries."""
     removed: list[str]
-    """Those that were among the first entries: the sketch has the words of no others."""
+    """Only those among the first entries, since the sketch has the text of no others."""
     kept: int
     """How many entries at the start are known to be as they were."""
 
 
 def estimate(body: bytes, entries: Sequence[str]) -> Estimate:
+    """Work out from a sketch what has been added and removed since it was made."""
     old_sums = array("I", body[1 : 1 + _SKETCH_BYTES])
     hashes = _hashes(entries)
     gains = [(new - old) & _MASK for new, old in zip(_sums(hashes), old_sums, strict=True)]
@@ -58,7 +59,7 @@ def estimate(body: bytes, entries: Sequence[str]) -> Estimate:
         gains[lost % _BUCKETS] = (gains[lost % _BUCKETS] + (lost >> 32)) & _MASK
     added = [index for index, one in enumerate(hashes) if gains[one % _BUCKETS] == one >> 32]
     if sum(map(bool, gains)) > _BUCKETS * 0.98:
-        # Nearly all of it was rewritten, so buckets single nothing out.
+        # Nearly all of it was rewritten, so the sums identify nothing.
         known = set(head)
         added = [index for index, entry in enumerate(entries) if entry not in known]
     kept = sum(1 for _ in takewhile(bool, map(str.__eq__, head, entries)))

@@ -22,10 +22,11 @@ _EXCERPT_CHARS = 280
 _EXCERPT_BYTES = 300
 _DIGEST_CHARS = 9
 _CLOCK, _LEARNING = "c", "l"
+"""A mark's flags: the text has a time of day; some line may yet turn out to vary by itself."""
 
 
-class _Fingerprints(NamedTuple):
-    """A baseline's mark: three digests of the text as it was last seen. Each costs more than the one before."""
+class _Digests(NamedTuple):
+    """A baseline's mark: three digests of the text as it was last seen, from the cheapest to compute to the dearest."""
 
     raw: str = ""
     whole: str = ""
@@ -44,7 +45,7 @@ class _Fingerprints(NamedTuple):
 
 
 def preview_of(document: Document, raw: str) -> str:
-    """The start of the text, at the cost of normalising only a little more than that."""
+    """Return the start of the text, without normalising all the rest."""
     end = 16 * PREVIEW_CHARS
     while len(text := document.text(raw[:end])) < 2 * PREVIEW_CHARS and end < len(raw):
         end *= 4
@@ -52,8 +53,8 @@ def preview_of(document: Document, raw: str) -> str:
 
 
 def text_changed(document: Document, condition: Condition, past: Past, raw: str) -> Reading:
-    """Raw text seldom differs unless the text does, so a quiet check does no more than hash it."""
-    page, old = document.page, _Fingerprints.of(past.mark)
+    """Compare raw text with the baseline. If its digest is the same, as on most checks, nothing more is done."""
+    page, old = document.page, _Digests.of(past.mark)
     html = document.web_page if condition.selector is None else None
     raw_digest = _digest(raw)
     if html and page.first_sample and page.first_sample.startswith(raw_digest.encode()):
@@ -72,9 +73,9 @@ def text_changed(document: Document, condition: Condition, past: Past, raw: str)
         version = versions.with_variations(versions.unpacked(page.first_sample[_DIGEST_CHARS:]), version)
     content = versions.words_of(version.content)
     whole = document.text(raw) if html else " ".join(text for text, _ in lines)
-    new = _Fingerprints(raw_digest, _digest(whole), _digest(content))
+    new = _Digests(raw_digest, _digest(whole), _digest(content))
 
-    found = _compared(past, old, new, lines, version)
+    found = _compare(past, old, new, lines, version)
     kept = found.version
     clock = volatile.has_clock("\n".join(line.text for line in kept.content if not line.variation))
     new = new._replace(flags=_CLOCK * clock + _LEARNING * kept.learning)
@@ -96,7 +97,9 @@ def text_changed(document: Document, condition: Condition, past: Past, raw: str)
     )
 
 
-class _Found(NamedTuple):
+class _Outcome(NamedTuple):
+    """The result of comparing a text with its baseline."""
+
     version: Version
     """What the baseline is from now on."""
     rewrite: bool
@@ -105,27 +108,30 @@ class _Found(NamedTuple):
     excerpt: str = ""
 
 
-def _compared(past: Past, old: _Fingerprints, new: _Fingerprints, lines: list[PageLine], version: Version) -> _Found:
+def _compare(past: Past, old: _Digests, new: _Digests, lines: list[PageLine], version: Version) -> _Outcome:
+    """Compare by digests where they are enough, and otherwise with the stored body."""
     if past.mark is None or (not old.content and old.whole == new.whole):
-        return _Found(version, True)
+        return _Outcome(version, True)
     same = old.content == new.content or old.whole == new.whole
     if same and _LEARNING not in old.flags and not version.learning:
-        return _Found(version, False)
+        return _Outcome(version, False)
     body = past.load()
     if body.startswith(snapshots.SKETCH):
-        return _Found(version, False) if same else _Found(version, True, *_estimate(body, lines))
+        return _Outcome(version, False) if same else _Outcome(version, True, *_estimate(body, lines))
     stored = versions.unpacked(body, lines)
     before, after, changed, kept = versions.compare(stored, version)
     if changed or not body.startswith((snapshots.VERSION, snapshots.TEXT)):
-        return _Found(kept, True, *_difference(before, after))
-    return _Found(kept, _worth_storing(stored, kept) or not old.content)
+        return _Outcome(kept, True, *_difference(before, after))
+    return _Outcome(kept, _worth_storing(stored, kept) or not old.content)
 
 
 def _worth_storing(stored: Version, kept: Version) -> bool:
-    def essence(version: Version) -> object:
+    """Return whether two versions with the same words differ in anything that later comparisons use."""
+
+    def compared(version: Version) -> object:
         return [(line.key, line.variation) for line in version.content], version.shuffled
 
-    return essence(stored) != essence(kept)
+    return compared(stored) != compared(kept)
 
 
 def _sketch(lines: list[PageLine]) -> bytes:
@@ -133,7 +139,7 @@ def _sketch(lines: list[PageLine]) -> bytes:
 
 
 def _estimate(sketch: bytes, lines: list[PageLine]) -> tuple[linediff.Difference, str]:
-    """As `_difference`, for a baseline that was over the cap."""
+    """Estimate the difference and an excerpt, for a baseline that was over the size cap and so is only a sketch."""
     pieces, text = [linediff.pieces(line) for line, _ in lines], " ".join(line for line, _ in lines)
     entries = linediff.joined(pieces)
     added, removed, kept = snapshots.estimate(sketch, entries)
@@ -143,7 +149,7 @@ def _estimate(sketch: bytes, lines: list[PageLine]) -> tuple[linediff.Difference
 
 
 def _difference(old: list[str], new: list[str]) -> tuple[linediff.Difference, str]:
-    """With an excerpt around the first change."""
+    """Return the difference, and an excerpt around the first change."""
     found, text = linediff.difference(old, new), " ".join(new)
     focus = shared_start(" ".join(old), text)
     # If the first difference is only a removal or a move, the first new words say more.
@@ -153,9 +159,9 @@ def _difference(old: list[str], new: list[str]) -> tuple[linediff.Difference, st
 
 
 def _excerpt(text: str, focus: int) -> str:
-    """Shorter than other excerpts, since the lines that changed are in the event too."""
-    wide = len(text[max(focus - 50, 0) : focus + 50].encode()) > 150
-    return shorten(window(text, _EXCERPT_CHARS // 3 if wide else _EXCERPT_CHARS, focus), _EXCERPT_BYTES)
+    """Return the text around `focus`. It is shorter than other excerpts, since the event also has the changed lines."""
+    is_multibyte = len(text[max(focus - 50, 0) : focus + 50].encode()) > 150
+    return shorten(window(text, _EXCERPT_CHARS // 3 if is_multibyte else _EXCERPT_CHARS, focus), _EXCERPT_BYTES)
 
 
 def _digest(text: str) -> str:

@@ -71,7 +71,7 @@ class HtmlItem(ListItem):
         return self._text_of([self._node]) or self._document.erased(self._node.html or "")
 
     def _first_link(self) -> LexborNode | None:
-        """Return the first link, unless it is to an author or a category and a link with more text follows."""
+        """Return the first link. If that is to an author or a category, a later link with more text is preferred."""
         anchors = [anchor for row in self._nodes for anchor in row.css(_LINKS)]
         if self._node.tag == "tr":
             # Rows often start with an icon or a vote arrow.

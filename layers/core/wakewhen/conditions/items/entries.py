@@ -15,21 +15,22 @@ from wakewhen.content.xml import Xml
 from wakewhen.content.xmltree import XmlElement, attributes, local_name, lower_name, text_of
 from wakewhen.model.values import Json
 
-_WORDS = ("title", "description", "summary", "content", "encoded", "category", "subject", "creator", "author")
-_DATES = ("pubdate", "published", "issued", "date", "updated", "modified")
-_LINKS = ("link", "loc", "url")
+_TEXT_TAGS = ("title", "description", "summary", "content", "encoded", "category", "subject", "creator", "author")
+"""The children that `contains` and `regex` search."""
+_DATE_TAGS = ("pubdate", "published", "issued", "date", "updated", "modified")
+_LINK_TAGS = ("link", "loc", "url")
 
 
 class XmlItem(ListItem):
     def __init__(self, document: Document, xml: Xml, element: XmlElement) -> None:
         self._document, self._xml, self._element = document, xml, element
-        self._listed: list[tuple[str, XmlElement]] | None = None
+        self._known_children: list[tuple[str, XmlElement]] | None = None
 
     @cached_property
     def fields(self) -> dict[str, Json]:
         fields = own_attributes(attributes(self._element))
         for tag, child in self._children:
-            if tag not in _WORDS:
+            if tag not in _TEXT_TAGS:
                 fields.setdefault(self._xml.name(child), self._document.erased(text_of(child).strip()))
         return fields
 
@@ -43,7 +44,7 @@ class XmlItem(ListItem):
 
     @property
     def link(self) -> str | None:
-        candidates = [child for tag, child in self._children if tag in _LINKS]
+        candidates = [child for tag, child in self._children if tag in _LINK_TAGS]
         for child in sorted(candidates, key=self._has_prefix) if len(candidates) > 1 else candidates:
             link = child.get("href") or text_of(child).strip()
             if link and child.get("rel", "alternate") == "alternate" and self._xml.name(child) != "image:loc":
@@ -60,24 +61,24 @@ class XmlItem(ListItem):
         return self._document.text(text_of(self._element)) or self._document.erased(self._xml.source(self._element))
 
     def body(self) -> str:
-        texts = [text_of(child) for tag, child in self._children if tag not in ("guid", "id", *_LINKS)]
+        texts = [text_of(child) for tag, child in self._children if tag not in ("guid", "id", *_LINK_TAGS)]
         return self._document.text(BREAK.join(texts)) or self.content()
 
     def texts(self) -> list[str]:
         is_entry = lower_name(self._element.tag) in ("item", "entry")
-        words = [self._words(child) for tag, child in self._children if is_entry and tag in (*_WORDS, "group")]
-        return words or [self._document.text(text_of(self._element))]
+        texts = [self._plain_text(child) for tag, child in self._children if is_entry and tag in (*_TEXT_TAGS, "group")]
+        return texts or [self._document.text(text_of(self._element))]
 
     def shown(self) -> Json:
         return {"text": self.title(), "url": self.link}
 
     def title(self) -> str:
         title = self._child("title")
-        return ("" if title is None else self._words(title)) or next(filter(None, self.texts()), "")
+        return ("" if title is None else self._plain_text(title)) or next(filter(None, self.texts()), "")
 
     def date(self) -> str | None:
         children = dict(reversed(self._children))
-        for name in _DATES:
+        for name in _DATE_TAGS:
             if name in children:
                 return text_of(children[name]).strip()
         return None
@@ -91,9 +92,9 @@ class XmlItem(ListItem):
     @property
     def _children(self) -> list[tuple[str, XmlElement]]:
         """Each child, with its local name in lower case."""
-        if self._listed is None:
-            self._listed = [(lower_name(child.tag), child) for child in self._element[:]]
-        return self._listed
+        if self._known_children is None:
+            self._known_children = [(lower_name(child.tag), child) for child in self._element[:]]
+        return self._known_children
 
     def _child(self, name: str) -> XmlElement | None:
         """Return the child with exactly this name, or else one with it in another case or with a prefix."""
@@ -113,8 +114,8 @@ class XmlItem(ListItem):
             value = self._xml.resolve(element, value)
         return value and self._document.erased(value)
 
-    def _words(self, child: XmlElement) -> str:
-        """Return a child's text without markup. A title is plain unless it says otherwise, but often escaped twice."""
+    def _plain_text(self, child: XmlElement) -> str:
+        """Return a child's text without markup. An untyped title is not HTML, but is often escaped twice."""
         raw, kind = text_of(child) or child.get("term") or "", child.get("type")
         is_escaped = kind in ("html", "text/html") or (child.get("mode") == "escaped" and kind != "text/plain")
         if is_escaped or (kind is None and local_name(child) in ("description", "encoded")):

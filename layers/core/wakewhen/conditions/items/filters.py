@@ -25,6 +25,7 @@ def passes(condition: Condition, item: ListItem) -> bool:
 
 
 def _starts_a_word(phrase: str, text: str) -> bool:
+    """Return whether the phrase occurs in the text, other than from the middle of a word."""
     start = text.find(phrase)
     while start > 0 and _is_in_a_word(phrase[0]) and _is_in_a_word(text[start - 1]):
         start = text.find(phrase, start + 1)

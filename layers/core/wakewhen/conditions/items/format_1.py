@@ -8,7 +8,7 @@ from xxhash import xxh3_64_intdigest
 
 from wakewhen.conditions.items.item import ListItem
 from wakewhen.conditions.items.memory import ItemHashes, SeenItems
-from wakewhen.conditions.items.schemes import UNSETTLED, Scheme
+from wakewhen.conditions.items.schemes import UNCHOSEN, Scheme
 
 _TRACKING = re.compile(r"[?&](?:utm_\w+|fbclid|gclid)=[^&#]*|;jsessionid=[^?#]*")
 ENTRIES = {"rss": "channel > item", "feed": "feed > entry", "rdf": "item"}
@@ -16,8 +16,8 @@ ENTRIES = {"rss": "channel > item", "feed": "feed > entry", "rdf": "item"}
 
 
 def unpack(body: bytes) -> SeenItems:
-    scheme, hashes = msgspec.msgpack.decode(body, type=tuple[Scheme, bytes]) if body else (UNSETTLED, b"")
-    return SeenItems(UNSETTLED, [(key, 0) for key in array("Q", hashes)], scheme)
+    scheme, hashes = msgspec.msgpack.decode(body, type=tuple[Scheme, bytes]) if body else (UNCHOSEN, b"")
+    return SeenItems(UNCHOSEN, [(key, 0) for key in array("Q", hashes)], scheme)
 
 
 def recognise(memory: SeenItems, listed: dict[ItemHashes, ListItem]) -> tuple[set[ItemHashes], SeenItems]:

@@ -19,7 +19,7 @@ class ListItem(ABC):
 
     @abstractmethod
     def content(self) -> str:
-        """Return all of it, for when nothing else tells it from the others."""
+        """Return the item's whole content, which is its key if it has no id or link."""
 
     @abstractmethod
     def texts(self) -> list[str]:
@@ -27,7 +27,7 @@ class ListItem(ABC):
 
     @abstractmethod
     def shown(self) -> Json:
-        """Return it as an event gives it."""
+        """Return the item as an event shows it."""
 
     @abstractmethod
     def title(self) -> str: ...
@@ -46,11 +46,11 @@ class ListItem(ABC):
         return None
 
     def body(self) -> str:
-        """Return what it says, without its id and link where those can be left out."""
+        """Return the content without the id and the link, where those can be left out."""
         return self.content()
 
     def fingerprint(self) -> str:
-        """Return a second way to know it, for when its key is shared or has changed."""
+        """Return text that identifies the item when its key is shared or has changed."""
         link, date = self.link, self.date()
         return f"{links.without_tokens(link or '')}\n{self.title() + date if link and date else self.body()}"
 

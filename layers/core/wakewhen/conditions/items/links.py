@@ -11,7 +11,7 @@ _VISIT_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 _PLACE = r"[&/](?:pos(?:ition)?|rank|index|page(?:num)?|ref(?:_?id)?|qid|sr|ts)=[^&#/]*"
-"""Where and when a search listed the item."""
+"""Parameters that say where and when a search listed the item."""
 _TOKEN = re.compile(rf"(?<==)(?=[^&#=]*\d)[\w%-]{{12,}}+|&{_SESSION}\d+|{_PLACE}", re.IGNORECASE)
 
 

@@ -39,6 +39,7 @@ def _at_path(document: Document, condition: Condition) -> Sequence[ListItem] | N
         warn_no_match(document, condition, "The selector" if matches is None else "The path")
         return [] if path.plural and matches is not None else None
     if path.plural:
+        # With `teams[*].jobs`, the items are the jobs of all the teams.
         nested = path.ends_in_key and all(isinstance(match, list) for match in matches)
         values = [value for match in matches for value in match] if nested else matches
     elif isinstance(matches[0], dict):

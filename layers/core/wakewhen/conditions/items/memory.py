@@ -9,7 +9,7 @@ from typing import NamedTuple, Self, TypeAlias
 import msgspec
 
 from wakewhen.conditions.items.item import ListItem
-from wakewhen.conditions.items.schemes import UNSETTLED, Scheme
+from wakewhen.conditions.items.schemes import UNCHOSEN, Scheme
 from wakewhen.model.limits import ITEMS
 
 ItemHashes: TypeAlias = tuple[int, int]
@@ -19,10 +19,11 @@ ItemHashes: TypeAlias = tuple[int, int]
 class SeenItems(NamedTuple):
     """The items seen so far, as a baseline's body stores them."""
 
-    scheme: Scheme = UNSETTLED
+    scheme: Scheme = UNCHOSEN
     identities: Sequence[ItemHashes] = ()
     """The latest first. One that format 1 stored has the fingerprint 0."""
     format_1_scheme: Scheme | None = None
+    """How format 1 made its keys, for as long as any of them is stored."""
 
     @classmethod
     def unpack(cls, body: bytes) -> Self:

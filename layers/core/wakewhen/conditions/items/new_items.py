@@ -14,7 +14,7 @@ from wakewhen.conditions.items.filters import passes
 from wakewhen.conditions.items.item import ListItem
 from wakewhen.conditions.items.lists import items_of
 from wakewhen.conditions.items.memory import ItemHashes, SeenItems, shared_keys
-from wakewhen.conditions.items.schemes import CONTENT, UNSETTLED, Scheme
+from wakewhen.conditions.items.schemes import CONTENT, UNCHOSEN, Scheme
 from wakewhen.conditions.readings import Baseline, Reading
 from wakewhen.conditions.results import change
 from wakewhen.conditions.spec import Condition
@@ -25,11 +25,12 @@ from wakewhen.model.values import digest
 _MOST_SHOWN = 500
 _MOST_IN_EXCERPT = 20
 _FORMAT_2 = "+"
-"""A mark is this, the scheme's code, and a digest of the last list if none of its items is waiting to be reported."""
-_EMPTY = _FORMAT_2 + UNSETTLED.code
+"""Starts a mark. Then come the scheme's code and, unless an item is waiting to be reported, a digest of the list."""
+_EMPTY = _FORMAT_2 + UNCHOSEN.code
 
 
 def new_items(document: Document, condition: Condition, past: Past) -> Reading:
+    """Read the condition. If the list has the same keys as last time, the stored items are not even loaded."""
     items = items_of(document, condition)
     if not items:
         # A list that is yet to appear starts out empty, so that its first items are news.
@@ -37,7 +38,7 @@ def new_items(document: Document, condition: Condition, past: Past) -> Reading:
         tracked = Baseline(_EMPTY) if starts else None
         return Reading(None, tracked=tracked) if items is None else Reading(False, 0, tracked=tracked)
 
-    scheme = _stored_scheme(condition, items, past) or schemes.settle(condition, items)
+    scheme = _stored_scheme(condition, items, past) or schemes.choose(condition, items)
     hashes = list(map(scheme.hash, items))
     mark = _mark(scheme, items, hashes)
     if mark != past.mark and (better := schemes.reconsider(scheme, condition, items, hashes)) != scheme:
@@ -56,16 +57,17 @@ def new_items(document: Document, condition: Condition, past: Past) -> Reading:
 def _compare(
     condition: Condition, past: Past, scheme: Scheme, listed: dict[ItemHashes, ListItem], mark: str
 ) -> Reading:
+    """Compare the list with the stored items."""
     stored = _load(past)
-    old, memory = format_1.recognise(stored, listed)
+    seen_in_format_1, memory = format_1.recognise(stored, listed)
     shared = shared_keys(listed)
-    unseen = [] if past.mark is None else [one for one in memory.unseen(scheme, listed, shared) if one not in old]
-    wanted = {one: listed[one] for one in unseen if passes(condition, listed[one])}
+    unseen = [] if past.mark is None else memory.unseen(scheme, listed, shared)
+    wanted = {one: listed[one] for one in unseen if one not in seen_in_format_1 and passes(condition, listed[one])}
 
     def body(seen: list[ItemHashes]) -> bytes | None:
-        """Return the memory with these items in it, or None if it has nothing to learn from them."""
-        learns = scheme != stored.scheme or stored.unknown(seen, shared)
-        return memory.with_seen(scheme, seen, shared).pack() if learns else None
+        """Return the body to store once these items have been seen, or None if the stored one will do."""
+        is_stale = scheme != stored.scheme or stored.unknown(seen, shared)
+        return memory.with_seen(scheme, seen, shared).pack() if is_stale else None
 
     baseline = Baseline(mark, body(list(listed)))
     if not wanted:
@@ -86,6 +88,7 @@ def _load(past: Past) -> SeenItems:
 
 
 def _stored_scheme(condition: Condition, items: Sequence[ListItem], past: Past) -> Scheme | None:
+    """Return the baseline's scheme, if it has one. The mark usually names it, which saves loading the body."""
     if past.mark is None or past.mark == _EMPTY or not past.mark.startswith(_FORMAT_2):
         return None
     named = (one for one in schemes.likely_schemes(condition, items) if past.mark.startswith(one.code, len(_FORMAT_2)))
@@ -93,11 +96,12 @@ def _stored_scheme(condition: Condition, items: Sequence[ListItem], past: Past) 
 
 
 def _fingerprint(scheme: Scheme, item: ListItem) -> int:
-    """Items with the same `key` are the same item, because the user has said so."""
+    """Hash the item's fingerprint. With a `key` it is a constant, so that items with the same key are one item."""
     return 1 if scheme.by == "key" and scheme.values(item) else xxh3_64_intdigest(item.fingerprint().encode())
 
 
 def _mark(scheme: Scheme, items: Sequence[ListItem], hashes: list[int]) -> str:
+    """Return the list's mark. It covers every key, and the fingerprints of the items that share one."""
     count = Counter(hashes)
     pairs = zip(hashes, items, strict=True) if len(count) < len(hashes) else ()
     sharing = {_fingerprint(scheme, item) for key, item in pairs if count[key] > 1}

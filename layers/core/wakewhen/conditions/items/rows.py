@@ -22,14 +22,14 @@ def with_continuations(root: LexborNode, nodes: list[LexborNode]) -> list[Contin
         return [ContinuedRow(node, []) for node in nodes]
     matched = {node.mem_id for node in nodes}
     spanning = {cell.parent.mem_id for cell in root.css("[colspan], [rowspan]") if cell.parent}
-    plain = matched - spanning
+    without_spans = matched - spanning
     taken: set[int] = set()
     rows = []
     for node in nodes:
         following = next(_rows_after(node), None)
         if node.mem_id in taken:
             continue
-        if following is None or (node.mem_id in plain and following.mem_id in plain):
+        if following is None or (node.mem_id in without_spans and following.mem_id in without_spans):
             rows.append(ContinuedRow(node, []))
         else:
             rows.append(ContinuedRow(node, list(_continuing(node, matched))))
@@ -51,9 +51,9 @@ def _continuing(first: LexborNode, matched: set[int]) -> Iterator[LexborNode]:
         if any(cell.tag == "th" for cell in cells) and distance > spanned:
             return
         wide = any(_span(cell, "colspan") > 1 for cell in cells)
-        # A row that the selector names is an item of its own, unless it plainly is not: a date may span several.
-        plainly = wide or not row.text(strip=True) or _is_mostly_spanned(first, distance)
-        if len(cells) >= width or (row.mem_id in matched and not plainly):
+        # A row that the selector matches needs stronger signs, since one date cell may span several separate items.
+        clearly_continues = wide or not row.text(strip=True) or _is_mostly_spanned(first, distance)
+        if len(cells) >= width or (row.mem_id in matched and not clearly_continues):
             return
         yield row
 
@@ -81,5 +81,6 @@ def _rows_spanned(row: LexborNode) -> int:
 
 
 def _is_mostly_spanned(row: LexborNode, distance: int) -> bool:
+    """Return whether most of the row's cells reach this many rows down."""
     reaches = Counter(_span(cell, "rowspan") > distance for cell in _cells(row))
     return reaches[True] > reaches[False]

@@ -20,6 +20,8 @@ _FRAMEWORK_ID = re.compile(r"[:«_][rR]|ember\d|ctl\d|(?:react|radix|mui|headles
 
 
 class Scheme(NamedTuple):
+    """How each item of a list gets its key."""
+
     by: str
     """`key`, `fields`, `link` or `content`. It is empty until a list has had items."""
     fields: tuple[str, ...] = ()
@@ -30,6 +32,7 @@ class Scheme(NamedTuple):
 
     @property
     def code(self) -> str:
+        """A short digest of the scheme, for a baseline's mark."""
         return digest(msgspec.json.encode(self))[:8]
 
     def values(self, item: ListItem) -> list[str]:
@@ -49,10 +52,10 @@ class Scheme(NamedTuple):
         return xxh3_64_intdigest(key.encode())
 
 
-UNSETTLED, LINK, CONTENT = Scheme(""), Scheme("link"), Scheme("content")
+UNCHOSEN, LINK, CONTENT = Scheme(""), Scheme("link"), Scheme("content")
 
 
-def settle(condition: Condition, items: Sequence[ListItem]) -> Scheme:
+def choose(condition: Condition, items: Sequence[ListItem]) -> Scheme:
     """Return the best scheme for this list."""
     if condition.key:
         return Scheme("key", (condition.key,))
@@ -64,7 +67,7 @@ def settle(condition: Condition, items: Sequence[ListItem]) -> Scheme:
     if all(item.link for item in items) and len(set(map(LINK.hash, items))) == len(items):
         return LINK
     if fields and isinstance(items[0], HtmlItem):
-        # Such ids stay when a new item takes an old one's place.
+        # The ids are generated, so a new item would get that of the old one whose place it takes.
         return CONTENT
     for name in keys.id_fields(records[0]):
         if _mostly_differ([item.field(name) for item in items]):
@@ -76,9 +79,9 @@ def settle(condition: Condition, items: Sequence[ListItem]) -> Scheme:
 def reconsider(scheme: Scheme, condition: Condition, items: Sequence[ListItem], hashes: Sequence[int]) -> Scheme:
     """Return a better scheme if this list shows that the keys are shared, or that the items have ids after all."""
     if scheme == CONTENT and len(items) > 1 and keys.id_fields(items[0].fields):
-        better = settle(condition, items)
+        better = choose(condition, items)
         return better if keys.id_fields(dict.fromkeys(better.fields)) else scheme
-    return scheme if scheme == CONTENT or _mostly_differ(hashes) else settle(condition, items)
+    return scheme if scheme == CONTENT or _mostly_differ(hashes) else choose(condition, items)
 
 
 def likely_schemes(condition: Condition, items: Sequence[ListItem]) -> Iterator[Scheme]:
@@ -88,10 +91,11 @@ def likely_schemes(condition: Condition, items: Sequence[ListItem]) -> Iterator[
         id_like = keys.id_like_fields(items[0].fields)
         yield from (Scheme("fields", (field,)) for field in id_like)
         yield Scheme("fields", tuple(id_like))
-    yield settle(condition, items)
+    yield choose(condition, items)
 
 
 def _comparable(value: str) -> str:
+    """Return an id as it is compared. One that is a URL is reduced as a link is."""
     return links.canonical(value) if "://" in value and links.is_address(value) else value
 
 
@@ -102,6 +106,7 @@ def _without_repeats(items: Sequence[ListItem]) -> Sequence[ListItem]:
 
 
 def _mostly_differ(values: Sequence[object]) -> bool:
+    """Return whether over half of the values are distinct and not empty."""
     return 2 * len(set(values) - {""}) > len(values)
 
 

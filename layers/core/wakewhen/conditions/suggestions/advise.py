@@ -10,7 +10,7 @@ from wakewhen.model.errors import CheckFailed
 
 
 def advise(document: Document, spec: ConditionSet) -> Advice:
-    """Call it after the conditions have been read, since it uses their warnings. It adds none of its own."""
+    """Return the advice. It uses the conditions' warnings, so call it after reading them. It adds no warnings."""
     if not 200 <= document.page.status < 300:
         return Advice()
     warnings = list(document.warnings)

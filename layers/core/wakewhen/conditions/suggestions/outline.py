@@ -15,7 +15,7 @@ _KEPT = """a article aside b blockquote br button caption code dd del div dl dt 
     main nav ol p pre s section small span strong sub sup table tbody td tfoot th thead tr ul"""
 _INLINE = "abbr bdi cite data font ins kbd label mark q time u"
 _TAGS = {tag: tag for tag in _KEPT.split()} | dict.fromkeys(_INLINE.split(), "span")
-"""What each tag is given as. Any other is a `div`."""
+"""The tag that the outline uses for each of the page's. Any other becomes a `div`."""
 _IN_TEXT = ("a", "b", "button", "code", "del", "em", "i", "s", "small", "span", "strong", "sub", "sup")
 
 
@@ -33,7 +33,7 @@ def outline(index: PageIndex) -> Outline:
 def _entries(index: PageIndex, element: IndexedElement, depth: int) -> Iterator[OutlineElement]:
     tag = _TAGS.get(element.tag, "div")
     if not element.text_length:
-        # These shape the text around them.
+        # Even when empty, these affect the layout of the text around them.
         if element.visible and tag in ("br", "td", "th"):
             yield {"depth": depth, "tag": tag}
         return

@@ -34,6 +34,7 @@ class IndexedElement:
     """Its place among the siblings with its tag, from 1."""
     visible: bool
     position: int
+    """Its index in document order."""
     text_start: int
     end: int = 0
     """The position after that of its last descendant."""
@@ -84,7 +85,7 @@ class PageIndex:
         return self._selectors[element]
 
     @cached_property
-    def can_select_by_place(self) -> bool:
+    def can_select_by_position(self) -> bool:
         """Whether `:nth-of-type` is quick here. Its time grows with the square of the number of siblings."""
         return all(len(element.children) <= _MOST_SIBLINGS for element in self.elements)
 
@@ -107,6 +108,7 @@ class PageIndex:
         return self._by_substring.get(name, [])
 
     def _own_selector(self, element: IndexedElement) -> str | None:
+        """Return a simple selector that matches no other element, if there is one."""
         if element.tag in ("html", "body"):
             return element.tag
         names = [*element.names, element.tag] if element.tag in _LANDMARKS else element.names
@@ -114,7 +116,7 @@ class PageIndex:
         return next(unique, None if element.parent else ":root")
 
     def _selector_within(self, element: IndexedElement) -> str:
-        """Name the element within an ancestor in which it is the only one of its kind, or else by its place."""
+        """Name the element within an ancestor in which it is the only one of its kind, or else by its position."""
         assert element.parent is not None
         names = element.names or [element.tag]
         scopes = []

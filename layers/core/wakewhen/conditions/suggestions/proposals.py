@@ -1,4 +1,4 @@
-"""A condition that might be suggested, and its trial on the page."""
+"""A condition that might be suggested, and how it is tried on the page."""
 
 from typing import NamedTuple
 
@@ -54,8 +54,8 @@ def _value(document: Document, condition: Condition) -> Json:
     if condition.type == "new_items":
         items = items_of(document, condition)
         return None if items is None else len(items)
-    if condition.type == "content_changed" and len(document.data) > LARGE_BYTES:
-        return brief(document.text(_opening(document)))
+    if condition.type == "content_changed" and len(document.page.body) > LARGE_BYTES:
+        return brief(document.text(_quick_summary(document)))
     if condition.type == "content_changed":
         value = content_changed(document, condition, Past(None, bytes)).value
     else:
@@ -64,7 +64,10 @@ def _value(document: Document, condition: Condition) -> Json:
     return brief(value) if isinstance(value, str) else shown(value)
 
 
-def _opening(document: Document) -> str:
+def _quick_summary(document: Document) -> str:
+    """Describe a large reply without reading all of it."""
+    if document.kind in ("pdf", "binary"):
+        return f"A file of {len(document.page.body):,} bytes"
     if document.kind != "html":
         return document.data[:KB].decode(errors="ignore")
     title = document.markup.first("title")

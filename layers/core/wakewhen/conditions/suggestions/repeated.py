@@ -22,6 +22,7 @@ class _Group(NamedTuple):
     step: str
     """What selects the members within the scope."""
     name: str | None
+    """The simple selector that the members share, if they share more than a tag."""
 
 
 def list_selectors(index: PageIndex) -> Iterator[str]:
@@ -43,6 +44,7 @@ def list_selectors(index: PageIndex) -> Iterator[str]:
 
 
 def _groups(index: PageIndex) -> dict[_Group, list[IndexedElement]]:
+    """Group the elements that have the same tag, or tag and name, under one parent or grandparent."""
     groups: dict[_Group, list[IndexedElement]] = defaultdict(list)
     for element in index.elements:
         parent = element.parent

@@ -28,8 +28,8 @@ def elements_with_text(index: PageIndex, text: str) -> Iterator[Proposal]:
         element = _smallest_around(index.root, start, end)
         before, after = index.text[element.text_start : start][-1:], index.text[end : element.text_end][:1]
         in_longer_number = any(re.fullmatch(r"\d\d", edge) for edge in (before + wanted[0], wanted[-1] + after))
-        is_long, by_place = element.text_length > len(wanted) + _LONGEST_LABEL, ":nth-" in index.selector(element)
-        found.setdefault(element, (in_longer_number, is_long, index.is_in_margin(element), by_place))
+        is_long, by_position = element.text_length > len(wanted) + _LONGEST_LABEL, ":nth-" in index.selector(element)
+        found.setdefault(element, (in_longer_number, is_long, index.is_in_margin(element), by_position))
     for element in sorted(found, key=found.__getitem__):
         yield _on_change(index, element)
 
@@ -87,7 +87,7 @@ def _smallest_around(element: IndexedElement, start: int, end: int) -> IndexedEl
 
 def _on_change(index: PageIndex, element: IndexedElement) -> Proposal:
     selector = index.selector(element)
-    if ":nth-of-type" in selector and index.can_select_by_place:
+    if ":nth-of-type" in selector and index.can_select_by_position:
         selector = _by_row_label(index, element) or selector
     return Proposal("This element's text changes", Condition("text", "selector_text", selector, op="changed"))
 

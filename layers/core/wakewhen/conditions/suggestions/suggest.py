@@ -45,14 +45,14 @@ class Suggester:
             return []
         if index is None and document.kind != "json":
             return self._working([_PAGE], 1) if searchable(text) in searchable(document.whole_text) else []
-        return _with_own_ids(
+        return _with_unique_ids(
             self._working(search.elements_with_text(index, text) if index else (), 5)
             + self._working(search.values_with_text(self._json, text), 3 if index else 8)
             + self._working(search.attributes_with_text(index, text) if index else (), 2)
         )
 
     def for_page(self, doubtful: Iterable[Condition]) -> list[Suggestion]:
-        """Suggest what people usually watch, and what any doubtful conditions may have been meant to find."""
+        """Suggest what people usually watch, and alternatives to conditions that found nothing or several values."""
         if self._document.kind == "xml" and items_of(self._document, _FEED) is not None:
             return self._working([Proposal("A new entry in the feed", _FEED)], 1)
         is_json = self._document.kind == "json"
@@ -67,19 +67,20 @@ class Suggester:
             *self._working(values, 6 if is_json else 1),
             *self._working(self._variants() if product else (), 6),
         ]
-        return _with_own_ids(found[: _MOST - 1] + self._working([_PAGE], 1))
+        return _with_unique_ids(found[: _MOST - 1] + self._working([_PAGE], 1))
 
     @cached_property
     def _json(self) -> list[JsonSource]:
         return json_values.json_sources(self._document)
 
     def _working(self, proposals: Iterable[Proposal], most: int) -> list[Suggestion]:
+        """Try the proposals on the page, and return the first few that read a value."""
         suggestions = (tried(self._document, one) for one in islice(proposals, _MOST_TRIED) if self._is_quick(one))
         return list(islice(filter(None, suggestions), most))
 
     def _is_quick(self, proposal: Proposal) -> bool:
-        by_place = ":nth-of-type" in (proposal.condition.selector or "")
-        return not by_place or (self.index is not None and self.index.can_select_by_place)
+        by_position = ":nth-of-type" in (proposal.condition.selector or "")
+        return not by_position or (self.index is not None and self.index.can_select_by_position)
 
     def _product(self) -> Iterator[Proposal]:
         if self._document.kind == "html":
@@ -92,6 +93,7 @@ class Suggester:
             yield Proposal(f"{brief(variant.name, 80)} comes into stock or sells out", stock)
 
     def _lookalikes(self, doubtful: Iterable[Condition]) -> Iterator[Proposal]:
+        """Yield the values and elements whose names are like those in the conditions."""
         for condition in doubtful:
             if condition.type == "json_path":
                 yield from search.values_named_like(self._json, condition.path or "")
@@ -116,7 +118,7 @@ class Suggester:
                 yield Proposal(f"A new entry in {name}. Watch this suggestion's url, not the page", _FEED, url)
 
 
-def _with_own_ids(suggestions: list[Suggestion]) -> list[Suggestion]:
+def _with_unique_ids(suggestions: list[Suggestion]) -> list[Suggestion]:
     """Drop repeats, and number the ids so that any of the conditions can share a watch."""
     unique = list({(str(one["condition"]), one.get("url")): one for one in suggestions}.values())
     ids: list[str] = []

@@ -1,4 +1,4 @@
-"""JSON as pages send it, read into values that are safe to pass on, and what it means for two to be the same."""
+"""Parses JSON leniently, and compares, serialises and walks JSON values."""
 
 import json
 import math
@@ -11,6 +11,7 @@ import msgspec
 from wakewhen.model.values import Json, whole_characters_in_json
 
 _ASSIGNED = re.compile(r"(?:=|\A\s*(?:<!--|(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?))\s*(?=[{\[])")
+"""What comes before JSON in a script: an `=`, or the start of a comment or a CDATA section."""
 _PLAIN_DECIMAL = re.compile(r"\s*[-+]?(?:\d{1,300}(?:\.\d{1,300})?|\.\d{1,300})\s*", re.ASCII)
 _PLAIN_KEY = re.compile(r"(?!\$)[\w@$:-]+")
 
@@ -21,6 +22,7 @@ def from_decimal(number: Decimal) -> int | float:
 
 
 def _float(literal: str) -> Json:
+    """Read a float's literal. A whole number becomes an int, and one too large for a float stays a string."""
     number = float(literal)
     if not math.isfinite(number):
         return literal
@@ -39,7 +41,7 @@ def parse(text: str) -> Json:
 
 
 def parse_embedded(text: str) -> Json:
-    """An element's JSON, which may be wrapped in a comment or assigned to a variable. Raises ValueError."""
+    """Parse an element's JSON, which may be wrapped in a comment or assigned to a variable. Raises ValueError."""
     text = whole_characters_in_json(text).strip()
     if text.startswith(("{", "[")):
         return _DECODER.raw_decode(text)[0]
@@ -55,18 +57,19 @@ def parse_embedded(text: str) -> Json:
 
 
 def canonical(value: Json) -> bytes:
+    """Serialise with sorted keys, so that the order of an object's members makes no difference."""
     return msgspec.json.encode(value, order="sorted")
 
 
 def as_number(value: Json) -> Decimal | None:
-    """A number, or a plain decimal string, exactly."""
+    """Return the exact value of a number or of a plain decimal string, and None for anything else."""
     if isinstance(value, str):
         return Decimal(value.strip()) if _PLAIN_DECIMAL.fullmatch(value) else None
     return Decimal(repr(value)) if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 
 def same(one: Json, other: Json, normalise: Callable[[str], str] = str) -> bool:
-    """Equality, under which `true` is not 1, "1.0" is 1, and two strings are compared after `normalise`."""
+    """Return whether two values are equal. `true` is not 1, "1.0" is 1, and strings are compared after `normalise`."""
     if isinstance(one, str) and isinstance(other, str):
         return normalise(one) == normalise(other)
     if isinstance(one, list) and isinstance(other, list):
@@ -92,7 +95,7 @@ def members(value: Json) -> Iterator[tuple[str | int, Json]]:
 
 
 def scalars(value: Json, keys: bool = False) -> Iterator[Json]:
-    """Everything in a value that is not an object or an array, in order; the keys too if asked."""
+    """Yield everything in a value that is not an object or an array, in order; the keys too if asked."""
     stack = [value]
     while stack:
         top = stack.pop()
@@ -105,7 +108,7 @@ def scalars(value: Json, keys: bool = False) -> Iterator[Json]:
 
 
 def with_strings(value: Json, rewrite: Callable[[str], str]) -> Json:
-    """A copy in which every string value is rewritten."""
+    """Return a copy in which every string value is rewritten."""
     if isinstance(value, dict):
         return {key: with_strings(member, rewrite) for key, member in value.items()}
     if isinstance(value, list):

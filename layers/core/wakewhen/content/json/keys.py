@@ -15,7 +15,7 @@ _NOT_OF_THE_ITEM = re.compile("test|track|analytics|impression|request|session|r
 
 
 def own_attributes(attributes: Mapping[str, str | None]) -> dict[str, Json]:
-    """Return an element's attributes, less those that name its kind or this one rendering of it."""
+    """Return an element's attributes, less those for tests, tracking or sessions, which identify no item."""
     return {name: value for name, value in attributes.items() if not _NOT_OF_THE_ITEM.search(name)}
 
 
@@ -30,10 +30,12 @@ def id_fields(item: Mapping[str, Json]) -> list[str]:
 
 
 def id_like_fields(item: Mapping[str, Json]) -> list[str]:
+    """Return the names that are like an id's, such as `key`, `jobId` and `data-post-id`."""
     return sorted(name for name in item if len(name) < 80 and _ID_LIKE.fullmatch(name.removeprefix("data-")))
 
 
 def link_field(item: Mapping[str, Json]) -> str | None:
+    """Return the name of the field that holds the item's link."""
     for name in _link_names(tuple(item)):
         if item[name] and isinstance(item[name], str):
             return name
@@ -49,6 +51,7 @@ def _link_names(names: tuple[str, ...]) -> list[str]:
 
 
 def tell_apart(items: Sequence[Mapping[str, Json]], fields: Sequence[str]) -> bool:
+    """Return whether every item has all these fields, and no two items have the same values in them."""
     keys = {tuple(key_text(item.get(field)) for field in fields) for item in items}
     return len(keys) == len(items) and not any(None in key for key in keys)
 

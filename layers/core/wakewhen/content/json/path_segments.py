@@ -68,6 +68,8 @@ _member_name = lru_cache(maxsize=1024)(MemberName)
 
 
 class Union(JSONPath):
+    """A list of selectors, such as `[1,5:7]`."""
+
     def __init__(self, selectors: list[JSONPath]) -> None:
         self._selectors = selectors
 
@@ -76,7 +78,7 @@ class Union(JSONPath):
 
 
 class FilterComparison(Expression):
-    """A `=~`, which must run on RE2, or a comparison in a lax path."""
+    """Replaces the library's comparison for `=~`, which must run on RE2, and in a lax path (see `queries.Path`)."""
 
     def find(self, datum: Any) -> list[DatumInContext]:
         others = [match.value for match in self.value.find(datum)] if isinstance(self.value, JSONPath) else [self.value]
@@ -114,6 +116,7 @@ def selector_of(segment: JSONPath) -> JSONPath:
 
 
 def location_of(datum: DatumInContext) -> tuple[str | int, ...]:
+    """Return the keys and indexes that lead from the root to a match."""
     keys: list[str | int] = []
     while datum.context is not None:
         step: Any = datum.path
@@ -150,6 +153,7 @@ def _segment(node: JSONPath, lax: bool) -> JSONPath:
 
 
 def _test(node: Any, lax: bool) -> JSONPath:
+    """Check a filter's expression, and rebuild it from our own parts."""
     if isinstance(node, And | Or):
         return type(node)([_test(operand, lax) for operand in node.operands])
     value = _query(node.value, lax) if isinstance(node.value, JSONPath) else node.value

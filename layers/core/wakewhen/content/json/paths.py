@@ -12,7 +12,7 @@ _DIFFERS_WHEN_LAX = re.compile(r"""[=<>]\s*[-\d@$]|['"][-+\d.]+['"]|\[[^\]?]*,|\
 
 @lru_cache(maxsize=256)
 def compiled(path: str) -> "Path":
-    """Raises ValueError, with the reason, for a path that does not compile."""
+    """Compile a path, or raise ValueError with the reason."""
     from wakewhen.content.json.queries import Path
 
     try:

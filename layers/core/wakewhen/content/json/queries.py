@@ -21,7 +21,7 @@ class Match(NamedTuple):
 
 
 class Path:
-    """A path that starts with `lax $` takes numbers and strings of digits for the same, as format 1 always did."""
+    """A compiled path. One that starts with `lax $` treats 7 and "7" as equal, as every path did in format 1."""
 
     def __init__(self, path: str) -> None:
         lax = path.startswith("lax $")
@@ -30,6 +30,7 @@ class Path:
         self.plural = any(map(selects_several, self._segments))
         """Whether it may match more than one value."""
         self._keys_after_record = 0
+        """How many plain keys lead from a match's record to its value."""
         for segment in reversed(self._segments):
             if selects_several(selector_of(segment)):
                 break

@@ -1,7 +1,7 @@
 """Relative times and copyright years, which change although nobody has touched the page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from wakewhen.content import regexes
 
@@ -12,7 +12,7 @@ _AGO = (
     r"(?:s|m|h|d|w|mo|y|(?:second|sec|minute|min|hour|hr|day|week|wk|month|year|yr|moment)s?)\.?,? (?:and )?){1,4}ago"
 )
 _TIME_LIMIT = r"(?P<limit>\b(?:more than|less than|at least) \d+ (?:day|week|month|year)s ago(?=[.,?]| (?!by\b)[a-z]))"
-"""In a sentence, this states a rule."""
+"""States a rule, as in "not if bought more than 30 days ago.", and so is kept."""
 _UNIT = (
     r"(?:(?:se[kcg][ou]{1,2}nd|minu+t|stund|monat|jahr|woche|tag|heure|jour|semaine|semana|settiman|hora|d[ií]a|giorn"
     r"|m[eê]s|a[nñ]+[oi]|instant|moment|dag|maand|timm?|veck|uke|uge|m[aå]n[ae]d)(?:e[nrs]?|[aoi]s?|[ae]r|s)?"
@@ -57,23 +57,19 @@ _HINT = re.compile(
     r"|ontem\b| fa\b|ieri\b|geleden|назад|тому|только что|temu|před |sedan|siden|sitten|önce|yang lalu|trước|منذ"
     r"|前|刚刚|剛剛|たった今| 전"
 )
-"""Far quicker than the patterns, and found in or beside every match of theirs."""
+"""Words of which one is in or beside every match of `_MOVING`. They are far quicker to search for."""
 _REST_OF_HINTED_LINE = "(?:" + _HINT.pattern.replace(r"\d", r"[^\0-/:-\x7f]") + ").*"
-"""For RE2, which is quicker still on a long text. Its `\\d` is only ASCII, so any other character may be a digit."""
+"""The hints for RE2, which is quicker on a long text. It knows only ASCII digits, so any non-ASCII may be one."""
+_SHORT_TEXT = 2000
+"""Up to this many characters, loading RE2 is not worth its time."""
 _REACH = 100
 """How far from a hint a date is looked for."""
 
 
 def undated_lines(lines: Sequence[str]) -> dict[int, str]:
     """Return `without_moving_dates` of each line that has such a date, by the line's index."""
-    text = _lowered("\n".join(lines)).encode()
-    found, index, position = {}, 0, 0
-    for hint in regexes.compiled(_REST_OF_HINTED_LINE).finditer(text):
-        index += text.count(b"\n", position, hint.start())
-        position = hint.start()
-        if (undated := without_moving_dates(lines[index])) != lines[index]:
-            found[index] = undated
-    return found
+    indexes = _with_hints(lines) if sum(map(len, lines)) > _SHORT_TEXT else range(len(lines))
+    return {index: undated for index in indexes if (undated := without_moving_dates(lines[index])) != lines[index]}
 
 
 def without_moving_dates(line: str) -> str:
@@ -89,6 +85,16 @@ def without_moving_dates(line: str) -> str:
             parts += [line[copied : date.start()], date["limit"] or f"{date['stamp'] or date['owner'] or ''}⌚"]
             copied = date.end()
     return "".join(parts) + line[copied:]
+
+
+def _with_hints(lines: Sequence[str]) -> Iterator[int]:
+    """Yield the index of each line that may have a hint, from one search of them all."""
+    text = _lowered("\n".join(lines)).encode()
+    index = position = 0
+    for hint in regexes.compiled(_REST_OF_HINTED_LINE).finditer(text):
+        index += text.count(b"\n", position, hint.start())
+        position = hint.start()
+        yield index
 
 
 def _lowered(text: str) -> str:

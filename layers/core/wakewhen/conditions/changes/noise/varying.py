@@ -27,13 +27,16 @@ _ENDING = re.compile(r"(?: [|·•—]|[.!?]) .*")
 
 
 class Variation(Struct, frozen=True, array_like=True):
+    """What is known about a line that seems to change by itself."""
+
     pattern: str
     """A regex for the line, whatever its varying part is."""
     seen: tuple[int, ...]
-    """The hashes of its latest values, oldest first. That of no text stands for a reply without the line."""
+    """The hashes of its latest values, oldest first. A reply without the line counts as the empty text."""
 
     @property
     def certain(self) -> bool:
+        """Whether it has had enough different values to be taken for noise from now on."""
         return len(set(self.seen)) >= (3 if len(self.seen) >= _REMEMBERED else 4)
 
     @property
@@ -44,10 +47,11 @@ class Variation(Struct, frozen=True, array_like=True):
 
     @property
     def is_whole_line(self) -> bool:
+        """Whether the pattern has no fixed words."""
         return self.pattern.startswith(".") and self.pattern.endswith("}")
 
-    def then(self, seen: tuple[int, ...]) -> "Variation":
-        """With more values seen. A certain one stays as it is, so that its baseline need not be written again."""
+    def with_values(self, seen: tuple[int, ...]) -> "Variation":
+        """Add more values. A certain variation stays as it is, so that its baseline need not be written again."""
         return self if self.certain else Variation(self.pattern, (self.seen + seen)[-_REMEMBERED:])
 
 
@@ -91,24 +95,25 @@ class Matched(NamedTuple):
 
 
 def match(old: list[Line], new: list[Line], shuffled: bool) -> Matched:
+    """Drop from both versions the lines whose differences a variation explains."""
     if not any(line.variation for line in (*old, *new)):
         return Matched(old, new, new)
-    baseline, excused = [], set()
+    baseline, explained = [], set()
     for shared, before, after in _aligned(old, new, shuffled):
         baseline += shared
         for was, now in _paired(before, after):
-            variation = _continued(was, now)
+            variation = _explanation(was, now)
             if variation is None:
                 baseline.append(now)
             else:
                 baseline.append(replace(was, variation=variation))
-                excused |= {id(was), id(now)}
-    old, new = ([line for line in lines if line.text and id(line) not in excused] for lines in (old, new))
+                explained |= {id(was), id(now)}
+    old, new = ([line for line in lines if line.text and id(line) not in explained] for lines in (old, new))
     return Matched(old, new, [line for line in baseline if line.text or line.variation])
 
 
 def _aligned(old: list[Line], new: list[Line], shuffled: bool) -> Iterator[tuple[list[Line], list[Line], list[Line]]]:
-    """Go through `new`: lines that both versions have, then the lines that follow them in each version alone."""
+    """Yield, in the order of `new`: shared lines, the old-only lines after them, and the new-only lines after them."""
     common = {line.key for line in old if not line.variation} & {line.key for line in new if not line.variation}
 
     def sections(lines: list[Line]) -> list[tuple[list[Line], list[Line]]]:
@@ -131,7 +136,7 @@ def _aligned(old: list[Line], new: list[Line], shuffled: bool) -> Iterator[tuple
 
 
 def _paired(before: list[Line], after: list[Line]) -> list[tuple[Line, Line]]:
-    """Each new line with the old one that it varies from, if any. Then the old lines that are left."""
+    """Pair each new line with the old one that it varies from. A line without a partner is paired with `_ABSENT`."""
     if len(before) + len(after) > 4 * _MOST_LINES:
         return [(_ABSENT, line) for line in after]
     partners, left = [_ABSENT] * len(after), list(before)
@@ -146,25 +151,26 @@ def _paired(before: list[Line], after: list[Line]) -> list[tuple[Line, Line]]:
 
 
 def _fit(was: Line, now: Line) -> bool:
+    """Return whether either line matches the other's pattern."""
     pairs = ((was.variation, now), (now.variation, was))
     return any(variation and re.fullmatch(variation.pattern, line.key) for variation, line in pairs)
 
 
-def _continued(was: Line, now: Line) -> Variation | None:
-    """The variation that explains how the two differ. None if the difference is news."""
+def _explanation(was: Line, now: Line) -> Variation | None:
+    """Return the variation that explains how the two lines differ, or None if the difference is a real change."""
     variation = now.variation
     if was.variation:
-        variation = was.variation.then(variation.seen if variation else (_hash(now),))
+        variation = was.variation.with_values(variation.seen if variation else (_hash(now),))
         if now.variation and not re.fullmatch(variation.pattern, now.key):
             variation = replace(variation, pattern=now.variation.pattern)
     if variation is None or (variation.stopped and not variation.certain):
         return None
-    # A line that comes or goes is news if any of its words are fixed.
+    # A line that comes or goes is a real change if any of its words are fixed.
     return variation if variation.is_whole_line or _ABSENT not in (was, now) else None
 
 
 def _pattern(one: str, other: str) -> str:
-    """A regex that fits both lines, and keeps as much as is safe of what they share."""
+    """Return a regex that fits both lines, and keeps as much as is safe of what they share."""
     parts, others = _TOKEN.split(one), _TOKEN.split(other)
     if len(parts) == len(others) and parts[::2] == others[::2]:
         differing = [pair for pair in zip(parts, others, strict=True) if pair[0] != pair[1]]

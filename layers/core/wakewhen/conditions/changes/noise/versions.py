@@ -33,11 +33,11 @@ class Version(Struct, frozen=True, array_like=True, omit_defaults=True):
 
     @property
     def learning(self) -> bool:
-        """Whether it is still open if some line varies by itself."""
+        """Whether some line seems to vary by itself, but that is not yet certain."""
         return any(line.variation and not line.variation.certain for line in self.content)
 
     def packed(self) -> bytes | None:
-        """None if it is over the size cap."""
+        """Return it as a baseline's body, or None if that is over the size cap."""
         return snapshots.pack(snapshots.VERSION, msgspec.msgpack.encode(self))
 
 
@@ -57,7 +57,7 @@ def version_of(lines: Sequence[PageLine]) -> Version:
 
 
 def unpacked(body: bytes, now: Sequence[PageLine] = ()) -> Version:
-    """Any body but a sketch. `now` helps to tell which lines were content in a body of format 1, which does not say."""
+    """Read any body but a sketch. One of format 1 does not say which lines were content, so `now` is used to guess."""
     if body.startswith(snapshots.VERSION):
         return msgspec.msgpack.decode(snapshots.unpack(body), type=Version)
     text = snapshots.unpack(body).decode() if body.startswith(snapshots.TEXT) else ""
@@ -65,12 +65,13 @@ def unpacked(body: bytes, now: Sequence[PageLine] = ()) -> Version:
 
 
 def with_variations(first: Version, second: Version) -> Version:
+    """Return the second of two fetches, with the lines that differ from the first marked as varying."""
     content, shuffled = varying.learn(first.content, second.content)
     return Version(content, second.aside, shuffled)
 
 
 def words_of(lines: Sequence[Line]) -> str:
-    """What is compared. The same words broken into other lines give the same."""
+    """Return the text that is compared, in which line breaks make no difference."""
     return " ".join(line.key for line in lines if line.text)
 
 
@@ -93,7 +94,7 @@ def compare(old: Version, new: Version) -> Comparison:
 
 
 def left_out(lines: Sequence[PageLine], version: Version) -> list[LeftOut]:
-    """For a check report: all that is not compared."""
+    """Summarise the lines that are not compared, by reason, for a check report."""
     groups: defaultdict[LeftOutReason, list[str]] = defaultdict(list)
     for text, reason in lines:
         if reason:
@@ -115,21 +116,21 @@ def _gain(old: list[str], new: list[str]) -> Counter[str]:
 
 
 def _with_likely_reasons(old: list[str], now: Sequence[PageLine]) -> list[PageLine]:
-    """A line that is still there is what it is now. One that has gone was what now stands in its place."""
-    gone, come = map(set, linediff.unmatched(old, [text for text, _ in now]))
-    kept = [index for index in range(len(now)) if index not in come]
+    """Guess which old lines were content. Each is classed as it is now, or else as the lines now in its place are."""
+    removed, added = map(set, linediff.unmatched(old, [text for text, _ in now]))
+    kept = [index for index in range(len(now)) if index not in added]
     found: list[PageLine] = []
     passed = 0
-    for have_gone, run in groupby(range(len(old)), key=gone.__contains__):
+    for were_removed, run in groupby(range(len(old)), key=removed.__contains__):
         texts = [old[index] for index in run]
-        if not have_gone:
+        if not were_removed:
             found += [(text, now[index][1]) for text, index in zip(texts, kept[passed:], strict=False)]
             passed += len(texts)
             continue
         start, end = kept[passed - 1] + 1 if passed else 0, kept[passed] if passed < len(kept) else len(now)
         replaced = end - start >= len(texts)
         reasons = [reason for _, reason in (now[start:end] if replaced else now[max(start - 1, 0) : end + 1])]
-        # After the last line of a menu, a line as short as a link was one more of them.
+        # Short lines that came straight after a menu were probably part of it.
         in_menu = (
             bool(passed) and now[start - 1][1] == "navigation" and start == end and all(map(_could_be_a_link, texts))
         )
