@@ -8,14 +8,17 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from wakewhen.content import xmltree
 from wakewhen.content.markup import Markup, resolve
-from wakewhen.content.xmltree import XML_NAMESPACE, XmlElement, local_name
+from wakewhen.content.xmltree import XML_NAMESPACE, XmlElement, local_name, lower_name
 
 _PREFIX = "xml-prefix"
 """An attribute of our own, since lexbor ignores the namespace in a selector."""
 _REMOVED = "{wakewhen}removed"
+"""A tag for ignored elements, by which lxml can strip them and keep the text that follows."""
 _PREFIXED = re.compile(r"""\[(?:"[^"]*"|'[^']*'|[^\]])*\]|"[^"]*"|'[^']*'|(?<![\w.#-])([\w-]+)(?:\||\\:)([\w-]+|\*)""")
+"""In a selector, a name like `dc|date`. Brackets and strings match too, so that nothing inside them does."""
 _NAME = re.compile(r"[\w:-]+")
 _ENTRY_NAMES = {"rss": "item", "rdf": "item", "feed": "entry"}
+"""What a feed's entries are called, by the name of its root."""
 
 
 class Xml(Markup):
@@ -25,7 +28,6 @@ class Xml(Markup):
         self.top, self._well_formed = xmltree.parse_xml(data)
         self.url, self._data = url, data
         self.lang = self.top.get("lang") or self.top.get(XML_NAMESPACE + "lang") or ""
-        self._has_base = b"xml:base" in data
         self._default_namespace = f"{{{self.top.nsmap.get(None)}}}"
         self._elements: dict[int, XmlElement] = {}
         self._nodes: dict[XmlElement, LexborNode] = {}
@@ -33,6 +35,7 @@ class Xml(Markup):
 
     @cached_property
     def root(self) -> LexborNode:  # type: ignore[override]
+        """The copy in lexbor, made on first use."""
         tree = LexborHTMLParser("", options=LexborDocumentOptions.WO_EVENTS)
         root, placeholder = self._copy(tree, self.top), tree.css("html")[0]
         placeholder.insert_before(root, move=True)
@@ -40,6 +43,7 @@ class Xml(Markup):
         return root
 
     def element(self, node: LexborNode) -> XmlElement:
+        """Return the lxml element of which this node is the copy."""
         return self._elements[node.mem_id]
 
     def source(self, element: XmlElement) -> str:
@@ -56,11 +60,11 @@ class Xml(Markup):
 
     def entries(self) -> list[XmlElement] | None:
         """Return the entries of an RSS or Atom feed, or None for any other document."""
-        wanted = _ENTRY_NAMES.get(local_name(self.top).lower())
+        wanted = _ENTRY_NAMES.get(lower_name(self.top.tag))
         if wanted is None:
             return None
-        holders = [self.top, *(child for child in self.top if local_name(child).lower() == "channel")]
-        found = [child for holder in holders for child in holder if local_name(child).lower() == wanted]
+        holders = [self.top, *(child for child in self.top if lower_name(child.tag) == "channel")]
+        found = [child for holder in holders for child in holder if lower_name(child.tag) == wanted]
         return [entry for entry in found if self.name(entry) == wanted] or found
 
     def balanced(self) -> "Xml":
@@ -79,7 +83,7 @@ class Xml(Markup):
         return node.text()
 
     def select(self, selector: str) -> list[LexborNode]:
-        """lexbor matches local names in any case, so `link` finds `atom:link` too. The exact name is preferred."""
+        """Return the matches, preferring exact names. lexbor alone would find `Link` and `atom:link` for `link`."""
         found = super().select(_with_prefixes(selector))
         written = set(_NAME.findall(selector.replace("|", ":").replace("\\:", ":")))
         written |= {part for name in written for part in name.split(":")[:1]}
@@ -104,16 +108,23 @@ class Xml(Markup):
         return self.resolve(self.element(node), link)
 
     def resolve(self, element: XmlElement, link: str) -> str:
+        """Make a link absolute, by the `xml:base` of the element and of those around it, and the document's URL."""
+        if link.startswith(("https://", "http://")):
+            return link.strip()
         for outer in (element, *element.iterancestors()) if self._has_base else ():
             if base := outer.get(XML_NAMESPACE + "base"):
                 link = resolve(base, link)
         return resolve(self.url, link)
 
+    @cached_property
+    def _has_base(self) -> bool:
+        return b"xml:base" in self._data
+
     def _prefix(self, element: XmlElement) -> str | None:
         return element.prefix and (None if element.tag.startswith(self._default_namespace) else str(element.prefix))
 
     def _copy(self, tree: LexborHTMLParser, element: XmlElement) -> LexborNode:
-        """This runs for every element of a document, and most have no prefix, attribute or child."""
+        """Copy an element into lexbor. Most have no prefix, attribute or child, so each is tested for first."""
         node = self._nodes[element] = tree.create_node(element.tag.rpartition("}")[2])
         self._elements[node.mem_id] = element
         if element.prefix and (prefix := self._prefix(element)):

@@ -19,7 +19,7 @@ class ListItem(ABC):
 
     @abstractmethod
     def content(self) -> str:
-        """Return all of it, for when nothing else tells it from the others."""
+        """Return the item's whole content, which is its key if it has no id or link."""
 
     @abstractmethod
     def texts(self) -> list[str]:
@@ -27,28 +27,30 @@ class ListItem(ABC):
 
     @abstractmethod
     def shown(self) -> Json:
-        """Return it as an event gives it."""
+        """Return the item as an event shows it."""
 
     @abstractmethod
     def title(self) -> str: ...
 
     @abstractmethod
     def named(self, key: str) -> str | None:
-        """Return the value of the condition's `key`."""
+        """Return the value that the condition's `key` names, if the item has one."""
 
-    def field(self, name: str) -> str | None:
-        return key_text(self.fields.get(name))
+    def field(self, name: str) -> str:
+        """Return one of `fields` as text, or "" if it is missing or cannot be a key."""
+        value = self.fields.get(name)
+        return value if isinstance(value, str) else key_text(value) or ""
 
     def date(self) -> str | None:
         """Return when it was published, as written."""
         return None
 
     def body(self) -> str:
-        """Return what it says, without its id and link where those can be left out."""
+        """Return the content without the id and the link, where those can be left out."""
         return self.content()
 
     def fingerprint(self) -> str:
-        """Return a second way to know it, for when its key is shared or has changed."""
+        """Return text that identifies the item when its key is shared or has changed."""
         link, date = self.link, self.date()
         return f"{links.without_tokens(link or '')}\n{self.title() + date if link and date else self.body()}"
 
