@@ -124,5 +124,7 @@ def test_a_long_wait_sends_progress(world, monkeypatch, mode):
 
 def test_a_page_on_another_site_may_not_call(world):
     ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
-    world.refused(403, "POST", "/mcp", ping, headers={"Origin": "http://wakewhen.test"})
-    world.ok("POST", "/mcp", ping, headers={"Origin": "http://localhost:6274"})
+    for origin in ("http://wakewhen.test", "null", "http://]", "http://a[::1]", "http://localhost.test"):
+        world.refused(403, "POST", "/mcp", ping, headers={"Origin": origin})
+    for origin in ("http://localhost:6274", "https://127.0.0.1", "http://[::1]:80"):
+        world.ok("POST", "/mcp", ping, headers={"Origin": origin})

@@ -37,6 +37,11 @@ def test_selectors_follow_the_xml(selector, text):
     assert reading_of(text_at(selector), FEED, "text/html").value == text
 
 
+def test_a_prefix_that_is_not_declared_is_found_beside_a_longer_one_that_is():
+    feed = '<rss xmlns:dcterms="urn:t"><channel><item><dc:creator>Desk</dc:creator></item></channel></rss>'
+    assert reading_of(text_at("dc|creator"), feed, XML).value == "Desk"
+
+
 @pytest.mark.parametrize(
     ("selector", "attribute", "value"),
     [("atom|link", "href", "https://shop.example/self"), ("guid", "isPermaLink", "false"), ("guid", "dc:kind", "k")],

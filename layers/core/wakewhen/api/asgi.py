@@ -50,7 +50,7 @@ class Exchange:
             if not message.get("more_body"):
                 return bytes(body)
 
-    def replaying(self, body: bytes) -> Receive:
+    def receive_again(self, body: bytes) -> Receive:
         """A `receive` that gives the body again, for handing the request on to another app."""
         unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
 
@@ -82,7 +82,7 @@ class Exchange:
         status, refusal, headers = wire.no_route(allowed)
         await self.reply(status, wire.JSON, encode(refusal.reply()), headers)
 
-    async def answer(self, work: Awaitable[None]) -> None:
+    async def report_errors(self, work: Awaitable[None]) -> None:
         """Run `work`. An exception becomes a refusal, or ends the reply if that has begun."""
         try:
             await work

@@ -23,7 +23,7 @@ from wakewhen.model.settings import Settings
 from wakewhen.model.values import Json, encode
 
 Cursor = Annotated[int, Meta(ge=0, le=limits.LAST_SEQ, description="The number of the last event already seen")]
-Timeout = Annotated[float, Meta(ge=0, le=limits.WAIT_LONGEST, description="Seconds to wait; 0 only looks")]
+Timeout = Annotated[float, Meta(ge=0, le=limits.WAIT_LONGEST, description="Seconds to wait; 0 returns at once")]
 Shape = TypeVar("Shape")
 
 EVENTS_PER_WRITE = 10
@@ -80,13 +80,13 @@ class WaitingApp:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         exchange = Exchange(scope, receive, send)
-        await exchange.answer(self._route(exchange))
+        await exchange.report_errors(self._route(exchange))
 
     async def _route(self, exchange: Exchange) -> None:
         route, variables = _find(exchange.scope)
         if route is None or route.method != exchange.method:
             return await exchange.refuse_route([route.method] if route else [])
-        if route.keyed:
+        if route.needs_key:
             self._authenticator(exchange)()
         if route.method == "GET":
             given = _parse(route.takes, dict(parse_qsl(exchange.scope["query_string"].decode("latin-1"))), strict=False)
@@ -135,21 +135,21 @@ class WaitingApp:
     async def stream(self, exchange: Exchange, secret: str, query: StreamQuery) -> None:
         buffered = self.longest_stream <= self.longest_wait
         reread = limits.HEARTBEAT_SECONDS / 2
-        spoke_at = None
+        last_write_at = None
         most = limits.EVENTS_PER_REPLY if buffered else EVENTS_PER_WRITE
         following = self.waits.waiting.follow({secret: query.after}, self.longest_stream, reread, most=most)
         async with aclosing(following) as reads:
             async for batches in reads:
                 batch = batches[secret]
-                if spoke_at is None:
+                if last_write_at is None:
                     await exchange.begin(200, {"Content-Type": wire.TEXT, "X-Accel-Buffering": "no"})
-                    spoke_at = monotonic()
+                    last_write_at = monotonic()
                 lines = event_lines(batch.events, batch.missed)
                 if batch.ended:
                     return await exchange.write((lines + stopped_line(batch.reason)).encode(), last=True)
-                if lines or monotonic() - spoke_at > limits.HEARTBEAT_SECONDS - 1:
+                if lines or monotonic() - last_write_at > limits.HEARTBEAT_SECONDS - 1:
                     await exchange.write((lines or ":\n").encode())
-                    spoke_at = monotonic()
+                    last_write_at = monotonic()
                 if lines and buffered:
                     break
         return await exchange.write(f"next {batch.cursor}\n".encode(), last=True)
@@ -165,7 +165,7 @@ class WaitRoute(NamedTuple):
     reply: type | None = None
     text: bool = False
     """Whether it can answer in lines of text."""
-    keyed: bool = False
+    needs_key: bool = False
 
 
 WAIT_ROUTES = (
@@ -180,7 +180,7 @@ WAIT_ROUTES = (
         WaitingApp.events,
         EventsQuery,
         replies.Waited,
-        keyed=True,
+        needs_key=True,
     ),
     WaitRoute(
         "GET",
@@ -189,7 +189,7 @@ WAIT_ROUTES = (
         WaitingApp.inbox,
         InboxQuery,
         replies.InboxReply,
-        keyed=True,
+        needs_key=True,
     ),
 )
 _PATTERNS = [(re.compile(re.sub(r"\{\w+\}", "([^/]+)", route.path) + "/?"), route) for route in WAIT_ROUTES]

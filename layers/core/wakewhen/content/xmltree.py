@@ -26,6 +26,7 @@ _NOTICE_TAG = re.compile(rb"<(?:b|br|div|font|h\d|p|pre|span|strong|table)", re.
 """The start of an HTML notice, such as a PHP warning, that a server has put before the XML."""
 _DOCUMENT_START = re.compile(rb"(?<=.)<\?xml\s|<(?:rss|feed|rdf:RDF)[\s>]", re.S)
 _USED_PREFIX = re.compile(rb"<([A-Za-z_][\w.-]*+):")
+_DECLARED_PREFIX = re.compile(rb"xmlns:([\w.-]++)")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _BODY = re.compile(_CDATA + rb"|<(title|description|summary|content|content:encoded)(?:\s[^<>]*+)?(?<!/)>")
 
@@ -126,7 +127,8 @@ def _from_root(data: bytes) -> bytes:
     if root is None:
         return b""
     used = list(dict.fromkeys(_USED_PREFIX.findall(data)))[:_MOST_PREFIXES]
-    missing = [b' xmlns:%s="urn:%s"' % (one, one) for one in used if b"xmlns:%s" % one not in data and one != b"xml"]
+    declared = {b"xml", *_DECLARED_PREFIX.findall(data)}
+    missing = [b' xmlns:%s="urn:%s"' % (one, one) for one in used if one not in declared]
     return b"".join([root[1], *missing, data[root.end() :]])
 
 

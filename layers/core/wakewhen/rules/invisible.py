@@ -52,5 +52,5 @@ def cleaned(value: Value, clean: Callable[[str], str] = visible) -> Value:
     elif isinstance(value, tuple):
         result = getattr(value, "_make", tuple)(cleaned(item, clean) for item in value)
     elif isinstance(value, Struct):
-        result = replace(value, **cleaned(asdict(value), clean))
+        result = replace(value, **{name: cleaned(item, clean) for name, item in asdict(value).items() if item})
     return result  # type: ignore[no-any-return]

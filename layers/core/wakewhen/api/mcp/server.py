@@ -3,8 +3,8 @@
 import asyncio
 import inspect
 import math
+import re
 from typing import Any
-from urllib.parse import urlsplit
 
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
@@ -53,7 +53,7 @@ class McpApp:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         exchange = Exchange(scope, receive, send)
-        await exchange.answer(self._serve(exchange))
+        await exchange.report_errors(self._serve(exchange))
 
     async def _serve(self, exchange: Exchange) -> None:
         if exchange.method != "POST":
@@ -74,13 +74,13 @@ class McpApp:
         )
         scope = {**exchange.scope, "context": context}
         async with manager.run():
-            return await manager.handle_request(scope, exchange.replaying(body), exchange.send)
+            return await manager.handle_request(scope, exchange.receive_again(body), exchange.send)
 
     def _check_origin(self, given: str | None) -> None:
         """The specification's guard against a web page that has pointed its own name at this service."""
         if given is None or given == origin(self._service.settings.public_url):
             return
-        if "[" in given.replace("[::1]", "") or urlsplit(given).hostname not in ("localhost", "127.0.0.1", "::1"):
+        if not re.fullmatch(r"[\w+.-]+://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", given, re.IGNORECASE):
             raise Refusal("ACTIVATION_DENIED", "Web pages on other sites may not call this server.")
 
     async def _list_tools(self, rpc: RpcContext, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:

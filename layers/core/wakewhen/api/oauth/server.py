@@ -31,13 +31,13 @@ class OAuthServer:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         exchange = Exchange(scope, receive, send)
-        await exchange.answer(self._serve(exchange))
+        await exchange.report_errors(self._serve(exchange))
 
     async def _serve(self, exchange: Exchange) -> None:
         router = self._router(exchange.base_url(self._service.settings))
         if exchange.headers.get("content-type", "").lower().startswith("multipart/"):
             raise Refusal("invalid_request", "Send the form as application/x-www-form-urlencoded.")
-        await router({**exchange.scope, "root_path": ""}, exchange.replaying(await exchange.body()), exchange.send)
+        await router({**exchange.scope, "root_path": ""}, exchange.receive_again(await exchange.body()), exchange.send)
 
     def _build_router(self, base_url: str) -> Router:
         resource = ProtectedResourceMetadata.model_validate(

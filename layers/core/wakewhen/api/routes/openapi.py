@@ -72,7 +72,7 @@ def _wait_operation(route: WaitRoute, reply: Json) -> Json:
             {"name": name, "in": "path", "required": True, "schema": {"type": "string"}} for name in variables
         ],
         "responses": {"200": {"description": "Successful Response", "content": reply}},
-        **({} if route.keyed else {"security": PUBLIC}),
+        **({} if route.needs_key else {"security": PUBLIC}),
     }
     if route.reply and route.text:
         operation["responses"]["204"] = {"description": "Nothing yet"}

@@ -61,7 +61,7 @@ class LocalApp:
             await (await self._load(_oauth_app))(scope, receive, send)
         else:
             exchange = Exchange(scope, receive, send)
-            await exchange.answer(self._resolve(exchange))
+            await exchange.report_errors(self._resolve(exchange))
 
     async def _load(self, create: Callable[[Service], App]) -> App:
         """Make an app on its first request, in a thread: the MCP SDK takes longer to import than all the rest."""
@@ -78,7 +78,7 @@ class LocalApp:
             "headers": [(name.encode(), value.encode()) for name, value in exchange.headers.items()],
             "query_string": exchange.scope["query_string"].decode(errors="replace").encode(),
         }
-        await self._api.asgi_handler(scope, exchange.replaying(body), exchange.send)
+        await self._api.asgi_handler(scope, exchange.receive_again(body), exchange.send)
 
 
 class _Server(uvicorn.Server):
