@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 import requests
 
 
@@ -55,3 +56,30 @@ def test_render_is_sent_only_when_a_flag_gives_it(client, site, run):
     url = site.serve("/", "<p>Hello</p>")
     started = [run("start", url, *flags, "--json").value for flags in ((), ("--no-render",))]
     assert [client.get(each)["definition"].get("render") for each in started] == [None, False]
+
+
+def test_a_cron_watch_is_shown_with_its_schedule_and_not_an_interval(client, site, run):
+    flags = ("--cron", "0 9 * * MON-FRI", "--time-zone", "Europe/Berlin", "--for", "7d", "--name", "weekdays")
+    for shown in (run("start", site.serve("/", "<p>Hello</p>"), *flags), run("show", "weekdays")):
+        assert "by cron 0 9 * * MON-FRI (Europe/Berlin)" in shown.stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "code", "message"),
+    [
+        (("--cron", "0 9 *"), 1, "--cron: must have five fields"),
+        (("--cron", "@daily", "--time-zone", "Berlin"), 1, "--time-zone: must be"),
+        (("--cron", "0 0 29 2 *", "--for", "30s"), 1, "Choose an earlier time, or raise --for."),
+        (("--cron", "@daily", "--every", "5m"), 2, "either --cron or --every"),
+        (("--graphql", "mutation { a }"), 1, "--graphql: must be exactly one query"),
+        (("--tool", "web.get"), 1, "--tool: cannot be given with url"),
+    ],
+)
+def test_a_refusal_names_the_flag_that_was_typed(client, site, run, flags, code, message):
+    assert message in run("start", site.url(), *flags, code=code).stderr
+
+
+def test_a_channel_is_refused_a_timer_and_a_url(client, site, run):
+    ref = run("channel", "untimed", "--json").value["ref"]
+    for arguments in (("edit", ref, "--every", "5m"), ("preview", site.url(), "--sample", "-")):
+        assert "only reads what is posted" in run(*arguments, code=2, stdin="{}").stderr

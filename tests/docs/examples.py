@@ -1,5 +1,6 @@
 """The fenced examples of the README and the docs."""
 
+import json
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -24,3 +25,9 @@ def examples(page, kind=None):
         if match[1] is None and kind in (None, match[2]):
             found.append(Example(heading, match[2], match[3]))
     return found
+
+
+def recipe(site, heading):
+    """The request of the cookbook's recipe whose heading has these words."""
+    (example,) = [each for each in examples("docs/cookbook.md") if heading in each.heading]
+    return json.loads(example.on(site))

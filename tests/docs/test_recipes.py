@@ -1,13 +1,18 @@
-"""Every recipe in the cookbook and on the monitors' page, through a story of what it must and must not wake for."""
+"""Runs every recipe of the cookbook and the monitors' page, with changes that must wake it and some that must not."""
 
+import hmac
 import json
+from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 import pytest
 
 from tests import app_server
 from tests.content.test_pdf import pdf
-from tests.docs.examples import examples
+from tests.docs.examples import examples, recipe
+from tests.sources.test_channels import channel, post
+from tests.world import Handle
+from wakewhen.model.limits import DAY, HOUR
 
 JSON, PDF = "application/json", "application/pdf"
 
@@ -80,19 +85,110 @@ STORIES = {
 }
 
 
-@pytest.mark.parametrize("recipe", examples("docs/cookbook.md"), ids=lambda recipe: recipe.heading)
-def test_a_page_recipe_wakes_for_its_news_alone(world, recipe):
-    (first, *quiet), news, expected = STORIES[recipe.heading]
-    body = json.loads(recipe.on(world.site))
+RENDERED = "A free appointment, on a page built by JavaScript"
+CRON = "Today's lunch menu, on weekdays"
+GRAPHQL = "A pull request being merged, by GraphQL"
+TOOL = "New urgent issues, from an MCP tool"
+CHANNEL = "Failed builds, posted by GitHub"
+
+
+def test_every_recipe_in_the_cookbook_is_run_here():
+    assert [each.heading for each in examples("docs/cookbook.md")] == [*STORIES, RENDERED, CRON, GRAPHQL, TOOL, CHANNEL]
+
+
+def start(world, heading):
+    return Handle(world, world.ok("POST", "/v1/watches", recipe(world.site, heading)), ...)
+
+
+@pytest.mark.parametrize("heading", STORIES)
+def test_a_page_recipe_wakes_for_its_news_alone(world, heading):
+    (first, *quiet), news, expected = STORIES[heading]
+    body = recipe(world.site, heading)
     path = urlsplit(body["url"]).path
     world.site.serve(path, *first)
-    watch = world.watch(**{"firePolicy": "once", **body})
+    watch = start(world, heading)
     for page in (*quiet, news):
         assert watch.news() == []
         world.site.serve(path, *page)
         world.advance(body["intervalSeconds"])
     (event,) = watch.news()
     assert expected.items() <= event["data"]["matched"][0].items()
+
+
+BOOKING = """<h1>Book a visit</h1><p class=next-slot>Choose a time below</p><script>
+fetch("/slots").then((reply) => reply.json()).then((slots) => {
+  document.querySelector(".next-slot").textContent = slots[0] ?? "No appointments";
+});</script>"""
+
+
+@pytest.mark.skipif(not find_spec("lightpanda"), reason="needs lightpanda")
+def test_the_rendered_recipe_wakes_for_a_slot_and_not_for_a_failed_request(make_world):
+    world = make_world(browser="")
+    world.site.serve("/clinic.example/book", BOOKING)
+    world.site.serve("/slots", "[]", type=JSON)
+    watch = start(world, RENDERED)
+    for reply in (("[]", 200, JSON), ("busy", 503), ('["Tuesday 9:40"]', 200, JSON)):
+        assert watch.news() == []
+        world.site.serve("/slots", *reply)
+        world.advance(300)
+    (event,) = watch.news()
+    assert event["data"]["matched"][0]["value"] == "Tuesday 9:40"
+
+
+def test_the_cron_recipe_wakes_on_monday_for_a_menu_that_changed_on_saturday(world):
+    world.site.serve("/canteen.example/menu", "<p>Fish pie")
+    watch = start(world, CRON)
+    world.site.serve("/canteen.example/menu", "<p>Lentil soup")
+    world.advance(2 * DAY + 10 * HOUR)
+    assert watch.news() == []
+    world.advance(2 * DAY)
+    (event,) = watch.news()
+    assert (event["time"], event["data"]["matched"][0]["added"]) == ("2027-01-04T10:30:00Z", ["Lentil soup"])
+
+
+def test_the_graphql_recipe_sends_its_token_and_wakes_for_the_merge(world):
+    def pull_request(state):
+        return world.site.serve("/code.example/graphql", json.dumps({"data": {"pullRequest": {"state": state}}}))
+
+    token = {"name": "code", "urlPrefix": pull_request("OPEN"), "type": "bearer", "token": "a-token"}
+    world.ok("POST", "/v1/credentials", token)
+    watch = start(world, GRAPHQL)
+    for state in ("OPEN", "MERGED"):
+        assert watch.news() == []
+        pull_request(state)
+        world.advance(120)
+    (event,) = watch.news()
+    assert event["data"]["matched"][0]["value"] == "MERGED"
+    assert {request.headers["Authorization"] for request in world.site.requests} == {"Bearer a-token"}
+
+
+def test_the_tool_recipe_wakes_for_a_new_issue_and_not_for_a_closed_one(world):
+    body = recipe(world.site, TOOL)
+    with app_server.AppServer() as app:
+        world.ok("PUT", "/v1/apps/tracker", {"url": app.url})
+        app.value = issues(2, 1)
+        # The test server's one tool with a settable result stands in for the recipe's own.
+        body["tool"]["name"] = "tracker.read"
+        watch = Handle(world, world.ok("POST", "/v1/watches", body), ...)
+        for app.value in (issues(2), issues(3, 2)):
+            assert watch.news() == []
+            world.advance(300)
+    (event,) = watch.news()
+    assert event["data"]["matched"][0]["added"] == [{"number": 3, "title": "#3"}]
+
+
+def test_the_channel_recipe_wakes_for_each_signed_failure(world):
+    builds = channel(world, **recipe(world.site, CHANNEL))
+
+    def send(run, secret=builds.started["signingSecret"]):
+        body = json.dumps({"workflow_run": run}).encode()
+        signature = hmac.new(secret.encode(), body, "sha256").hexdigest()
+        return post(builds, body, {"X-Hub-Signature-256": f"sha256={signature}"}).status_code
+
+    failed = {"conclusion": "failure", "name": "tests"}
+    assert [send(run) for run in (failed, failed, {"conclusion": "success"}, {}, {}, {}, {})] == [200] * 7
+    assert (send(failed, "guess"), post(builds, "{}").status_code) == (401, 401)
+    assert [event["data"]["body"] for event in builds.news()] == [{"workflow_run": failed}] * 2
 
 
 def issues(*numbers):
@@ -125,14 +221,14 @@ SCRIPT_STORIES = {
 }
 
 
-@pytest.mark.parametrize("recipe", examples("docs/monitors.md", "js"), ids=lambda recipe: recipe.heading)
-def test_a_script_recipe_emits_its_news_alone(world, recipe):
+@pytest.mark.parametrize("example", examples("docs/monitors.md", "js"), ids=lambda example: example.heading)
+def test_a_script_recipe_emits_its_news_alone(world, example):
     # The test server's one tool with a settable result stands in for the recipes' own.
-    script = recipe.on(world.site).replace("tracker.list_issues", "app.read").replace("ci.get_build", "app.read")
+    script = example.on(world.site).replace("tracker.list_issues", "app.read").replace("ci.get_build", "app.read")
     with app_server.AppServer() as app:
         world.ok("PUT", "/v1/apps/app", {"url": app.url})
         monitor = None
-        for given, emitted in SCRIPT_STORIES[recipe.heading]:
+        for given, emitted in SCRIPT_STORIES[example.heading]:
             app.value = given
             for path in (name for name in given if name.startswith("/")):
                 world.site.serve(path, *given[path])

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.sources.test_other_sources import recipe, start
+from tests.docs.examples import recipe
+from tests.sources.test_other_sources import start
 from wakewhen.model.limits import DAY
 from wakewhen.model.times import from_iso, iso
 
@@ -18,11 +19,11 @@ def check_times(world, begin, days, body):
 
 
 def cron(world, expression, zone="Europe/Berlin"):
-    return recipe(world, "Cron") | {"schedule": {"cron": expression, "timeZone": zone}}
+    return recipe(world.site, "on weekdays") | {"schedule": {"cron": expression, "timeZone": zone}}
 
 
 def test_the_recipe_keeps_its_local_time_and_skips_the_weekend(world):
-    times = check_times(world, "2027-03-25T12:00Z", 5, recipe(world, "Cron"))
+    times = check_times(world, "2027-03-25T12:00Z", 5, recipe(world.site, "on weekdays"))
     assert times == ["03-26T10:30", "03-29T09:30", "03-30T09:30"]
 
 
@@ -72,4 +73,4 @@ def test_an_edit_switches_between_an_interval_and_cron(world):
     ],
 )
 def test_a_schedule_that_cannot_work_is_refused(world, fields, field):
-    assert world.refused(400, "POST", "/v1/watches", recipe(world, "Cron") | fields)["field"] == field
+    assert world.refused(400, "POST", "/v1/watches", recipe(world.site, "on weekdays") | fields)["field"] == field

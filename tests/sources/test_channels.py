@@ -1,13 +1,12 @@
 """Channels: posts in, events out."""
 
 import asyncio
-import hmac
 import json
 import time
 
 import pytest
 
-from tests.sources.test_other_sources import recipe
+from tests.docs.examples import recipe
 from tests.world import BASE, Handle
 from wakewhen.events.destinations.webhook import signed
 from wakewhen.model.limits import DAY, HOUR
@@ -52,20 +51,6 @@ def test_a_post_is_json_a_form_or_text(world, body, expected):
     inbox = channel(world)
     post(inbox, body, FORM)
     assert data(inbox) == [expected]
-
-
-def test_the_recipe_wakes_for_each_signed_failure(world):
-    builds = channel(world, **recipe(world, "A channel"))
-
-    def send(run, secret=builds.started["signingSecret"]):
-        body = json.dumps({"workflow_run": run}).encode()
-        signature = hmac.new(secret.encode(), body, "sha256").hexdigest()
-        return post(builds, body, {"X-Hub-Signature-256": f"sha256={signature}"}).status_code
-
-    failed = {"conclusion": "failure", "name": "tests"}
-    assert [send(run) for run in (failed, failed, {"conclusion": "success"}, {}, {}, {}, {})] == [200] * 7
-    assert (send(failed, "guess"), post(builds, "{}").status_code) == (401, 401)
-    assert [event["body"] for event in data(builds)] == [{"workflow_run": failed}] * 2
 
 
 def test_a_standard_webhooks_signature_is_checked(world):
@@ -119,7 +104,7 @@ def test_a_channel_is_a_monitor_that_can_be_edited_paused_and_expire(make_world)
 
 def test_a_preview_reads_a_sample_post(world):
     body = {
-        "conditions": recipe(world, "A channel")["conditions"],
+        "conditions": recipe(world.site, "Failed builds")["conditions"],
         "sample": {"workflow_run": {"conclusion": "failure"}},
     }
     assert world.ok("POST", "/v1/preview", body)["fired"]

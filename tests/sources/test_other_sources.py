@@ -1,18 +1,13 @@
-"""Watches on a tool's result and on a GraphQL query, by the recipes in the manual."""
+"""Watches on a tool's result and on a GraphQL query."""
 
 import json
 
 import pytest
 
 from tests import app_server
-from tests.docs.examples import examples
+from tests.docs.examples import recipe
 from tests.world import Handle
 from wakewhen.model.limits import DAY
-
-
-def recipe(world, heading):
-    (example,) = [each for each in examples("docs/sources.md", "json") if each.heading == heading]
-    return json.loads(example.on(world.site))
 
 
 def start(world, body, key=...):
@@ -27,7 +22,7 @@ def app(world):
 
 
 def on_tool(world, name="tracker.read", **fields):
-    body = recipe(world, "A tool's result")
+    body = recipe(world.site, "MCP tool")
     return body | {"tool": {**body["tool"], "name": name}, **fields}
 
 
@@ -67,6 +62,10 @@ def test_a_tools_error_is_a_failed_check(world, app):
     assert (error["code"], "No such label" in error["message"]) == ("tool_error", True)
 
 
+def on_query(world):
+    return recipe(world.site, "GraphQL") | {"credentialsNodeUrn": None}
+
+
 def answer(world, reply):
     world.site.serve("/code.example/graphql", json.dumps(reply), type="application/json")
 
@@ -75,7 +74,7 @@ def answer(world, reply):
 def test_a_query_is_posted_and_its_data_is_read(make_world, store):
     world = make_world(store)
     answer(world, {"data": {"pullRequest": {"state": "OPEN"}}})
-    watch = start(world, body := recipe(world, "GraphQL"))
+    watch = start(world, body := on_query(world))
     assert (world.site.requests[0].method, json.loads(world.site.requests[0].body)) == ("POST", body["graphql"])
     assert watch.summary()["definition"]["graphql"] == body["graphql"]
     answer(world, {"data": {"pullRequest": {"state": "MERGED"}}, "errors": [{"message": "A field is deprecated"}]})
@@ -86,7 +85,7 @@ def test_a_query_is_posted_and_its_data_is_read(make_world, store):
 @pytest.mark.parametrize("data", [None, {"pullRequest": None}])
 def test_errors_without_data_fail_the_check(world, data):
     answer(world, {"data": data, "errors": [{"message": "Bad credentials"}]})
-    error = world.ok("POST", "/v1/preview", recipe(world, "GraphQL"))["error"]
+    error = world.ok("POST", "/v1/preview", on_query(world))["error"]
     assert error == {"code": "graphql_error", "message": "The query failed: Bad credentials"}
 
 
@@ -102,7 +101,7 @@ def test_errors_without_data_fail_the_check(world, data):
     ],
 )
 def test_anything_but_one_query_is_refused_unsent(world, query):
-    body = recipe(world, "GraphQL") | {"graphql": {"query": query}}
+    body = on_query(world) | {"graphql": {"query": query}}
     assert (world.refused(400, "POST", "/v1/watches", body)["field"], world.site.requests) == ("graphql.query", [])
 
 
@@ -111,3 +110,22 @@ def test_a_tool_watch_that_has_never_had_a_result_ends_with_its_app(world, app):
     assert watch.first["error"]["code"] == "tool_error"
     world.ok("DELETE", "/v1/apps/tracker")
     assert watch.peek()["reason"] == "access revoked"
+
+
+@pytest.mark.parametrize("status", [400, 404, 405])
+def test_a_query_that_is_turned_down_gets_advice_that_suits_a_query(world, status):
+    world.site.serve("/code.example/graphql", "No", status)
+    error = world.ok("POST", "/v1/preview", on_query(world))["error"]
+    assert (error["code"], "is a GraphQL endpoint" in error["message"]) == ("http_status", True)
+
+
+def test_a_source_without_an_http_status_refuses_a_status_condition(world, app):
+    status = {"conditions": [{"id": "down", "type": "status", "op": "ne", "value": 200}]}
+    watch = start(world, on_tool(world))
+    for request in (
+        ("POST", "/v1/watches", on_tool(world, **status)),
+        ("PATCH", watch.path, status),
+        ("POST", "/v1/channels", {"name": "posts", **status}),
+        ("POST", "/v1/preview", {"sample": "a post", **status}),
+    ):
+        assert world.refused(400, *request)["field"] == "conditions[0].type"

@@ -1,12 +1,9 @@
 """When a watch renders, and what it says when it cannot."""
 
-import json
 import subprocess
 import sys
 
 import pytest
-
-from tests.docs.examples import examples
 
 PRICE = {"type": "selector_text", "selector": ".price", "op": "changed"}
 PROSE = "<h1>Lamp</h1><p>" + "A lamp of brass, with a shade of green glass. " * 20 + "</p>"
@@ -18,11 +15,11 @@ def codes(report):
 
 
 @pytest.mark.parametrize("store", ["sqlite", "dynamo"])
-def test_the_recipe_wakes_for_its_news_alone(make_world, world, shop, store):
+def test_a_page_that_scripts_build_wakes_for_its_news_alone(make_world, world, shop, store):
     world = make_world(store, browser="") if store == "dynamo" else world
-    (recipe,) = examples("docs/rendering.md", "json")
-    world.site.serve("/shop.example/lamp", "<div id=root></div><script src=/shop.js></script>")
-    watch = world.watch(**json.loads(recipe.on(world.site)))
+    world.show("<div id=root></div><script src=/shop.js></script>")
+    back = {"type": "selector_text", "selector": ".stock", "op": "contains", "value": "Sold out", "not": True}
+    watch = world.watch(back, intervalSeconds=300, firePolicy="once")
     assert watch.first["rendered"]
     for change in (lambda: None, lambda: shop.offer(90), lambda: world.site.serve("/api/lamp", "busy", 503)):
         change()

@@ -73,11 +73,19 @@ def _suggestion_lines(suggestion: Suggestion) -> Iterator[str]:
     yield f"    {shlex.join([*address, '--condition', one_line(suggestion['condition'])])}"
 
 
-def started_view(started: Started, waiting: bool = False) -> str:
+def timing(interval: int, request: Json = None) -> str | None:
+    """Say when a watch is checked. Only its start request shows whether that is by cron."""
+    match request:
+        case {"schedule": {"cron": cron, **rest}}:
+            return f"by cron {cell(cron)} ({cell(rest.get('timeZone') or 'UTC')})"
+    return f"every {span(interval)}" if interval else None
+
+
+def started_view(started: Started, request: Json = None, waiting: bool = False) -> str:
     summary = {
         "Watch": f"{started['ref']} ({started['status']})",
         "Page": started.get("pageUrl"),
-        "Every": span(started["intervalSeconds"]) if started["intervalSeconds"] else None,
+        "Runs": timing(started["intervalSeconds"], request),
         "Expires": relative(started["expiresAt"]) if started["status"] in ("active", "paused") else None,
         "Secret": f"{started['monitor']} (shown only now)",
         **{label: started.get(field) for field, label in SHOWN_ONCE.items()},

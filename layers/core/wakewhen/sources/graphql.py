@@ -36,8 +36,11 @@ def query(web: Web, request: Fetch, body: bytes) -> Page:
     given = {name.lower() for name in request.headers}
     headers = {name: JSON for name in ("Content-Type", "Accept") if name.lower() not in given} | request.headers
     page = web.fetch(replace(request, headers=headers, method="POST", body=body))
-    require_data(page)
+    if page.status in (400, 404, 405):
+        advice = "Check that the URL is a GraphQL endpoint, and that the query fits its schema."
+        raise CheckFailed("http_status", f"The site answered HTTP {page.status}. {advice}")
     require_success(page)
+    require_data(page)
     return replace(page, content_type=JSON, validators=None, asked_url=None)
 
 

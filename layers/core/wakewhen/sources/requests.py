@@ -21,7 +21,7 @@ class ToolRequest(Request):
     def _names_an_app(cls, name: str) -> str:
         name = name.removeprefix("tools.") if name.count(".") > 1 else name
         if not all(name.partition(".")):
-            raise mistake("must be an app and its tool, such as tracker.list_issues. search_tools lists them")
+            raise mistake("must be like tracker.list_issues. search_tools or `wakewhen tools` lists the names")
         return name
 
     @field_validator("arguments")

@@ -32,7 +32,8 @@ from wakewhen.storage.store import Store
 
 NAME_BYTES = 200
 TOOLS_REMEMBERED = 100
-ALLOWING = "If it only reads, an admin can add it to the app's readOnlyTools with `wakewhen apps allow`."
+FINDING_TOOLS = "search_tools or `wakewhen tools` lists the ones you can use."
+HOW_TO_ALLOW = "If it only reads, an admin can add it to the app's readOnlyTools with `wakewhen apps allow`."
 RUN_ENDING = ("sign_in_required", "offline")
 """A script cannot catch these: the owner must hear of the first, and the second is no failure of the script."""
 
@@ -136,7 +137,7 @@ class ToolCalls(ExitStack):
         app = None if app_name == WEB else self._gateway.app_tools.app(self._owner.org, app_name)
         denial = action_denial(caller, f"tool.{name}")
         if not denial and app is None and name != f"{WEB}.get":
-            denial = f"{name} is not a tool of any registered app. search_tools lists the ones you can use."
+            denial = f"{name} is not a tool of any registered app. {FINDING_TOOLS}"
         if denial:
             self._deny(f"tool.{name}", denial)
             raise CheckFailed("access_revoked", denial) if name in self.used else ToolRefused(denial)
@@ -191,7 +192,7 @@ class ToolCalls(ExitStack):
         session = self._sessions[endpoint]
         found = app_tools.recent_tools(endpoint).get(tool) or app_tools.tools(endpoint, session).get(tool)
         if found is None:
-            raise Refusal("not_found", "The app has no such tool. search_tools lists the ones you can use.")
+            raise Refusal("not_found", f"The app has no such tool. {FINDING_TOOLS}")
         if not is_read_only(app, found) and (remedy := self._why_not_write(caller)):
             raise self._deny(f"tool.{app.name}.{tool}", f"This tool is not marked read-only, so it may write. {remedy}")
         self._count(caller, f"{app.name}.{tool}")
@@ -199,9 +200,9 @@ class ToolCalls(ExitStack):
 
     def _why_not_write(self, caller: Caller) -> str | None:
         if not caller.organisation.allow_monitor_writes:
-            return ALLOWING
+            return HOW_TO_ALLOW
         if self._read_only:
-            return f"A watch on a tool never calls one. {ALLOWING}"
+            return f"A watch on a tool never calls one. {HOW_TO_ALLOW}"
         return "A preview never calls one." if self._preview else None
 
 

@@ -8,7 +8,7 @@ import click
 from wakewhen.cli.endings import Exit, leave
 from wakewhen.cli.options import Decorator, duration, remote
 from wakewhen.cli.output import answer, cell, clip, facts, note, relative, span, table
-from wakewhen.cli.views import reading_cells, report_view, started_view
+from wakewhen.cli.views import reading_cells, report_view, started_view, timing
 from wakewhen.client import PAGE, Client
 from wakewhen.model.enums import Kind, Status
 from wakewhen.model.replies import History, WatchDetail, WatchSummary
@@ -185,7 +185,7 @@ def _health(watch: WatchDetail) -> str:
             "Quiet because": watch.get("quiet"),
             "Page": watch["pageUrl"],
             "Tools used": watch["toolsUsed"] or None,
-            "Every": span(watch["intervalSeconds"]) if watch["intervalSeconds"] else None,
+            "Runs": timing(watch["intervalSeconds"], watch.get("definition")),
             "Checks": watch["checks"],
             "Fired": watch["triggers"],
             "Last fired": relative(watch["lastTriggeredAt"]),

@@ -31,6 +31,17 @@ PAGE_FIELDS = {
 }
 MONITOR_FIELDS = {"interval": "interval", "ttl": "ttl"}
 SHARED_FIELDS = {"name": "name", "note": "note", "parent_run": "parentRunId", "idempotency_key": "idempotencyKey"}
+NESTED_FIELDS = (
+    ("cron", "schedule"),
+    ("cron", "schedule.cron"),
+    ("time_zone", "schedule.timeZone"),
+    ("graphql", "graphql"),
+    ("graphql", "graphql.query"),
+    ("variables", "graphql.variables"),
+    ("tool", "tool"),
+    ("tool", "tool.name"),
+    ("arguments", "tool.arguments"),
+)
 IGNORES = {"ignore": "selector", "ignore_path": "path", "ignore_regex": "regex"}
 
 
@@ -62,6 +73,8 @@ def changes_from(flags: Mapping[str, Any], source: SourceType | None = None) -> 
     if flags.get("state"):
         raise click.UsageError("--state goes with --script.")
     is_channel = source == "channel" or (source is None and collection_of(request) == "channels")
+    if is_channel and ("url" in request or "schedule" in request or flags.get("interval") is not None):
+        raise click.UsageError("A channel only reads what is posted to it. Give no URL, --every or --cron.")
     return _with_conditions(request | _fields(flags, PAGE_FIELDS | (MONITOR_FIELDS if is_channel else {})), flags)
 
 
@@ -76,11 +89,11 @@ def with_defaults(request: Request, interval: int = MINUTE, ttl: int = DAY) -> R
 
 @contextmanager
 def naming_flags(flags: Mapping[str, Any]) -> Iterator[None]:
-    """The service's refusals name its own fields, which whoever typed a flag has never seen."""
+    """Reword a refusal so that it names the flag that was typed, and not the API's field."""
     try:
         yield
     except Refusal as refusal:
-        for name, field in (*PAGE_FIELDS.items(), *MONITOR_FIELDS.items(), *SHARED_FIELDS.items()):
+        for name, field in (*PAGE_FIELDS.items(), *MONITOR_FIELDS.items(), *SHARED_FIELDS.items(), *NESTED_FIELDS):
             if field == refusal.field and (
                 flags.get(name) is not None or (name == "interval" and flags.get("ttl") and "interval" in flags)
             ):
@@ -103,6 +116,8 @@ def _nested_fields(flags: Mapping[str, Any]) -> Request:
     for second, first in (("variables", "graphql"), ("arguments", "tool"), ("time_zone", "cron")):
         if flags.get(second) and not flags.get(first):
             raise click.UsageError(f"{_flag(second)} goes with {_flag(first)}.")
+    if flags.get("cron") and flags["interval"] is not None:
+        raise click.UsageError("Give either --cron or --every, not both.")
 
     def json_of(name: str) -> Request:
         return {name: parse_fields(flags[name], f"--{name}", is_json=True)} if flags[name] else {}

@@ -43,8 +43,8 @@ def start(client: Client, wait: bool, timeout: int | None, **flags: Any) -> None
     if timeout is not None and not wait:
         raise click.UsageError("--timeout goes with --wait. How long the watch lasts is --for.")
     with naming_flags(flags):
-        started = client.start(request_from(flags))
-    answer(started, lambda _: started_view(started, wait))
+        started = client.start(request := request_from(flags))
+    answer(started, lambda _: started_view(started, request, wait))
     if wait:
         leave(until_fired(client.events(started, timeout=timeout)))
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from wakewhen.cli.endings import leave
 from wakewhen.cli.options import json_option
-from wakewhen.cli.output import note, span
+from wakewhen.cli.output import note
 from wakewhen.cli.service.serve import read_settings
-from wakewhen.cli.views import report_view
+from wakewhen.cli.views import report_view, timing
 from wakewhen.cli.waiting.handling import signals_as_interrupts, timeout_option
 from wakewhen.cli.waiting.wait import until_fired
 from wakewhen.cli.watches.flags import request_options
@@ -71,7 +71,7 @@ def watch(timeout: int | None, **flags: Any) -> None:
             started = service.starter.start(caller, request, "")
         note(report_view(started["firstCheck"]))
         if started["status"] == "active":
-            note(f"Checking every {span(started['intervalSeconds'])}. Press Ctrl-C to stop.")
+            note(f"Checking {timing(started['intervalSeconds'], body)}. Press Ctrl-C to stop.")
         events = Events(
             lambda after, seconds: asyncio.run(service.waiting.wait_many(after, seconds)),
             {started["monitor"]: 0},

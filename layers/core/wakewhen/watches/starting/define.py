@@ -12,6 +12,7 @@ from wakewhen.accounts.keyring import Keyring
 from wakewhen.accounts.records import Owner
 from wakewhen.accounts.vault import Vault
 from wakewhen.model.errors import invalid
+from wakewhen.model.limits import DAY
 from wakewhen.model.secrets import hash_secret, new_post_secret
 from wakewhen.model.settings import Settings
 from wakewhen.net.ports import Web
@@ -29,7 +30,12 @@ class Definer:
     settings: Settings
 
     def define(self, ref: str, owner: Owner, request: Start, now: float) -> Definition:
-        """The definition's webhook has no secret yet, and its timing is still to be checked."""
+        """Build the definition. The caller still has to check its timing, and give its webhook a secret."""
+        source, conditions = request.source(), request.condition_set()
+        for index, condition in enumerate(conditions.conditions):
+            if condition.type == "status" and not source.watched_url:
+                message = f"a {source.type_name} has no HTTP status. To test a field of its JSON, use json_path."
+                raise invalid(f"conditions[{index}].type", message)
         for name in request.notify:
             self.destinations.require(owner, name)
         webhook = Webhook(request.webhook.url, b"") if request.webhook else None
@@ -38,9 +44,9 @@ class Definer:
             owner=owner,
             name=request.watch_name(),
             created_at=now,
-            source=self._with_credential_urn(owner, request.source()),
+            source=self._with_credential_urn(owner, source),
             schedule=request.timetable(now, 0),
-            conditions=request.condition_set(),
+            conditions=conditions,
             destinations=Destinations(webhook, tuple(dict.fromkeys(request.notify))),
             note=request.note,
             parent_run_id=request.parent_run_id,
@@ -88,18 +94,21 @@ class Definer:
     def check_timing(self, request: Start, ttl: int, now: float) -> None:
         """Refuse a schedule that is too fast, or too slow for a watch that has `ttl` seconds left."""
         source, schedule, ttl_field = request.source(), request.timetable(now, 0), alias_of(request, "ttl_seconds")
-        if ttl > source.longest_ttl:
-            raise invalid(ttl_field, f"for a {source.type_name} it must be at most {source.longest_ttl}.")
+        if ttl > (longest := source.longest_ttl):
+            raise invalid(ttl_field, f"for a {source.type_name} it must be at most {longest} ({longest // DAY} days).")
         if not schedule.interval:
             return
         field = "schedule" if schedule.cron else alias_of(request, "interval_seconds")
         if schedule.interval < (floor := self.shortest_interval(source)):
-            raise invalid(field, f"must be {floor} or more.")
+            raise invalid(
+                field, f"its checks must be {floor} s or more apart." if schedule.cron else f"must be {floor} or more."
+            )
         wait = math.ceil(schedule.time_of(0) - now) if schedule.cron else schedule.interval
         if wait > ttl and not isinstance(request, PreviewRequest):
             what = f"next falls due in {wait} s" if schedule.cron else f"is {wait} s"
             message = f"{what}, but the watch would expire after {ttl} s, before its next check."
-            raise invalid(field, f"{message} Shorten it, or raise {ttl_field}.")
+            remedy = "Choose an earlier time" if schedule.cron else "Shorten it"
+            raise invalid(field, f"{message} {remedy}, or raise {ttl_field}.")
 
 
 def _new_signing_secret() -> str:

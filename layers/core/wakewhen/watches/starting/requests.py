@@ -112,11 +112,11 @@ class PageWatchRequest(ConditionsRequest):
         if self.tool is None and self.url is None:
             raise mistake("this field is required, unless a tool is watched", "url")
         if self.tool and (self.url or self.graphql or self.headers or self.credentials_node_urn):
-            raise mistake("stands in place of url, and takes no graphql, headers or credentialsNodeUrn", "tool")
+            raise mistake("cannot be given with url, graphql, headers or credentialsNodeUrn", "tool")
         if self.render is True and (self.tool or self.graphql):
-            raise mistake("is for a page's url, and not for a tool or a query", "render")
+            raise mistake("only a page can be rendered. Leave it out for a tool or a query", "render")
         if self.graphql and any(condition.type == "status" for condition in self.conditions):
-            raise mistake("a status condition needs a plain url, because an error status fails a query", "graphql")
+            raise mistake("cannot be given with a status condition, since an error status fails the query", "graphql")
         return self
 
     def watch_name(self) -> str:
@@ -199,7 +199,7 @@ class ChannelRequest(ConditionsRequest):
     @model_validator(mode="after")
     def _needs_conditions(self) -> Self:
         if not self.conditions and self.condition_set() != ConditionSet(fire_policy="every_change"):
-            raise mistake("are needed for the fields that say how to read a post and when to fire", "conditions")
+            raise mistake("give at least one, or leave out firePolicy, mode, ignore, report and the like", "conditions")
         return self
 
     def watch_name(self) -> str:
@@ -242,7 +242,7 @@ def _timetable(
 ) -> Timetable:
     field = alias_of(request, "interval_seconds")
     if request.schedule and "interval_seconds" in request.model_fields_set:
-        raise invalid("schedule", f"stands in place of {field}: give just one.")
+        raise invalid("schedule", f"give either this or {field}, not both.")
     if request.schedule:
         return request.schedule.timetable(now)
     if interval is None:
