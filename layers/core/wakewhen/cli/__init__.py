@@ -1,4 +1,4 @@
-"""The wakewhen command. Its modules import the service, pydantic, boto3 and the MCP SDK only when they run them."""
+"""The wakewhen command. To start quickly, its modules import slow libraries only where they are used."""
 
 import logging
 

@@ -22,19 +22,19 @@ PID = "serve.pid"
 
 
 def record_process(folder: Path) -> None:
-    """The file stays open and locked until this process ends, so the id in it is never taken for a live one later."""
+    """Write this process's id to a file, and lock it until the process ends, so that a stale id is never trusted."""
     descriptor = os.open(folder / PID, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
     os.write(descriptor, b"%d\n" % os.getpid())
     fcntl.flock(descriptor, fcntl.LOCK_EX)
 
 
 def uses_local_service() -> bool:
-    """Whether no other service is configured."""
+    """Whether commands go to the local service, because no other is configured."""
     return not (os.environ.get("WAKEWHEN_URL") or load_profile(data_folder(), "remote").url)
 
 
 def is_served(folder: Path) -> bool:
-    """By the lock: whatever answers on the saved port may be another program by now."""
+    """Whether a service is running on this folder. The lock tells, since another program may have its port by now."""
     return is_locked(folder / PID)
 
 
@@ -50,18 +50,18 @@ def is_locked(path: Path) -> bool:
 
 
 def ensure_served(folder: Path) -> None:
-    """Return once the folder's service answers. Those that call this at the same time take turns."""
+    """Start the folder's service unless it is running, and return once it is up. Concurrent callers take turns."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (folder / "start.lock").open("w") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
         problem = None if is_served(folder) else _launch(folder.absolute())
-        # One that was being started by hand at that moment will do as well.
+        # Ours may have failed only because someone was starting the service by hand at that moment.
         if problem and not within(2, lambda: is_served(folder)):
             raise Unreachable(f"The local service did not start. {problem}")
 
 
 def stop(folder: Path) -> bool:
-    """Whether there was one to stop."""
+    """Stop the folder's service, and return whether it was running."""
     if not is_served(folder):
         return False
     os.kill(int((folder / PID).read_bytes()), signal.SIGTERM)
@@ -71,6 +71,7 @@ def stop(folder: Path) -> bool:
 
 
 def within(seconds: float, holds: Callable[[], bool]) -> bool:
+    """Wait up to `seconds` for a condition, and return whether it came true."""
     deadline = time.monotonic() + seconds
     while not holds():
         if time.monotonic() > deadline:
@@ -80,7 +81,7 @@ def within(seconds: float, holds: Callable[[], bool]) -> bool:
 
 
 def _port(folder: Path) -> int:
-    """The last one if it is free, so that the wait addresses already given out go on working."""
+    """Return the port that was last used, so that wait addresses go on working, or 0 (any) if it is taken."""
     port = urlsplit(load_profile(folder, "local").url or "").port or DEFAULT_PORT
     try:
         socket.create_server(("127.0.0.1", port)).close()
@@ -90,10 +91,10 @@ def _port(folder: Path) -> int:
 
 
 def _launch(folder: Path) -> str | None:
-    """What went wrong, if anything did."""
+    """Start the service in the background. Return what went wrong, or None."""
     serve = [sys.executable, "-P", "-m", "wakewhen", "serve", "--json", "--port", str(_port(folder))]
     (folder / LOG).touch(mode=0o600)
-    # The shell exits at once, so the service is in neither our session nor our tree, which a client may end whole.
+    # An MCP client may kill our whole process tree. The shell exits at once, which takes the service out of that tree.
     with (
         (folder / LOG).open("ab") as log,
         subprocess.Popen(
@@ -113,4 +114,4 @@ def _launch(folder: Path) -> str | None:
             return None
         case {"error": {"message": str(message)}}:
             return message
-    return f"{folder / LOG} says why."
+    return f"See {folder / LOG}."

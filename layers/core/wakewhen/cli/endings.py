@@ -1,4 +1,4 @@
-"""How the command ends: its exit codes, and errors as one message each."""
+"""The command's exit codes, and how it turns an error into a message and a code."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

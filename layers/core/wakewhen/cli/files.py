@@ -19,7 +19,7 @@ MOST_VALUES = 100_000
 
 
 def read_text(path: str) -> str:
-    """UTF-8 or UTF-16, with or without a byte order mark. The path "-" is standard input."""
+    """Read a file of UTF-8 or UTF-16, with or without a byte order mark. The path "-" is standard input."""
     try:
         with click.open_file(path, "rb") as file:
             data: bytes = file.read(REQUEST_BYTES + 1)
@@ -81,7 +81,7 @@ def _an_object(fields: Json, source: str) -> dict[str, Json]:
 
 
 def literal(text: str) -> Json:
-    """Read a number, boolean or null only if it is written as JSON would. So no, 1.10 and 007 stay text."""
+    """Read text as a number, boolean or null if JSON would write it just so. "no", "1.10" and "007" stay text."""
     with suppress(ValueError):
         if re.fullmatch(r"true|false|null|-?[0-9.]+", text) and json.dumps(value := json.loads(text)) == text:
             return value
@@ -117,7 +117,8 @@ def _yaml(text: str) -> Json:
         root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         problem = ", ".join(filter(None, [error.context, error.problem]))
-        hint = "YAML takes spaces, not tabs." if "\\t" in problem else "Check the indentation, and quote odd text."
+        usual = "Check the indentation, and quote values that hold punctuation."
+        hint = "YAML takes spaces, not tabs." if "\\t" in problem else usual
         raise ValueError(
             f"line {error.problem_mark.line + 1 if error.problem_mark else 1}: {problem}. {hint}"
         ) from None

@@ -23,13 +23,14 @@ class ListByDefault(click.Group):
 
 
 def duration(text: str) -> int:
-    """Parse a duration into seconds. As the type of a parameter, click reports its ValueError."""
+    """Parse a duration into seconds. It serves as a parameter's type, so click reports the ValueError."""
     if not re.fullmatch(r"[0-9]{1,12}|([0-9]{1,12} ?[smhd] ?)+", text):
         raise ValueError(f"{text!r} is not a duration. Write one such as 45s, 5m, 1h30m or 7d.")
     return sum(int(count) * UNITS[unit or "s"] for count, unit in re.findall(r"([0-9]+) ?([smhd]?)", text))
 
 
 def together(*decorators: Decorator) -> Decorator:
+    """Combine several decorators into one."""
     return lambda callback: functools.reduce(lambda inner, outer: outer(inner), reversed(decorators), callback)
 
 
@@ -42,12 +43,12 @@ json_option: Decorator = click.option(
     help="Print JSON, one value on each line.",
 )
 service_option: Decorator = click.option(
-    "--service", metavar="URL", help="The service, in place of WAKEWHEN_URL or the saved one."
+    "--service", metavar="URL", help="The service's address, in place of WAKEWHEN_URL or the saved one."
 )
 
 
 def remote(callback: Callback) -> Callback:
-    """For a command that talks to the service: it is given a Client as its first argument."""
+    """Give a command --service and --json, and pass it a Client as its first argument."""
 
     @service_option
     @json_option

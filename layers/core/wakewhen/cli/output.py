@@ -1,4 +1,4 @@
-"""All that the command prints goes through here, so that outside text cannot act on a terminal."""
+"""Prints and formats the command's output. Control characters are removed, so outside text cannot act on a terminal."""
 
 import os
 import shlex
@@ -39,6 +39,7 @@ def say_json(value: Json) -> None:
 
 
 def answer(reply: Reply, view: Callable[[Reply], str]) -> None:
+    """Print a reply: as JSON under --json, and otherwise as `view` formats it."""
     if wants_json():
         say_json(reply)
     else:
@@ -68,12 +69,13 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str 
 
 
 def columns(rows: Iterable[Mapping[str, object]], empty: str = "", /, **fields: str) -> str:
-    """A table of these fields, each given under its heading."""
+    """A table with a column for each keyword argument, given as heading="field"."""
     headings = [heading.replace("_", " ") for heading in fields]
     return table(headings, ([row[field] for field in fields.values()] for row in rows), empty)
 
 
 def facts(named: Mapping[str, object]) -> str:
+    """A table of labels and values, without the values that are None."""
     return table((), ((name, value) for name, value in named.items() if value is not None))
 
 
@@ -96,7 +98,7 @@ def relative(moment: str | None) -> str | None:
 
 
 def pasteable(*arguments: str) -> str:
-    """This command with these arguments, as it can be typed in any folder."""
+    """A wakewhen command line with these arguments, which works when pasted in any folder."""
     program, found = Path(sys.argv[0]), shutil.which("wakewhen")
     if program.name != "wakewhen":
         return shlex.join([sys.executable, "-m", "wakewhen", *arguments])

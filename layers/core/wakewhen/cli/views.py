@@ -66,7 +66,7 @@ def _found_lines(condition: ConditionReport) -> Iterator[str]:
 
 
 def _suggestion_lines(suggestion: Suggestion) -> Iterator[str]:
-    """The second line can be pasted after `wakewhen start`, or after its URL."""
+    """Yield a suggestion's description, and its arguments for `wakewhen start`."""
     value = "" if suggestion["value"] is None else f": {clip(one_line(suggestion['value']), VALUE_WIDTH)}"
     address = [cell(suggestion["url"])] if "url" in suggestion else []
     yield f"  {cell(suggestion['description'])}{value}"

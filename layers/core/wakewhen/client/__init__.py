@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 from wakewhen.client.accounts import AccountsClient, Layer
 from wakewhen.client.base import PAGE, Fields, collection_of, segment
 from wakewhen.client.connection import Connection, Unreachable, is_temporary
-from wakewhen.client.following import Events, Inbox, Watch, name_of, place_of
+from wakewhen.client.following import Events, Inbox, Watch, locate, name_of
 from wakewhen.model import replies
 from wakewhen.model.enums import ChatService, Kind
 from wakewhen.model.errors import Refusal
@@ -30,7 +30,7 @@ class Client(AccountsClient):
     """`url` and `key` default to WAKEWHEN_URL and WAKEWHEN_API_KEY, then to what the wakewhen command has saved."""
 
     def start(self, request: Fields) -> replies.Started:
-        """Start a watch, a monitor or a channel, as the fields say. However often it is sent, only one starts."""
+        """Start a watch, a monitor or a channel, as the fields say. Retries never start a second one."""
         path = f"/v1/{collection_of(request)}"
         body = {**request, "idempotencyKey": request.get("idempotencyKey") or str(uuid.uuid4())}
         for pause in START_PAUSES:
@@ -47,11 +47,11 @@ class Client(AccountsClient):
 
     def events(self, *watches: Watch, after: int | Mapping[str, int] = 0, timeout: float | None = None) -> Events:
         """Every event of up to 50 watches, until they end. `after` is one cursor, or a cursor for each ref."""
-        places = [place_of(watch) for watch in watches]
-        urls = {url or self.connection.url for url, _ in places}
+        located = [locate(watch) for watch in watches]
+        urls = {url or self.connection.url for url, _ in located}
         if len(urls) != 1:
             raise ValueError("Name at least one watch, and only watches of one service.")
-        named = {self.ref(name): name for _, name in places}
+        named = {self.ref(name): name for _, name in located}
         cursors = {
             name if ref_in(name) else ref: after if isinstance(after, int) else after.get(ref, 0)
             for ref, name in named.items()
@@ -65,14 +65,14 @@ class Client(AccountsClient):
     def inbox(
         self, after: int | None = None, timeout: float = WAIT_DEFAULT, run: str | None = None
     ) -> replies.InboxReply:
-        """One long-poll. Without `after`, the latest 20 events, at once."""
+        """Long-poll once for the events of all your watches. Without `after`, return the latest 20 at once."""
         query = {"after": after, "timeout": timeout, "run": run}
         reply = self.connection.call("GET", "/v1/inbox", query=query, seconds=timeout + GRACE_SECONDS)
         return cast(replies.InboxReply, reply)
 
     def wait(self, watch: Watch, after: int = 0, timeout: float = WAIT_DEFAULT) -> replies.Waited:
-        """One long-poll."""
-        url, name = place_of(watch)
+        """Long-poll once for a watch's events."""
+        url, name = locate(watch)
         keyed = not ref_in(name)
         path = f"{_path(name)}/events" if keyed else f"/m/{name}"
         query = {"after": after, "timeout": timeout, "format": "json"}
@@ -80,7 +80,7 @@ class Client(AccountsClient):
         return cast(replies.Waited, reply)
 
     def wait_many(self, after: Mapping[str, int], timeout: float = WAIT_DEFAULT) -> replies.WaitedMany:
-        """One long-poll, given a cursor for each secret, ref or name."""
+        """Long-poll once for several watches, given a cursor for each secret, ref or name."""
         return _wait_many(self.connection, after, timeout)
 
     def stream(self, watch: Watch, after: int = 0) -> Iterator[str]:
@@ -93,7 +93,7 @@ class Client(AccountsClient):
     def watches(
         self, status: str = "live", kind: Kind | None = None, user: str | None = None, page: int = PAGE, words: str = ""
     ) -> Iterator[replies.WatchSummary]:
-        """Newest first. `status` is live, failing, fired, ended, all, or one status."""
+        """List watches, newest first. `status` is live, failing, fired, ended, all, or one status."""
         return self._pages("/v1/watches", "watches", status=status, kind=kind, user=user, limit=page, q=words)
 
     def get(self, watch: Watch) -> replies.WatchDetail:
@@ -156,7 +156,7 @@ class Client(AccountsClient):
         return self.connection.call("GET", "/openapi.json", keyed=False)
 
     def _lines(self, watch: Watch, route: str, query: Mapping[str, int]) -> Iterator[str]:
-        url, secret = place_of(watch)
+        url, secret = locate(watch)
         if not ref_in(secret):
             raise ValueError("The text stream and its help need the watch's secret. `events` takes a ref or a name.")
         connection, silence = self._connection_to(url), HEARTBEAT_SECONDS + GRACE_SECONDS
@@ -164,7 +164,7 @@ class Client(AccountsClient):
             yield from (line.decode() for line in response.iter_lines(chunk_size=None))
 
     def _connection_to(self, url: str | None) -> Connection:
-        """A secret goes only to the service that its wait address names."""
+        """Connect to the service that a wait address names, since its secret must go to no other."""
         return self.connection if url in (None, self.connection.url) else Connection(url, key="")
 
 

@@ -63,7 +63,7 @@ class AccountsClient(BaseClient):
         return self._call(replies.PolicyList, "GET", "/v1/policies")
 
     def set_policy(self, layer: Layer, name: str | None, allow: Sequence[str]) -> replies.Policy:
-        """The organisation's layer has no name."""
+        """Replace an allow-list. For the layer "org", `name` is None."""
         return self._call(replies.Policy, "PUT", _policy_path(layer, name), {"allow": allow})
 
     def set_policy_dry_run(self, layer: Layer, name: str | None, allow: Sequence[str]) -> replies.Impact:
@@ -73,7 +73,7 @@ class AccountsClient(BaseClient):
         return self._call(replies.Policy, "DELETE", _policy_path(layer, name))
 
     def audit(self, page: int = PAGE, **filters: str | None) -> Iterator[replies.AuditRecord]:
-        """Newest first. The filters are user, action, target, outcome, since and until."""
+        """Read the audit log, newest first. The filters are user, action, target, outcome, since and until."""
         return self._pages("/v1/audit", "records", limit=page, **filters)
 
     def create_credential(self, request: Fields) -> replies.CredentialSummary:
@@ -118,7 +118,7 @@ class AccountsClient(BaseClient):
         return self._call(replies.AppSummary, "PUT", path, {"readOnlyTools": tools})
 
     def begin_app_login(self, name: str, port: int | None = None) -> replies.AppLogin:
-        """The browser comes back to this port on 127.0.0.1, or with None, to the console."""
+        """Begin a sign-in to an app. The browser comes back to this port on 127.0.0.1, or with None, to the console."""
         return self._call(replies.AppLogin, "POST", f"/v1/apps/{segment(name)}/login", {"port": port})
 
     def finish_app_login(self, name: str, callback_url: str) -> replies.AppSummary:
@@ -132,7 +132,7 @@ class AccountsClient(BaseClient):
         return self._call(replies.Deleted, "DELETE", f"/v1/apps/{segment(name)}")
 
     def set_app_credential(self, name: str, urn: str | None) -> replies.AppSummary:
-        """None signs out of the app, and goes back to its shared credential."""
+        """Choose your credential for an app. None signs out, and goes back to the app's shared credential."""
         method, body = ("DELETE", None) if urn is None else ("PUT", {"urn": urn})
         return self._call(replies.AppSummary, method, f"/v1/apps/{segment(name)}/credential", body)
 

@@ -44,7 +44,7 @@ class Applied(TypedDict):
 
 
 def apply(client: "Client", requests: Sequence[Fields], dry_run: bool, prune: bool) -> Iterator[Applied]:
-    """Validate the whole list before changing anything. After that, one refused watch does not stop the others."""
+    """Yield what is done for each name. The list is validated first; after that, a refusal affects only its watch."""
     wanted = _by_name(requests)
     live: dict[str, list[str]] = {}
     for watch in client.watches(user=client.whoami()["key"]["user"]):
@@ -102,13 +102,13 @@ def _update(client: "Client", watch: WatchDetail, request: Fields, dry_run: bool
     fields = _differences(client, watch["definition"], masked)
     if any(field in fields for field in FROZEN_FIELDS):
         return _start(client, request, dry_run, replacing=ref)
-    near_enough = abs(from_iso(watch["expiresAt"]) - time.time() - seconds) <= min(MINUTE, seconds / 10)
-    applied: Applied = {"name": watch["name"], "ref": ref, "action": "keep" if near_enough else "renew"}
+    expiry_matches = abs(from_iso(watch["expiresAt"]) - time.time() - seconds) <= min(MINUTE, seconds / 10)
+    applied: Applied = {"name": watch["name"], "ref": ref, "action": "keep" if expiry_matches else "renew"}
     if fields:
         applied.update({"action": "edit", "fields": fields})
     if dry_run:
         return applied
-    # The service shows no secret in an address, so only it can tell whether one has changed.
+    # The service masks secrets in addresses, so send those addresses and let it compare them.
     if sent := [*fields, *(field for field in ("url", "webhook") if request.get(field) != masked.get(field))]:
         ttl = {alias_of(_parse(request), "ttl_seconds"): seconds}
         try:
@@ -117,7 +117,7 @@ def _update(client: "Client", watch: WatchDetail, request: Fields, dry_run: bool
             if refusal.field != "url":
                 raise
             return _start(client, request, dry_run, replacing=ref)
-    elif not near_enough:
+    elif not expiry_matches:
         client.renew(ref, seconds)
     return applied
 
@@ -135,20 +135,20 @@ def _masked(request: Fields) -> dict[str, Json]:
 
 
 def _differences(client: "Client", current: Fields, wanted: Fields) -> list[str]:
-    """The fields that mean something else. Defaults and other ways to write the same thing are no difference."""
-    before, after = _meaning(client, current), _meaning(client, wanted)
+    """List the fields that differ, once defaults are filled in and equivalent spellings are made the same."""
+    before, after = _normalised(client, current), _normalised(client, wanted)
     fields = [field for field in before | after if field not in ONLY_AT_THE_START]
     # They are compared as JSON, since in Python True equals 1.
     encode = msgspec.json.Encoder(order="sorted").encode
     return [field for field in fields if encode(before.get(field)) != encode(after.get(field))]
 
 
-def _meaning(client: "Client", request: Fields) -> dict[str, Json]:
+def _normalised(client: "Client", request: Fields) -> dict[str, Json]:
     parsed = _parse(request)
-    meaning = parsed.model_dump(by_alias=True)
-    meaning["note"] = parsed.note or None
-    meaning["conditions"] = parsed.condition_set().conditions
-    if credential := meaning.get("credentialsNodeUrn"):
+    fields = parsed.model_dump(by_alias=True)
+    fields["note"] = parsed.note or None
+    fields["conditions"] = parsed.condition_set().conditions
+    if credential := fields.get("credentialsNodeUrn"):
         names = {each["urn"]: each["name"] for each in client.credentials()["credentials"]}
-        meaning["credentialsNodeUrn"] = names.get(credential, credential)
-    return meaning
+        fields["credentialsNodeUrn"] = names.get(credential, credential)
+    return fields

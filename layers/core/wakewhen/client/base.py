@@ -36,16 +36,16 @@ class BaseClient:
 
 
 def collection_of(request: Fields) -> Literal["watches", "monitors", "channels"]:
-    """What a start request starts. A channel is the one with a name and nothing to look at."""
+    """Choose the route for a start request. One with a name, but no source or timing, starts a channel."""
     given = {field for field, value in request.items() if value is not None}
     if "script" in given:
         return "monitors"
-    looks = given & {"url", "tool", "graphql", "intervalSeconds", "ttlSeconds", "schedule"}
-    return "channels" if "name" in given and not looks else "watches"
+    watch_fields = given & {"url", "tool", "graphql", "intervalSeconds", "ttlSeconds", "schedule"}
+    return "channels" if "name" in given and not watch_fields else "watches"
 
 
 def segment(name: str) -> str:
-    """A name as one segment of a path."""
+    """Quote a name for use as one segment of a path."""
     if not name.strip("."):
         raise ValueError("A name or an id cannot be empty, or only dots.")
     return quote(name, safe=":@")

@@ -50,7 +50,7 @@ def service_url(text: str) -> str:
 
 
 class Connection:
-    """What is not given comes from the environment, or else from a saved profile. The key "" stands for none."""
+    """`url` and `key` default to the environment's, and then to the saved ones. The key "" means no key."""
 
     def __init__(self, url: str | None = None, key: str | None = None) -> None:
         url = url or os.environ.get("WAKEWHEN_URL")
@@ -68,7 +68,7 @@ class Connection:
         self._session.headers["User-Agent"] = f"wakewhen-client/{__version__}"
         # A proxy could not reach this machine's loopback, and would see the key.
         self._session.trust_env = not is_loopback(self.url)
-        # Without an auth of its own, requests would send what ~/.netrc has in place of the key.
+        # Unless `auth` is set, requests replaces the key with any login in ~/.netrc.
         self._session.auth = lambda request: request
 
     @property
@@ -88,7 +88,7 @@ class Connection:
         return {"Authorization": f"Bearer {self._key}"}
 
     def call(self, method: str, path: str, body: Json = None, **options: Any) -> Json:
-        """A route's JSON. The options are those of `open`."""
+        """Send a request, and return its JSON. The options are those of `open`."""
         with self.open(method, path, body, **options) as response:
             reply = _json(response.content)
             if not isinstance(reply, dict):
@@ -107,7 +107,7 @@ class Connection:
         keyed: bool = True,
         seconds: float = REPLY_SECONDS,
     ) -> Iterator[requests.Response]:
-        """A 2xx or 410 reply, still to be read. Any other raises Refusal or Unreachable, neither with the path."""
+        """Send a request, and yield the unread reply if it is 2xx or 410. Raises Refusal or Unreachable otherwise."""
         try:
             with self._session.request(
                 method,
@@ -139,7 +139,7 @@ class Connection:
         return Unreachable(f"{self.url} answered with HTTP {status}, and not as wakewhen does. {advice}", lasting=True)
 
     def unreachable(self, error: BaseException) -> Unreachable:
-        """Only the innermost error is quoted: those around it give the path, which may hold a secret."""
+        """Describe a network error by its innermost cause. The outer ones quote the path, which may hold a secret."""
         while inner := error.__cause__ or error.__context__:
             error = inner
         reason = getattr(error, "strerror", None) or ("timed out" if isinstance(error, TimeoutError) else "cut off")

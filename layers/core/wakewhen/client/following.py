@@ -1,4 +1,4 @@
-"""Following watches: their events in order, each once, across dropped connections and restarts."""
+"""Iterators that yield events in order, each once, across dropped connections and restarts."""
 
 import logging
 import math
@@ -16,10 +16,10 @@ from wakewhen.model.replies import Ending, Event, InboxReply, Started, WaitedMan
 from wakewhen.model.secrets import ref_in
 
 Watch: TypeAlias = str | Started | WatchSummary
-"""A reply that describes it, its secret, its wait address, its ref or its name."""
+"""Any way to name a watch: a reply that describes it, its secret, its wait address, its ref or its name."""
 
-Ask: TypeAlias = Callable[[Mapping[str, int], float], WaitedMany]
-"""One wait, given the cursor of each secret or ref, and the seconds."""
+LongPoll: TypeAlias = Callable[[Mapping[str, int], float], WaitedMany]
+"""Waits once, given the cursor of each secret or ref, and the seconds."""
 
 Reply = TypeVar("Reply")
 
@@ -29,8 +29,8 @@ LONGEST_PAUSE = 8.0
 log = logging.getLogger(__name__)
 
 
-def place_of(watch: Watch) -> tuple[str | None, str]:
-    """The service, if a wait address names it, and the watch's secret, ref or name."""
+def locate(watch: Watch) -> tuple[str | None, str]:
+    """Return the service's address, if a wait address gives one, and the watch's secret, ref or name."""
     text = watch.strip() if isinstance(watch, str) else str(watch.get("monitor", watch["ref"]))
     match = re.fullmatch(r"(?:(https?://.+)/m/)?(mon_\w+)(?:/stream|/help|/)?", text)
     if match and ref_in(match[2]):
@@ -42,7 +42,7 @@ def place_of(watch: Watch) -> tuple[str | None, str]:
 
 def name_of(watch: Watch) -> str:
     """A watch's ref, or its name if that is all that is given. Never its secret."""
-    text = place_of(watch)[1]
+    text = locate(watch)[1]
     return ref_in(text) or text
 
 
@@ -109,14 +109,14 @@ class EventIterator(Iterator[Event]):
 class Inbox(EventIterator):
     """The events of all of a person's watches. It stops only when the time is up."""
 
-    def __init__(self, ask: Callable[[int, float], InboxReply], after: int, timeout: float | None = None) -> None:
+    def __init__(self, poll: Callable[[int, float], InboxReply], after: int, timeout: float | None = None) -> None:
         super().__init__(timeout)
-        self._ask = ask
+        self._poll = poll
         self._reply_from = self._reply_to = after
 
     @property
     def after(self) -> int:
-        """A cursor that skips no event still to be handed out. While `ready`, it repeats some that have been."""
+        """A cursor to resume from. It skips no unread event, but while `ready` it repeats some that were read."""
         return self._reply_from if self.ready else self._reply_to
 
     def _may_have_more(self, reply: WaitedMany | InboxReply) -> bool:
@@ -124,7 +124,7 @@ class Inbox(EventIterator):
         return self._reply_to > self._reply_from
 
     def _fetch(self, seconds: float) -> InboxReply:
-        reply = self._ask(self._reply_to, seconds)
+        reply = self._poll(self._reply_to, seconds)
         self._reply_from, self._reply_to = self._reply_to, reply["cursor"]
         return reply
 
@@ -132,9 +132,9 @@ class Inbox(EventIterator):
 class Events(EventIterator):
     """The events of some watches. It stops when all of them have ended, or when the time is up."""
 
-    def __init__(self, ask: Ask, after: Mapping[str, int], timeout: float | None = None) -> None:
+    def __init__(self, poll: LongPoll, after: Mapping[str, int], timeout: float | None = None) -> None:
         super().__init__(timeout)
-        self._ask = ask
+        self._poll = poll
         self._cursors = dict(after)
         self._endings: dict[str, Ending] = {}
         self.after = {name_of(watch): cursor for watch, cursor in after.items()}
@@ -152,9 +152,9 @@ class Events(EventIterator):
         return event
 
     def _fetch(self, seconds: float) -> WaitedMany:
-        reply = self._ask(self._cursors, seconds)
+        reply = self._poll(self._cursors, seconds)
         self._endings.update({name_of(watch): ending for watch, ending in reply["ended"].items()})
-        # An ended watch is not asked about again, since it will be forgotten while the others go on.
+        # Stop asking about an ended watch: the service will delete it, and would then refuse the whole request.
         self._cursors = {watch: cursor for watch, cursor in reply["after"].items() if watch not in reply["ended"]}
         self._finished = not self._cursors
         return reply

@@ -17,18 +17,18 @@ TEXT = "text/plain; charset=utf-8"
 
 class Channels:
     def validate(self, spec: ChannelSource, owner: Owner) -> None:
-        """A channel has nothing that could be out of reach."""
+        """A channel fetches nothing, so there is nothing to validate."""
 
     def get(self, spec: ChannelSource, context: CheckContext) -> Page | Unchanged:
-        """There is nothing to fetch, though a preview brings a sample post."""
+        """Return a preview's sample post. Any other check has nothing to read."""
         return Unchanged(context.page) if spec.sample is None else posted_page(spec.sample, "")
 
 
 def posted_page(body: bytes, content_type: str) -> Page:
-    """A form is read as a JSON object. `curl -d` labels everything as a form, so the label alone does not decide."""
+    """Read a post as JSON, a form or text. The body decides too, since `curl -d` labels everything as a form."""
     is_form = content_type.lower().startswith("application/x-www-form-urlencoded")
     if body.lstrip().startswith((b"{", b"[")) and "text/" not in content_type:
-        # Text such as "[prod] deployed" begins as JSON does. So do several lines of JSON.
+        # "[prod] deployed" and JSON Lines both begin like JSON, but are read as text.
         content_type = JSON if content_type.startswith(JSON) or _is_json(body) else TEXT
     elif is_form and b"=" in body and b" " not in body:
         fields = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))

@@ -25,7 +25,7 @@ class _Error(Struct):
 
 
 class _Envelope(Struct):
-    """Only the outside of a reply is read here. Its values stay unparsed until they reach the sandbox."""
+    """A reply's top level. Its values stay unparsed until they reach the sandbox."""
 
     data: dict[str, Raw] | None = None
     errors: list[_Error] | None = None

@@ -21,7 +21,7 @@ class PageRequest(Struct, frozen=True, array_like=True, omit_defaults=True):
 
 
 class ScriptRecord(Struct, frozen=True, omit_defaults=True):
-    """Stored apart from the watch's state, because it can be several KB."""
+    """What a script, a tool watch or a rendered page remembers. It can be several KB, so it is not in the state."""
 
     state: bytes | None = None
     """The script's `state` as JSON. None until a run changes it."""

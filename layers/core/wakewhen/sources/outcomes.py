@@ -13,14 +13,17 @@ from wakewhen.sources.memory import ScriptRecord
 
 
 class Pace(NamedTuple):
+    """How much a monitor is slowed, so that its owner's daily quota of tool calls lasts."""
+
     demand: int = 0
+    """The calls that it would make in a day at full speed."""
     stride: int = 1
-    """The monitor runs at every so many slots."""
+    """Its interval is multiplied by this."""
     warning: CheckWarning | None = None
 
 
 class _Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """These are set by a source that calls tools or renders a page."""
+    """The fields of every outcome. Only a source that calls tools or renders a page sets them."""
 
     record: ScriptRecord | None = None
     """The new record, if the check changed it."""

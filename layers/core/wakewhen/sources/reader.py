@@ -10,15 +10,16 @@ from wakewhen.sources.source import CheckContext
 
 
 def read_content(sandbox: Sandbox, page: Page, url: str, context: CheckContext) -> Read | Unchanged:
-    """Raises CheckFailed."""
+    """Read a page in the sandbox, or return Unchanged if its digest is the last one's. Raises CheckFailed."""
     page_digest = digest(f"{digest(page.body)} {page.status} {page.content_type} {page.url}".encode())
     memory = context.page.after(page.validators, page_digest)
     if context.may_skip and page_digest == context.page.digest:
         return Unchanged(memory)
     spec = context.conditions
     marks = context.readings.marks_for(spec)
-    # A reading that is skipped repeats the last one's value, so that has to be the baseline's.
-    repeatable = all(mark.holds is False for each, mark in zip(spec.conditions, marks, strict=True) if each.is_change)
-    page = replace(page, in_full=not (context.may_skip and repeatable))
-    pasts = [mark.memo if each.is_change else mark.currency for each, mark in zip(spec.conditions, marks, strict=True)]
-    return Read(sandbox.read(page, spec, pasts, context.load_baseline), memory, url)
+    # The sandbox may skip unchanged text and repeat the last reading, which is right only if no change is pending.
+    pairs = list(zip(spec.conditions, marks, strict=True))
+    nothing_pending = all(mark.holds is False for each, mark in pairs if each.is_change)
+    page = replace(page, in_full=not (context.may_skip and nothing_pending))
+    memos = [mark.memo if each.is_change else mark.currency for each, mark in pairs]
+    return Read(sandbox.read(page, spec, memos, context.load_baseline), memory, url)

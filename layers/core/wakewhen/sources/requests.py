@@ -34,7 +34,7 @@ class ToolRequest(Request):
 
 class SignatureRequest(Request):
     type: SignatureType
-    secret: Line | None = Field(None, max_length=500, description="Left out, one is made")
+    secret: Line | None = Field(None, max_length=500, description="Generated if left out")
 
     @model_validator(mode="after")
     def _suits_its_type(self) -> Self:

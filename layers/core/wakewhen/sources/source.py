@@ -27,13 +27,14 @@ class CheckContext(NamedTuple):
     load_baseline: Callable[[int], bytes]
     load_script_record: Callable[[], ScriptRecord]
     seconds: float
+    """The time that the check has left."""
     may_skip: bool
     """Whether content that has not changed since the last check may go unread."""
     preview: bool
     lifetime: float
     """How many seconds the watch was started or renewed for."""
     counted_demand: int
-    """This watch's share of its owner's demand for tool calls."""
+    """The tool calls a day that its owner's counter holds for this watch so far."""
 
 
 class Source(Protocol[Spec]):

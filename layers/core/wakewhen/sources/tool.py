@@ -59,7 +59,7 @@ class Tools:
 
 
 def _as_page(result: bytes) -> Page:
-    """A result is JSON. If it is just a string, the conditions read that string: as JSON if it holds some."""
+    """Turn a tool's JSON result into a page. A result that is a string is read as the JSON or text that it holds."""
     with suppress(ValueError, RecursionError):
         found = msgspec.json.decode(result, type=str | _Wrapped)
         text = found if isinstance(found, str) else found.result

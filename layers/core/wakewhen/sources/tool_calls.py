@@ -34,8 +34,8 @@ NAME_BYTES = 200
 TOOLS_REMEMBERED = 100
 FINDING_TOOLS = "search_tools or `wakewhen tools` lists the ones you can use."
 HOW_TO_ALLOW = "If it only reads, an admin can add it to the app's readOnlyTools with `wakewhen apps allow`."
-RUN_ENDING = ("sign_in_required", "offline")
-"""A script cannot catch these: the owner must hear of the first, and the second is no failure of the script."""
+UNCATCHABLE = ("sign_in_required", "offline")
+"""Errors that a script cannot catch. The owner has to be told to sign in, and being offline is not its fault."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class ToolCalls(ExitStack):
         self.rate_limit: Failure | None = None
 
     def confirm_access(self) -> Caller:
-        """Check every tool used so far, so that a script that calls one rarely still learns that it has lost it."""
+        """Check access to every tool used so far, so that a loss is noticed even if this run would not call it."""
         caller = self._caller()
         for name in self.used:
             self._permitted_app(caller, *name.split(".", 1))
@@ -106,7 +106,7 @@ class ToolCalls(ExitStack):
         except CheckFailed as failed:
             if failed.failure.code == "offline" and self.count > counted:
                 self._refund(caller)
-            if failed.failure.code in RUN_ENDING:
+            if failed.failure.code in UNCATCHABLE:
                 raise CheckFailed(failed.failure.code, with_remedy(app_name, failed.failure)) from None
             if failed.failure.code == "rate_limited":
                 message = f"{name} reported a rate limit, so the monitor is backing off."
@@ -170,7 +170,7 @@ class ToolCalls(ExitStack):
         return max(self._deadline - monotonic(), 0.001)
 
     def _get(self, caller: Caller, arguments: dict[str, Json]) -> bytes:
-        # Imported here because pydantic has no place in a page check's cold start.
+        # Imported here to keep pydantic out of a page check's cold start.
         from wakewhen.accounts.requests import WebGetRequest
         from wakewhen.model.requests import parse
 

@@ -57,7 +57,7 @@ def issued_view(key: IssuedKey) -> str:
 @click.option("--role", type=click.Choice(get_args(Role)), default="member", show_default=True)
 @click.option("--app", help="The client app that will hold it, whose policy then applies.")
 @click.option("--allow", multiple=True, metavar="ACTION", help="Limit it to these actions, such as tool.web_poll.")
-@click.option("--tool", multiple=True, metavar="TOOL", help="Declare only these tools, such as web_poll_start.")
+@click.option("--tool", multiple=True, metavar="TOOL", help="Limit it to these MCP tools, such as web_poll_start.")
 @remote
 def create_key(
     client: Client, user: str, role: Role, app: str | None, allow: tuple[str, ...], tool: tuple[str, ...]
@@ -139,7 +139,7 @@ def _layer(text: str) -> tuple[Layer, str | None]:
             return "user", name
         case ["app", name]:
             return "app", name
-    raise click.UsageError("The layer is org, user/NAME or app/NAME.")
+    raise click.UsageError("Say whose policy it is: org, user/NAME or app/NAME.")
 
 
 def _policies_view(found: list[Policy]) -> str:
@@ -160,9 +160,9 @@ def list_policies(client: Client) -> None:
 @confirm_options
 @remote
 def set_policy(client: Client, layer: str, actions: tuple[str, ...], nothing: bool, yes: bool, dry_run: bool) -> None:
-    """Allow a layer only these actions, in place of its present list.
+    """Set the allow-list of the organisation, a user or a client app.
 
-    They are tool.web_poll, tool.monitor and tool.APP.TOOL, and * is a wildcard.
+    It replaces any earlier list. Actions are tool.web_poll, tool.monitor and tool.APP.TOOL, and * is a wildcard.
     """
     if bool(actions) == nothing:
         raise click.UsageError("Give either the actions to allow, or --nothing.")
@@ -175,7 +175,7 @@ def set_policy(client: Client, layer: str, actions: tuple[str, ...], nothing: bo
 @layer_argument
 @remote
 def delete_policy(client: Client, layer: str) -> None:
-    """Lift a layer's allow-list."""
+    """Delete the allow-list of the organisation, a user or a client app."""
     answer(client.delete_policy(*_layer(layer)), lambda _: f"{layer} has no allow-list now.")
 
 
@@ -195,9 +195,9 @@ def monitor_writes(client: Client, choice: str) -> None:
 @click.option("--user", help="Only what this user did.")
 @click.option("--action", help="Such as policy.put, or policy for all its actions. * is a wildcard.")
 @click.option("--target", metavar="TEXT", help="Part of the target, or a monitor's ref.")
-@click.option("--outcome", type=click.Choice(["allowed", "denied"]))
-@click.option("--since", metavar="TIME", help="An ISO date or time, in UTC.")
-@click.option("--until", metavar="TIME")
+@click.option("--outcome", type=click.Choice(["allowed", "denied"]), help="Only records with this outcome.")
+@click.option("--since", metavar="TIME", help="From this ISO date or time, in UTC.")
+@click.option("--until", metavar="TIME", help="Up to this ISO date or time, in UTC.")
 @remote
 def audit(client: Client, limit: int, **filters: str | None) -> None:
     """Read the audit log, newest first."""

@@ -7,8 +7,8 @@ from wakewhen.cli.output import answer, cell, columns, note
 from wakewhen.model.replies import Impact
 
 confirm_options: Decorator = together(
-    click.option("--yes", "-y", is_flag=True, help="Do not ask, whatever it ends."),
-    click.option("--dry-run", is_flag=True, help="Only say what it would end."),
+    click.option("--yes", "-y", is_flag=True, help="Do not ask, even if this cancels watches."),
+    click.option("--dry-run", is_flag=True, help="Only show which watches this would cancel."),
 )
 
 
@@ -24,7 +24,7 @@ def confirmed(impact: Impact, yes: bool, dry_run: bool) -> bool:
 
 
 def asks(question: str) -> bool:
-    """The end of standard input counts as no."""
+    """Ask a question on standard error. The end of standard input counts as no."""
     try:
         return click.confirm(question, err=True)
     except click.Abort:

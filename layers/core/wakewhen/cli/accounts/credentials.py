@@ -74,7 +74,7 @@ def list_credentials(client: Client) -> None:
 @credentials.command()
 @click.argument("urn", metavar="CREDENTIAL")
 @kind_options
-@click.option("--bearer", is_flag=True, help="The secret is a bearer token now, though it was not before.")
+@click.option("--bearer", is_flag=True, help="Change it to a bearer token.")
 @click.option("--name", help="A new name.")
 @click.option("--url-prefix", metavar="URL", help="A new prefix.")
 @remote

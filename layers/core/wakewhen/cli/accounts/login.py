@@ -17,7 +17,7 @@ def remember(which: Which, profile: Profile) -> None:
     save_profile(data_folder(), which, profile)
     for name, saved in (("WAKEWHEN_URL", profile.url), ("WAKEWHEN_API_KEY", profile.key)):
         if os.environ.get(name) not in (None, "", saved):
-            note(f"{name} is set, and comes before what is saved. Unset it to use this.")
+            note(f"{name} is set, and overrides what was just saved. Unset it to use the saved value.")
 
 
 @click.command()

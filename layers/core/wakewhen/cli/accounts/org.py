@@ -26,7 +26,7 @@ operator_options = together(
     json_option,
 )
 key_options = together(
-    click.option("--admin", default="admin", show_default=True, metavar="USER", help="Whose key it is."),
+    click.option("--admin", default="admin", show_default=True, metavar="USER", help="The admin's user name."),
     click.option("--use/--no-use", default=None, help="Save the key for later commands. The default with --stack."),
 )
 
@@ -50,7 +50,7 @@ def _opened(stack: str | None) -> Iterator[tuple["Organisations", str | None]]:
             yield Organisations(local, time.time, read_settings()), None
 
 
-def _hand_over(issued: IssuedKey, url: str | None, use: bool | None) -> None:
+def _show_and_save(issued: IssuedKey, url: str | None, use: bool | None) -> None:
     answer(issued, issued_view)
     if url and use is not False:
         remember("remote", Profile(url, issued["key"]))
@@ -75,7 +75,7 @@ def org() -> None:
 def create(name: str, stack: str | None, admin: str, use: bool | None) -> None:
     """Make an organisation, and print its first admin key."""
     with _opened(stack) as (organisations, url):
-        _hand_over(organisations.create(name, admin), url, use)
+        _show_and_save(organisations.create(name, admin), url, use)
 
 
 @org.command()
@@ -84,7 +84,7 @@ def create(name: str, stack: str | None, admin: str, use: bool | None) -> None:
 def key(name: str, stack: str | None, admin: str, use: bool | None) -> None:
     """Issue a new admin key, for when the others are lost."""
     with _opened(stack) as (organisations, url):
-        _hand_over(organisations.issue_admin_key(name, admin), url, use)
+        _show_and_save(organisations.issue_admin_key(name, admin), url, use)
 
 
 @org.command("set")
@@ -93,7 +93,7 @@ def key(name: str, stack: str | None, admin: str, use: bool | None) -> None:
 @_quota("--max-monitors", "Live monitors for each person.")
 @_quota("--max-daily-tool-calls", "Tool calls for each person in a day.")
 def set_quotas(name: str, stack: str | None, **quotas: Any) -> None:
-    """Change an organisation's quotas. `default` goes back to the service's own."""
+    """Change an organisation's quotas. The value `default` restores the service's setting."""
     given = {field: text for field, text in quotas.items() if text is not None}
     if not given or not all(text == "default" or (text.isdecimal() and len(text) < 10) for text in given.values()):
         raise click.UsageError("Give at least one quota, each as a whole number or the word default.")

@@ -14,7 +14,7 @@ tools = search.tools
 
 @click.group(cls=ListByDefault, commands=[adding.add, importing.import_apps, login.login, login.logout])
 def apps() -> None:
-    """List and register the MCP servers that monitors call."""
+    """List and register the MCP servers that watches call."""
 
 
 @apps.command("list")
@@ -30,7 +30,7 @@ def list_apps(client: Client) -> None:
 @click.option("--remove", is_flag=True, help="Take these tools off the list instead.")
 @remote
 def allow(client: Client, name: str, tool_names: tuple[str, ...], remove: bool) -> None:
-    """Let scripts call tools that only read, though the app does not say so."""
+    """Mark an app's tools as read-only, so that scripts may call them."""
     listed = next((app["readOnlyTools"] for app in client.apps()["apps"] if app["name"] == name), [])
     others = [tool for tool in listed if tool not in tool_names]
     answer(client.set_read_only_tools(name, others if remove else [*others, *tool_names]), apps_view)

@@ -26,19 +26,23 @@ if TYPE_CHECKING:
     from wakewhen.accounts.apps.commands import CommandApps
 
 FOR_URL = ("shared_credential", "oauth_issuer", "oauth_client_id", "oauth_secret")
-org_option: Decorator = click.option("--org", default="default", show_default=True, help="Whose app a command is.")
+org_option: Decorator = click.option(
+    "--org", default="default", show_default=True, help="The organisation of a stdio app."
+)
 
 
 @click.command()
 @click.argument("name")
 @click.argument("server", metavar="URL | -- COMMAND...", nargs=-1, required=True)
-@click.option("--read-only", multiple=True, metavar="TOOL", help="A tool that only reads, though it does not say so.")
-@click.option("--env", multiple=True, metavar="NAME[=VALUE]", help="For a command. NAME alone takes your own value.")
+@click.option("--read-only", multiple=True, metavar="TOOL", help="Treat this tool as read-only.")
+@click.option(
+    "--env", multiple=True, metavar="NAME[=VALUE]", help="A variable for the command. NAME alone copies yours."
+)
 @org_option
 @click.option("--shared-credential", metavar="CREDENTIAL", help="For users who have no credential of their own.")
-@click.option("--oauth-issuer", metavar="URL", help="Where you registered an OAuth client by hand.")
+@click.option("--oauth-issuer", metavar="URL", help="The issuer of an OAuth client that you registered.")
 @click.option("--oauth-client-id", metavar="ID", help="That client's id.")
-@click.option("--oauth-secret", is_flag=True, help="It has a secret: read it from a prompt or standard input.")
+@click.option("--oauth-secret", is_flag=True, help="Read that client's secret from a prompt or standard input.")
 @confirm_options
 @service_option
 @json_option
@@ -69,7 +73,7 @@ def add(
 
 @contextmanager
 def command_apps(service: str | None, org: str) -> Iterator["CommandApps"]:
-    """Open the data folder, unless commands go to a service that has another."""
+    """Open the stdio apps in the data folder. Refuse if the configured service does not use this folder."""
     from wakewhen.accounts.apps.commands import CommandApps
     from wakewhen.accounts.audit import Audit
     from wakewhen.platforms.local.vault import FileVault
@@ -91,7 +95,7 @@ def command_apps(service: str | None, org: str) -> Iterator["CommandApps"]:
 
 
 def define_command(arguments: Sequence[str], environment: Mapping[str, str], folder: str) -> Command:
-    """The command as this shell would run it, since the service may have another PATH and working folder."""
+    """Record the command with this shell's PATH and folder, since the service's may differ."""
     environment = {"PATH": os.environ.get("PATH", os.defpath), **environment}
     if any("\0" in text for text in (*arguments, *environment, *environment.values())):
         raise ValueError("A command and its environment cannot hold a NUL character.")

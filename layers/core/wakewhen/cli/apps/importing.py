@@ -24,9 +24,9 @@ from wakewhen.rules.masking import mask_url
 @org_option
 @remote
 def import_apps(client: Client, names: tuple[str, ...], yes: bool, org: str) -> None:
-    """Offer the MCP servers in .mcp.json and in Claude Code's and Cursor's settings.
+    """Import MCP servers from .mcp.json, Claude Code and Cursor.
 
-    With names, only those are offered. An app that exists is left alone.
+    It asks about each one, or only those that you name. An app that exists is left alone.
     """
     problems: list[str] = []
     found = configured_servers(problems)

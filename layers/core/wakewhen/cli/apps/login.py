@@ -17,7 +17,7 @@ WAIT_SECONDS = 10 * MINUTE
 
 @click.command()
 @click.argument("name")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Where the browser comes back. By default, any.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The local port for the redirect.")
 @click.option("--open/--no-open", "in_browser", default=None, help="Open the browser. The default in a terminal.")
 @remote
 def login(client: Client, name: str, port: int, in_browser: bool | None) -> None:

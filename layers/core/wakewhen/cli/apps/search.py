@@ -16,7 +16,7 @@ DESCRIPTION_WIDTH = 400
 @click.option("--limit", type=int, default=20, show_default=True, help="At most this many.")
 @remote
 def tools(client: Client, words: tuple[str, ...], limit: int) -> None:
-    """Find the tools that your scripts may call."""
+    """Find the tools that your watches and scripts may call."""
     answer(client.tools(" ".join(words), limit), _tools_view)
 
 

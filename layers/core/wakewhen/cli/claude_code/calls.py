@@ -20,7 +20,7 @@ LATER_EVENTS = "Do not wait: later events will wake you."
 class RunningCall(NamedTuple):
     conversation: Conversation
     wakes: bool
-    """Whether it starts a watch whose events a follower will bring to that conversation."""
+    """Whether the call starts a watch whose events `claude-code follow` will deliver to that conversation."""
 
 
 class ConversationCalls:
@@ -29,7 +29,7 @@ class ConversationCalls:
 
     @contextmanager
     def running(self, request: types.JSONRPCRequest) -> Iterator[None]:
-        """Make the conversation a start's default `parentRunId`, and hold deliveries back until the reply."""
+        """Wrap a tool call: default a start's `parentRunId` to the conversation, and delay events until the reply."""
         session_id, params = os.environ.get(SESSION_VARIABLE), request.params or {}
         if not (session_id and request.method == "tools/call" and params.get("name") in (*STARTS, *WAITS)):
             yield

@@ -44,7 +44,7 @@ class Follower(threading.Thread):
         self._conversation = conversation
         self._rate_limit = rate_limit
         self._cursors: dict[tuple[str, str | None], int] = {}
-        """By address and key, which can change while Claude Code runs."""
+        """A cursor for each service address and key, since those can change while Claude Code runs."""
         self._warned = False
 
     def run(self) -> None:
@@ -97,11 +97,11 @@ class Follower(threading.Thread):
             events = events[count:]
 
     def _report(self, error: Refusal | Unreachable | ValueError) -> None:
-        """Wake the model, once, only for a fault that will not pass by itself: it was told that it need not wait."""
+        """Log an error. If it is not temporary, also tell the model once, since it is counting on being woken."""
         log.warning("%s", error)
         busy = isinstance(error, Refusal) and error.code == "limit_reached"
-        passing = busy or (isinstance(error, Refusal | Unreachable) and is_temporary(error))
-        if not (passing or self._warned or self.stopped.is_set()) and self._conversation.has_watches():
+        temporary = busy or (isinstance(error, Refusal | Unreachable) and is_temporary(error))
+        if not (temporary or self._warned or self.stopped.is_set()) and self._conversation.has_watches():
             self._warned = True
             self._send(f"wakewhen cannot wake you until this error is fixed. Tell the user.\n{fence(str(error)[:400])}")
 

@@ -1,4 +1,4 @@
-"""The files through which the plugin's MCP server, hook and follower, which are separate processes, work together."""
+"""The files that the plugin's three processes share: its MCP server, its hook and its follower."""
 
 import fcntl
 import os
@@ -35,14 +35,14 @@ class Conversation:
 
     @contextmanager
     def tool_call(self) -> Iterator[None]:
-        """Hold deliveries back while a tool call runs."""
+        """Delay the delivery of events while a tool call runs."""
         with _open(self._path) as file:
             fcntl.flock(file, fcntl.LOCK_SH)
             yield
 
     @contextmanager
     def delivery(self) -> Iterator[None]:
-        """Wait briefly for tool calls, and for a delivery by another window that has this conversation open."""
+        """Lock for a delivery. Wait briefly for tool calls, and for another window's delivery to this conversation."""
         with _open(self._path) as file:
             within(REPLY_SECONDS, lambda: _try_lock(file))
             yield

@@ -14,8 +14,8 @@ from wakewhen.platforms.local.folder import data_folder
 def allow(address: str | None, remove: bool) -> None:
     """Let the local service reach a private host and port.
 
-    Such as a dev server at localhost:3000. It holds at once, for every user of the service, and checks there may be a
-    second apart. With no address, this lists what is allowed.
+    Use it for a dev server such as localhost:3000. It takes effect at once, for every user of the service, and checks
+    there may be a second apart. With no address, this lists what is allowed.
     """
     from wakewhen.platforms.local.allow_list import AllowList, parse_entry
 

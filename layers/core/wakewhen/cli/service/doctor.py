@@ -19,11 +19,11 @@ from wakewhen.model.times import from_iso
 from wakewhen.model.values import Json
 
 LONG_WAIT = 35
-"""Past the 29 seconds at which API Gateway ends a buffered reply."""
+"""Longer than the 29 seconds after which API Gateway ends a buffered reply."""
 SLOW_SECONDS = 5
 LATE_SECONDS = 45
 SCHEDULE_SECONDS = 2 * MINUTE
-"""On AWS, a watch's checks are queued without its schedule for 70 s. One that is this late comes from the schedule."""
+"""On AWS, a start queues the first 70 s of checks itself. A check after this long shows that the schedule works."""
 LOW_CONCURRENCY = 100
 
 BUFFERED = (
@@ -37,11 +37,11 @@ RAISE_QUOTA = (
 )
 
 
-class Fault(Exception):
+class StepFailed(Exception):
     """A step's outcome was wrong."""
 
 
-class Caveat(Exception):
+class StepWarning(Exception):
     """A step works, but not as well as it can."""
 
 
@@ -77,7 +77,7 @@ class Doctor:
             ),
             DoctorStep("fire", self._read_first, "On AWS, see the logs of the wait function.", True),
             DoctorStep(
-                "204", lambda: self._silence(0), "On AWS, deploy with ResponseMode=buffered if empty replies hang."
+                "204", lambda: self._wait_empty(0), "On AWS, deploy with ResponseMode=buffered if empty replies hang."
             ),
             DoctorStep("keep-alive", self._poll_twice, "On AWS, deploy with ResponseMode=buffered."),
             *(long if self._long_wait else []),
@@ -90,7 +90,7 @@ class Doctor:
             DoctorStep("oauth", self._discover, "On AWS, see the logs of the oauth function."),
         ]
 
-    def clear_up(self) -> None:
+    def clean_up(self) -> None:
         if hasattr(self, "watch"):
             with suppress(Refusal, Unreachable):
                 self._client.stop(self.watch)
@@ -113,7 +113,7 @@ class Doctor:
         places = response.headers["Wakewhen-Waiter-Places"]
         found = f"{concurrency} Lambda functions may run at once, of which waiters may take {places}"
         if int(concurrency) < LOW_CONCURRENCY:
-            raise Caveat(f"Only {found}. {RAISE_QUOTA}")
+            raise StepWarning(f"Only {found}. {RAISE_QUOTA}")
         return found
 
     def _request(self) -> dict[str, Json]:
@@ -137,14 +137,14 @@ class Doctor:
         self.watch = self._client.start({"name": "wakewhen doctor", **self._request()})
         self._started_at, report = time.time(), self.watch["firstCheck"]
         if not report["fired"]:
-            raise Fault(f"The first check did not fire: {report['error'] or report}.")
+            raise StepFailed(f"The first check did not fire: {report['error'] or report}.")
         if not self.watch["url"].startswith(f"{self._client.connection.url}/"):
-            raise Caveat("Wait addresses have another start than this one. If they are wrong, set PublicUrl.")
+            raise StepWarning("Wait addresses do not begin with the address used here. If wrong, set PublicUrl.")
         return self.watch["ref"]
 
     def _read_first(self) -> str:
         if not self._client.wait(self.watch, timeout=SLOW_SECONDS)["events"]:
-            raise Fault("The first check's event cannot be read.")
+            raise StepFailed("The first check's event cannot be read.")
         return "the first check's event was read"
 
     def _poll(self, after: int, seconds: int) -> int:
@@ -153,48 +153,48 @@ class Doctor:
             _ = response.content
             return response.status_code
 
-    def _silence(self, seconds: int) -> str:
+    def _wait_empty(self, seconds: int) -> str:
         # No event will have this number, however slow the earlier steps were.
         if (status := self._poll(1000, seconds)) != 204:
-            raise Fault(f"A wait with nothing to tell gave HTTP {status}.")
-        return "a wait with nothing to tell is empty"
+            raise StepFailed(f"A wait with no events gave HTTP {status}.")
+        return "a wait with no events is empty"
 
     def _poll_twice(self) -> str:
         try:
             lines = status_lines(f"{self._client.connection.url}/m/{self.watch['monitor']}?after=1000&timeout=0")
         except OSError as error:
-            raise Caveat(f"This needs a connection with no proxy, and that failed: {error}.") from None
+            raise StepWarning(f"This step needs a direct connection, with no proxy, which failed: {error}.") from None
         if wrong := [line for line in lines if line.split()[1:2] != [b"204"]]:
-            raise Fault(f"A quiet poll on a reused connection began with {wrong[0]!r}, which breaks curl.")
+            raise StepFailed(f"A quiet poll on a reused connection began with {wrong[0]!r}, which breaks curl.")
         return "quiet polls leave no stray byte on their connection"
 
     def _wait_long(self) -> str:
         began = time.monotonic()
-        self._silence(self._long_wait)
+        self._wait_empty(self._long_wait)
         if (lasted := time.monotonic() - began) < self._long_wait - 1:
-            raise Caveat(f"A wait of {self._long_wait} s ended after {lasted:.0f} s. {BUFFERED}")
+            raise StepWarning(f"A wait of {self._long_wait} s ended after {lasted:.0f} s. {BUFFERED}")
         return f"a silent wait lasted {lasted:.0f} s"
 
     def _open_stream(self) -> str:
         lines = self._client.stream(self.watch)
         if not (line := next(lines, "")).startswith("1 "):
-            raise Fault(f"The stream began with {line!r}, and not with the first event.")
+            raise StepFailed(f"The stream began with {line!r}, and not with the first event.")
         self._lines = lines
         return "an event's line arrived"
 
     def _wait_for_timer(self) -> str:
-        # Waiting longer would let the sweep's rescue of a lost schedule pass for the schedule itself.
+        # After a longer wait the sweep would restore a lost schedule, and hide the fault.
         began = time.time()
-        patience = max(self._started_at + self._quiet + self._interval + LATE_SECONDS - began, SLOW_SECONDS)
-        event = next(self._client.events(self.watch, after=1, timeout=patience), None)
+        seconds = max(self._started_at + self._quiet + self._interval + LATE_SECONDS - began, SLOW_SECONDS)
+        event = next(self._client.events(self.watch, after=1, timeout=seconds), None)
         if event is None or event["kind"] != "poll.triggered":
-            raise Fault(
+            raise StepFailed(
                 f"No scheduled check fired in {span(time.time() - self._started_at)}."
                 + (f" {event['data']}" if event else "")
             )
         lag = time.time() - max(from_iso(event["time"]), began)
         if lag > REREAD_SECONDS / 2:
-            raise Caveat(
+            raise StepWarning(
                 f"The event took {lag:.0f} s to wake its waiter. Unless this machine's clock is wrong, waiters are "
                 "not being told of events: on AWS, see the dispatch function and the table's stream."
             )
@@ -203,12 +203,12 @@ class Doctor:
     def _cancel(self) -> str:
         self._client.stop(self.watch)
         if (status := self._poll(self._client.wait(self.watch, timeout=0)["cursor"], 0)) != 410:
-            raise Fault(f"A wait on the cancelled watch gave HTTP {status}, and not 410.")
+            raise StepFailed(f"A wait on the cancelled watch gave HTTP {status}, and not 410.")
         last = ["", *self._lines][-1] if self._lines else "stopped:"
         if last.startswith("next "):
-            raise Caveat(f"The stream did not stay open. {BUFFERED}")
+            raise StepWarning(f"The stream did not stay open. {BUFFERED}")
         if not last.startswith("stopped:"):
-            raise Fault("The stream was cut off before the watch ended.")
+            raise StepFailed("The stream was cut off before the watch ended.")
         return "waiters were told that it ended"
 
     def _call_tool(self) -> str:
@@ -222,7 +222,7 @@ class Doctor:
             request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
             reply = connection.call("POST", "/mcp", request, headers=accept)
             if "result" not in reply or reply["result"].get("isError"):
-                raise Fault(f"{method} gave {reply.get('error') or reply['result']['content']}.")
+                raise StepFailed(f"{method} gave {reply.get('error') or reply['result']['content']}.")
             return reply["result"]
 
         tools, name = ask("tools/list")["tools"], "monitor_list" if self._monitors else "web_poll_list"
@@ -231,7 +231,7 @@ class Doctor:
 
     def _discover(self) -> str:
         if problem := discovery_problem(self._client.connection.url):
-            raise Caveat(problem)
+            raise StepWarning(problem)
         return "MCP clients can find where to sign in"
 
 
@@ -239,14 +239,14 @@ class Doctor:
 @click.option("--quick", is_flag=True, help=f"Leave out the wait of {LONG_WAIT} seconds.")
 @remote
 def doctor(client: Client, quick: bool) -> None:
-    """Try the service end to end, and say what to change.
+    """Test the service end to end, and say how to fix what fails.
 
     It starts a watch that needs no site, reads its event, waits in silence, opens the stream, lets the timer fire,
     cancels, and calls an MCP tool. That takes about a minute, or three on AWS.
     """
-    trial, failed = Doctor(client, 0 if quick else LONG_WAIT), False
+    runner, failed = Doctor(client, 0 if quick else LONG_WAIT), False
     try:
-        for step in trial.steps():
+        for step in runner.steps():
             outcome, detail = _attempt(step)
             result = {"step": step.name, "outcome": outcome, "detail": detail}
             answer(result, lambda each: f"{each['outcome']:8}{each['step']:11}{cell(each['detail'])}")
@@ -254,14 +254,14 @@ def doctor(client: Client, quick: bool) -> None:
             if outcome == "failed" and step.vital:
                 break
     finally:
-        trial.clear_up()
+        runner.clean_up()
     leave(Exit.CHECK_FAILED if failed else Exit.OK)
 
 
 def _attempt(step: DoctorStep) -> tuple[str, str]:
     try:
         return "ok", step.run()
-    except Caveat as caveat:
-        return "warning", str(caveat)
-    except (Fault, Refusal, Unreachable) as error:
+    except StepWarning as warning:
+        return "warning", str(warning)
+    except (StepFailed, Refusal, Unreachable) as error:
         return "failed", f"{error} {step.advice}"

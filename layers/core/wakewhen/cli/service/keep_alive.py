@@ -1,4 +1,4 @@
-"""Two requests on one connection, read as strictly as curl reads them. Python's own clients skip stray bytes."""
+"""Makes two requests on one connection, and reads them as strictly as curl. Python's clients skip stray bytes."""
 
 from contextlib import closing
 from http.client import HTTPConnection, HTTPSConnection, parse_headers

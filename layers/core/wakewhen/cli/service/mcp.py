@@ -11,7 +11,7 @@ from wakewhen.platforms.local.folder import data_folder
 @click.command()
 @service_option
 def mcp(service: str | None) -> None:
-    """Be an MCP server over stdio, with no set-up.
+    """Run an MCP server over stdio, with no set-up.
 
     It relays to the configured service. With none, it starts the local one, which goes on running afterwards.
 

@@ -1,4 +1,4 @@
-"""Relaying MCP between stdio and the service's /mcp. Messages pass unchanged, so the tools are defined once."""
+"""Relays MCP between stdio and the service's /mcp. Messages pass unchanged, so the tools are defined once."""
 
 import json
 import sys
@@ -30,7 +30,7 @@ class Malformed(NamedTuple):
 
 
 class Relay:
-    """`find` is asked before each request, so it can start a service that has died, or notice a new key."""
+    """`find` gives the connection. It is called for each request, so it can restart the service or notice a new key."""
 
     def __init__(self, find: Callable[[], Connection]) -> None:
         self._find = find
@@ -48,12 +48,12 @@ class Relay:
                     case types.JSONRPCRequest() as request:
                         self._running[request.id] = request, anyio.CancelScope()
                         tasks.start_soon(self._serve, *self._running[request.id])
-                    # The service keeps no session, so other notifications mean nothing to it, and hanging up cancels.
+                    # Closing the HTTP request cancels it. The service is stateless, so it needs no other notification.
                     case types.JSONRPCNotification(
                         method="notifications/cancelled", params={"requestId": str(named) | int(named)}
                     ) if named in self._running:
                         self._running[named][1].cancel()
-            # Requests that were piped in get their answers, but no wait outlasts its client.
+            # Standard input has closed. Cancel the waits, and let other requests finish.
             for request, scope in self._running.values():
                 if _waits(request):
                     scope.cancel()
@@ -97,7 +97,7 @@ class Relay:
         raise httpx2.ReadError("The stream ended before the answer.")
 
     def _headers(self, request: types.JSONRPCRequest) -> dict[str, str]:
-        """HTTP repeats in headers what stdio has only in the message, or settled in the handshake."""
+        """Build the headers that MCP needs over HTTP, from the message or from the earlier handshake."""
         headers = {"accept": "application/json, text/event-stream"}
         match request.params:
             case {"_meta": {types.PROTOCOL_VERSION_META_KEY: str(version)}}:
@@ -114,7 +114,7 @@ class Relay:
         return headers
 
     def _pass_on(self, request: types.JSONRPCRequest, text: str | bytes) -> bool:
-        """Whether this was the answer."""
+        """Write a message from the service to standard output. Return whether it was the request's answer."""
         with suppress(ValidationError):
             message = types.jsonrpc_message_adapter.validate_json(text, by_name=False)
             if isinstance(message, types.JSONRPCResponse) and request.method == "initialize":
@@ -136,7 +136,7 @@ def _parse(line: bytes) -> types.JSONRPCMessage | Malformed:
     request_id = fields["id"] if type(fields.get("id")) in (str, int) else None
     with suppress(ValidationError):
         message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
-        # A request with an id of the wrong type would pass for a notification, and never be answered.
+        # A request with an id of the wrong type would be taken for a notification, and never be answered.
         if not (isinstance(message, types.JSONRPCNotification) and "id" in fields):
             return message
     shape = 'one object with "jsonrpc": "2.0", a method, a string or integer id, and params as an object'

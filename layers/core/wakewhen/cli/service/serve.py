@@ -30,7 +30,7 @@ def read_settings() -> Settings:
     try:
         return Settings.from_environment(os.environ)
     except ValueError as error:
-        # Text cannot be wrong here, so it is one of the counts.
+        # Any text is valid for a text setting, so the error is in a numeric one.
         name = str(error).rpartition("$.")[2].rstrip("`")
         raise ValueError(f"{name} must be a whole number, 0 or more, not {os.environ.get(name)!r}.") from None
 
@@ -46,10 +46,12 @@ def local_store() -> Iterator["Store"]:
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 is any.")
-@click.option("--sign-in-link", is_flag=True, help="Print a link that signs in, though not to a terminal.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 picks a free one."
+)
+@click.option("--sign-in-link", is_flag=True, help="Print a sign-in link even if output is not a terminal.")
 @click.option("--verbose", is_flag=True, help="Log quiet checks too.")
-@click.option("--stop", is_flag=True, help="Stop the one that is running, such as one that `mcp` started.")
+@click.option("--stop", is_flag=True, help="Stop the running service, such as one that `mcp` started.")
 @json_option
 def serve(port: int, sign_in_link: bool, verbose: bool, stop: bool) -> None:
     """Run the service on this machine.
@@ -79,7 +81,7 @@ def serve(port: int, sign_in_link: bool, verbose: bool, stop: bool) -> None:
 
 
 def _console_link(profile: Profile, settings: Settings, signs_in: bool) -> str:
-    """A link that signs in with the saved key, if that still works. The service cannot be asked: it is not up yet."""
+    """Make a sign-in link for the saved key, if that is valid. This uses the store, as the service is not up yet."""
     from wakewhen.accounts.audit import Audit
     from wakewhen.accounts.callers import Callers
     from wakewhen.accounts.sign_in.sessions import Sessions

@@ -1,4 +1,4 @@
-"""Remembered cursors: a file for each log and name. A watch's log is known by its ref, so no secret is stored."""
+"""Saves cursors, in a file for each event log and cursor name. A watch's log is named by its ref, not its secret."""
 
 import fcntl
 import re
@@ -10,24 +10,24 @@ from typing import IO, NamedTuple, Self
 from wakewhen.platforms.local.folder import data_folder, write_private
 
 LOCK_SECONDS = 4.0
-"""Long enough for a wait that has just been told to stop to end its command."""
+"""How long to wait for a lock. An interrupted wait needs this long to stop its command."""
 
 
 class Position(NamedTuple):
     after: int
     handled: tuple[str, ...] = ()
-    """The ids of events past `after` that have been handled, since the inbox has a cursor only for each reply."""
+    """The ids of handled events past `after`. The inbox gives one cursor for a whole reply, not one for each event."""
 
 
 class Cursors:
-    """A context manager, inside which no other wait can use the same cursors. With no name, nothing is remembered."""
+    """A context manager that locks these cursors against other waits. With no name, nothing is locked or saved."""
 
     def __init__(self, name: str | None, logs: Iterable[str]) -> None:
         if name and not re.fullmatch(r"[\w-]{1,64}", name):
             raise ValueError("A cursor's name is up to 64 letters, digits, - and _.")
         self._paths = {log: data_folder() / "cursors" / f"{log}.{name}.seq" for log in logs if name}
         self.locks: list[int] = []
-        """A command inherits these descriptors, so that it keeps others out even if this process is killed."""
+        """The --exec command inherits these descriptors, so the locks hold even if this process is killed."""
 
     def __enter__(self) -> Self:
         with ExitStack() as exits:
@@ -69,6 +69,6 @@ def _lock(file: IO[str], log: str) -> None:
             if time.monotonic() > deadline:
                 raise ValueError(
                     f"Another wait, or a command that it started, is handling the events of {log}. "
-                    "To have them too, give --cursor another name."
+                    "To get them here too, give --cursor another name."
                 ) from None
             time.sleep(0.05)

@@ -1,4 +1,4 @@
-"""What `wait` and `inbox` do with an event: print it, or run a command that never outlives them."""
+"""Handles an event for `wait` and `inbox`: prints it, or runs a command that never outlives the wait."""
 
 import os
 import signal
@@ -22,14 +22,16 @@ STOP_SECONDS = 2.0
 
 timeout_option: Decorator = click.option("--timeout", type=duration, help="Give up waiting after this long.")
 handling_options = together(
-    click.option("--exec", "command", metavar="COMMAND", help="Follow, and run this shell command for each event."),
-    click.option("--cursor", metavar="NAME", help="Go on from where the last wait with this name got to."),
+    click.option(
+        "--exec", "command", metavar="COMMAND", help="Keep waiting, and run this shell command for each event."
+    ),
+    click.option("--cursor", metavar="NAME", help="Resume where the last wait with this name stopped."),
     timeout_option,
 )
 
 
 class EventHandler:
-    """A timeout of 0 means "only the events that are already there", and does not limit their commands."""
+    """Prints events, or runs a command for each. A timeout of 0 does not limit how long those commands run."""
 
     def __init__(self, command: str | None, timeout: int | None) -> None:
         if command is not None and not command.strip():
@@ -62,7 +64,7 @@ class EventHandler:
 
 @contextmanager
 def signals_as_interrupts() -> Iterator[None]:
-    """Treat SIGTERM and SIGHUP like Ctrl-C, so that cleanup runs. One that is ignored, as by nohup, stays so."""
+    """Treat SIGTERM and SIGHUP like Ctrl-C, so that cleanup runs. A signal that nohup ignores stays ignored."""
     numbers = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) != signal.SIG_IGN]
     previous = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
     try:

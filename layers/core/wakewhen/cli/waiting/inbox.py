@@ -18,7 +18,7 @@ from wakewhen.platforms.local.profile import load_profile
 
 @click.command()
 @click.option("--after", type=click.IntRange(0, LAST_SEQ), metavar="CURSOR", help="Start after this cursor.")
-@click.option("--new", is_flag=True, help="Unless there is a cursor to go on from, skip the events already there.")
+@click.option("--new", is_flag=True, help="Skip existing events, unless a saved cursor says where to resume.")
 @click.option("--run", metavar="ID", help="Only the events of watches with this parent run.")
 @click.option("--follow", is_flag=True, help="Go on printing events as they come.")
 @handling_options
@@ -68,7 +68,7 @@ def inbox(
 
 
 def _log_name(client: Client, run: str | None) -> str:
-    """Tell inboxes apart by service, person and run. A new key, or a new local port, keeps the cursor."""
+    """Name the inbox by service, person and run, so that its cursor outlasts a new key or a new local port."""
     url, identity = client.connection.url, client.whoami()
     service = "local" if url == load_profile(data_folder(), "local").url else url
     return f"inbox-{digest(encode([service, identity['org']['name'], identity['key']['user'], run]))}"

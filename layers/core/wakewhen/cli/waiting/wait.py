@@ -38,7 +38,7 @@ def wait(
     \b
     --exec gives the command the event as a prompt on standard input, with the outside content fenced, and
     WAKEWHEN_EVENT_ID, WAKEWHEN_EVENT_KIND, WAKEWHEN_JOB_ID, WAKEWHEN_SEQ and WAKEWHEN_PARENT_RUN_ID in its
-    environment. Its place is remembered, and moves on only when the command has succeeded.
+    environment. A cursor is saved, and moves past an event only when the command has succeeded.
     """
     handler = EventHandler(command, timeout)
     given = [found for watch in watches for found in (_piped() if watch == "-" else [watch])]
@@ -61,11 +61,13 @@ def wait(
         note(f"For the next event, add --after {max(events.after.values())}.")
     if "poll.triggered" in kinds:
         leave(Exit.OK)
-    leave(Exit.CHECK_FAILED if kinds and not events.ended else Exit.ENDED if kinds or ended else Exit.TIMED_OUT)
+    if kinds:
+        leave(Exit.ENDED if events.ended else Exit.CHECK_FAILED)
+    leave(Exit.ENDED if ended else Exit.TIMED_OUT)
 
 
 def until_fired(events: Events, follow: bool = False) -> Exit:
-    """Print triggers. Other events are only remarked on, so that standard output means that it fired."""
+    """Print events until one is a trigger. Only triggers go to standard output, so output there means it fired."""
     fired = False
     for event in events:
         if event["kind"] == "poll.triggered":
@@ -80,14 +82,14 @@ def until_fired(events: Events, follow: bool = False) -> Exit:
 
 
 def _note_endings(events: Events) -> bool:
-    """Whether all of the watches have ended."""
+    """Say which watches have ended, and return whether all have."""
     for ref, ending in events.ended.items():
         note(f"{ref} has ended: {cell(ending['reason'])}")
     return len(events.ended) == len(events.after)
 
 
 def _piped() -> list[str]:
-    """Only a start reply's own fields count, since the readings in it come from the page."""
+    """Read watches from standard input. Of a start reply only `url` is used, since other fields quote the page."""
     lines = [line.strip() for line in read_text("-").splitlines() if line.strip()]
     found = [parse_fields(line, "Standard input", True).get("url") if line[0] == "{" else line for line in lines]
     if not found or not all(isinstance(each, str) for each in found):

@@ -21,7 +21,7 @@ _METAVARS = {None: "VALUE", "text": "REGEX", "number": "NUMBER", "amount": "AMOU
 
 def _test_option(flag: str) -> Decorator:
     entry = catalogue.OPS[TESTS[flag]]
-    words = f"It {entry.label} this{', such as 10 or 5%' if entry.operand == 'amount' else ''}."
+    words = f"The value {entry.label} this{', such as 10 or 5%' if entry.operand == 'amount' else ''}."
     return click.option(f"--{flag}", multiple=True, metavar=_METAVARS[entry.operand], help=words)
 
 
@@ -41,16 +41,18 @@ condition_options = together(
     click.option("--no-text", multiple=True, help="The page does not show this text."),
     click.option("--in-stock", is_flag=True, help="The page's product can be bought."),
     click.option("--status", multiple=True, metavar="TEST", help="The HTTP status: 200, '!=200', '>=500' or changed."),
-    _single("--selector", metavar="CSS", help="Test this element…"),
-    _single("--attribute", metavar="NAME", help="…or this attribute of it…"),
-    _single("--path", metavar="PATH", help="…or this JSON value, such as items[0].price…"),
-    _single("--product", type=click.Choice(["price", "availability"]), help="…or this fact about the product."),
+    _single("--selector", metavar="CSS", help="The value to test is this element's text."),
+    _single("--attribute", metavar="NAME", help="The value is this attribute of the --selector element."),
+    _single("--path", metavar="PATH", help="The value is at this path in JSON, such as items[0].price."),
+    _single(
+        "--product", type=click.Choice(["price", "availability"]), help="The value is this fact about the product."
+    ),
     _single("--variant", metavar="TEXT", help="One size or colour of the product: its SKU, or words of its name."),
     *map(_test_option, TESTS),
-    click.option("--exists", is_flag=True, help="It is there."),
-    click.option("--missing", is_flag=True, help="It is not there."),
-    click.option("--changed", is_flag=True, help="It, or the whole page, has changed. This is the default."),
-    click.option("--new-items", is_flag=True, help="It, or the feed, has new items. --contains and --regex filter."),
+    click.option("--exists", is_flag=True, help="The value is there."),
+    click.option("--missing", is_flag=True, help="The value is not there."),
+    click.option("--changed", is_flag=True, help="The value, or else the page, has changed. This is the default."),
+    click.option("--new-items", is_flag=True, help="The list or feed has new items. --contains and --regex filter."),
     _single("--item-key", metavar="KEY", help="The path or attribute that tells items or records apart."),
     click.option("--not", "negated", is_flag=True, help="Negate each test that is not about a change."),
     click.option("--every-match", is_flag=True, help="All of the path's matches must pass, not just one."),
@@ -69,7 +71,7 @@ def conditions_from(flags: Mapping[str, Any]) -> list[Condition]:
         *([{"type": "product", "field": "inStock", "op": "eq", "value": True}] if flags["in_stock"] else []),
         *map(_status, flags["status"]),
     ]
-    made = [*_of_subject(flags, alone=not others), *others]
+    made = [*_value_tests(flags, alone=not others), *others]
     _modify(made, flags)
     return made + [parse_fields(text, "--condition") for text in flags["condition"]]
 
@@ -82,7 +84,8 @@ def _status(test: str) -> Condition:
     raise click.UsageError("--status takes a code such as 200, a test such as '!=200' or '>=500', or changed.")
 
 
-def _of_subject(flags: Mapping[str, Any], alone: bool) -> Iterator[Condition]:
+def _value_tests(flags: Mapping[str, Any], alone: bool) -> Iterator[Condition]:
+    """Yield the tests of what --selector, --path or --product names. `alone` means that no flag gave another test."""
     subject = {name: flags[name] for name in ("selector", "attribute", "path") if flags[name] is not None}
     if flags["product"]:
         subject["field"] = flags["product"]
@@ -99,7 +102,7 @@ def _of_subject(flags: Mapping[str, Any], alone: bool) -> Iterator[Condition]:
     if subject and not tests and not flags["new_items"]:
         if not alone:
             raise click.UsageError(
-                "Say what to test there, with --contains, --below, --exists, --changed or the like. "
+                "Say how to test that value, with --contains, --below, --exists, --changed or the like. "
                 "--text always searches the whole page."
             )
         tests = [("changed", None)]
@@ -131,21 +134,21 @@ def _test(subject: Condition, op: str, value: str | None, as_version: bool = Fal
 
 
 def _modify(conditions: list[Condition], flags: Mapping[str, Any]) -> None:
-    """Apply each modifier to the conditions that take it. There must be at least one."""
+    """Apply flags such as --not to the conditions that take them. A flag that applies to none is an error."""
 
-    def those(flag: str, needs: str, takes_it: Callable[[Condition], bool]) -> list[Condition]:
+    def applicable(flag: str, needs: str, takes_it: Callable[[Condition], bool]) -> list[Condition]:
         if chosen := list(filter(takes_it, conditions)):
             return chosen
         raise click.UsageError(f"{flag} needs {needs}.")
 
     if flags["negated"]:
-        for each in those("--not", "a test that is not about a change, such as --text", _is_absolute):
+        for each in applicable("--not", "a test that is not about a change, such as --text", _is_absolute):
             each["not"] = not each.get("not")
     if flags["ignore_case"] is not None:
-        for each in those("--ignore-case or --match-case", "a test of text, such as --text or --regex", _compares_text):
+        for each in applicable("--ignore-case or --match-case", "a test of text, such as --text", _compares_text):
             each["ignoreCase"] = flags["ignore_case"]
     if flags["decimal"]:
-        for each in those("--decimal", "a test of a number, such as --below", _reads_a_number):
+        for each in applicable("--decimal", "a test of a number, such as --below", _reads_a_number):
             each["decimal"] = flags["decimal"]
     for flag, field, value, needs in (
         ("--variant", "variant", flags["variant"], "--product or --in-stock"),
@@ -153,7 +156,7 @@ def _modify(conditions: list[Condition], flags: Mapping[str, Any]) -> None:
         ("--every-match", "every", flags["every_match"], "--path and a test such as --equals"),
         ("--as-version", "as", flags["as_version"] and "version", "--selector or --path, and a test such as --above"),
     ):
-        for each in those(flag, needs, partial(_takes, field)) if value else ():
+        for each in applicable(flag, needs, partial(_takes, field)) if value else ():
             each[field] = value
 
 

@@ -18,7 +18,9 @@ def destinations() -> None:
 
 @destinations.command()
 @click.argument("name")
-@click.option("--type", "chat", type=click.Choice(get_args(ChatService)), help="If the address does not tell which.")
+@click.option(
+    "--type", "chat", type=click.Choice(get_args(ChatService)), help="The service, if the host does not tell."
+)
 @remote
 def add(client: Client, name: str, chat: ChatService | None) -> None:
     """Store an address. It is a secret, so it is read from a prompt or standard input."""

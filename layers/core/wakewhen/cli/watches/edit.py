@@ -35,7 +35,8 @@ DONE = {
 def edit(client: Client, watch: str, reset: tuple[str, ...], **flags: Any) -> None:
     """Change a watch, keeping its secret, events and baselines.
 
-    It takes what `start` takes, except another source. Conditions that you give replace all of the old ones.
+    It takes the flags of `start`, but the URL, query, tool or script cannot change.
+    Conditions that you give replace all of the old ones.
 
     \b
     wakewhen edit lamp --selector .price --below 99

@@ -11,8 +11,8 @@ from wakewhen.conditions.spec import ContentKind, FirePolicy
 source_options = together(
     click.argument("target", metavar="[URL|FILE]", required=False),
     click.option("-f", "--file", metavar="FILE", help="A request in JSON or YAML; - is standard input."),
-    click.option("--header", multiple=True, metavar="'NAME: VALUE'", help="A request header that is no secret."),
-    click.option("--render/--no-render", default=None, help="Always, or never, run the page's JavaScript."),
+    click.option("--header", multiple=True, metavar="'NAME: VALUE'", help="A request header, without secrets."),
+    click.option("--render/--no-render", default=None, help="Always or never run the page's JavaScript."),
     click.option("--graphql", metavar="QUERY|@FILE", help="Post this GraphQL query to the URL."),
     click.option("--variables", metavar="JSON", help="The query's variables."),
     click.option("--tool", metavar="APP.TOOL", help="Read a tool's result, in place of a URL."),
@@ -27,10 +27,16 @@ firing_options = together(
     click.option("--ignore-path", multiple=True, metavar="PATH", help="Leave these JSON values out."),
     click.option("--ignore-regex", multiple=True, metavar="REGEX", help="Leave this text out."),
     click.option("--report", multiple=True, metavar="NAME=WHERE", help="Add this path or selector's value to events."),
-    click.option("--confirm", type=int, metavar="N", help="Fire only at the Nth such check in a row."),
-    click.option("--policy", type=click.Choice(get_args(FirePolicy)), help="When to fire. A page's default is once."),
+    click.option("--confirm", type=int, metavar="N", help="Fire only after it has held for N checks in a row."),
+    click.option(
+        "--policy",
+        type=click.Choice(get_args(FirePolicy)),
+        help="When to fire: once by default, every_change for a channel.",
+    ),
     click.option("--cooldown", type=duration, help="Fire while it holds, at most this often."),
-    click.option("--content-kind", type=click.Choice(get_args(ContentKind)), help="How to read the page."),
+    click.option(
+        "--content-kind", type=click.Choice(get_args(ContentKind)), help="Parse the reply as this kind of content."
+    ),
 )
 lifetime_options = together(
     click.option("--for", "--ttl", "ttl", type=duration, help="How long to keep watching, such as 2h or 7d."),
@@ -43,13 +49,13 @@ request_options = together(
     click.option("--cron", metavar="EXPRESSION", help="Check at these times, in place of --every."),
     click.option("--time-zone", metavar="ZONE", help="The zone for --cron, such as Europe/Berlin. The default is UTC."),
     lifetime_options,
-    click.option("--name", help="What lists and events call it."),
+    click.option("--name", help="The watch's name in lists, events and commands."),
 )
 delivery_options = together(
     click.option("--notify", multiple=True, metavar="NAME", help="Also tell this chat destination."),
     click.option("--webhook", metavar="URL", help="Also post each event here."),
     click.option("--parent-run", metavar="ID", help="The agent run that events should name as their parent."),
-    click.option("--idempotency-key", metavar="KEY", help="A repeat within a day gives the same watch."),
+    click.option("--idempotency-key", metavar="KEY", help="Repeating this start within a day gives the same watch."),
 )
 service_request_options = together(
     click.option("--credential", metavar="NAME", help="A stored credential to send, by its name or URN."),

@@ -18,7 +18,7 @@ one_watch: Decorator = click.argument("watch", metavar="WATCH")
 
 
 @click.command("list")
-@click.option("--all", "everything", is_flag=True, help="Those that have ended too.")
+@click.option("--all", "everything", is_flag=True, help="Include watches that have ended.")
 @click.option(
     "--status", type=click.Choice([*get_args(Status), "failing", "fired", "ended"]), help="Only those with this status."
 )
@@ -94,16 +94,16 @@ def check(client: Client, watch: str) -> None:
 @one_watch
 @remote
 def pause(client: Client, watch: str) -> None:
-    """Stop checking a watch for now."""
-    answer(client.pause(watch), _standing)
+    """Stop checking a watch until it is resumed."""
+    answer(client.pause(watch), _status_line)
 
 
 @click.command()
 @one_watch
 @remote
 def resume(client: Client, watch: str) -> None:
-    """Go on checking a paused watch."""
-    answer(client.resume(watch), _standing)
+    """Resume checking a paused watch."""
+    answer(client.resume(watch), _status_line)
 
 
 @click.command()
@@ -112,7 +112,7 @@ def resume(client: Client, watch: str) -> None:
 @remote
 def renew(client: Client, watch: str, seconds: int) -> None:
     """Set the time that a watch has left, such as 7d."""
-    answer(client.renew(watch, seconds), _standing)
+    answer(client.renew(watch, seconds), _status_line)
 
 
 @click.command()
@@ -130,7 +130,7 @@ def _expiry(watch: WatchSummary) -> str | None:
     return relative(watch["expiresAt"]) if watch["status"] in ("active", "paused") else None
 
 
-def _standing(watch: WatchSummary) -> str:
+def _status_line(watch: WatchSummary) -> str:
     return f"{watch['ref']} is {watch['status']}, and expires {relative(watch['expiresAt'])}."
 
 
@@ -192,7 +192,7 @@ def _health(watch: WatchDetail) -> str:
             "Passed over as noise": watch["passedOver"] or None,
             "Last event": watch["lastSeq"] or None,
             "Failures in a row": watch["consecutiveFailures"] or None,
-            "Error": f"{error['code']}: {error.get('message', 'only its owner sees more')}" if error else None,
+            "Error": f"{error['code']}: {error.get('message', '(only its owner sees the message)')}" if error else None,
             "Webhook error": watch["webhookError"],
             "Warnings": watch["warnings"] or None,
             "Started": relative(watch["createdAt"]),

@@ -1,4 +1,4 @@
-"""A start request, put together from a URL or a file, and the flags laid over it."""
+"""Builds a start request from a URL or a file, and from flags, which override the file."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -50,14 +50,14 @@ def request_from(flags: Mapping[str, Any], interval: int = MINUTE, ttl: int = DA
 
 
 def given_request(flags: Mapping[str, Any]) -> Request:
-    """Only what the file and the flags say."""
+    """The request that the file and the flags give, without defaults."""
     if not (flags["file"] or flags["target"] or flags["script"] or flags["tool"]):
         raise click.UsageError("Give a URL, a JSON or YAML file, --tool APP.TOOL or --script FILE.")
     return changes_from(flags)
 
 
 def changes_from(flags: Mapping[str, Any], source: SourceType | None = None) -> Request:
-    """The fields that the file and the flags give. `source` is the watch's, if it is known already."""
+    """The fields that the file and the flags give. `source` is the type of the watch's source, if that is known."""
     request = _target(flags.get("target"), flags.get("file"))
     if flags.get("script"):
         request["script"] = read_text(flags["script"])
@@ -164,7 +164,7 @@ def _with_conditions(request: Request, flags: Mapping[str, Any]) -> Request:
 
 
 def _add(request: Request, field: str, more: list[Json] | dict[str, Json]) -> None:
-    """A file's field of the wrong shape is left for the service to refuse."""
+    """Add to a list or object in the request. If the file gave it the wrong type, the service will refuse that."""
     given = request.get(field)
     if more and given is None:
         request[field] = more
@@ -175,6 +175,7 @@ def _add(request: Request, field: str, more: list[Json] | dict[str, Json]) -> No
 
 
 def _give_ids(given: Json) -> None:
+    """Name each condition that has no id after its field or type."""
     conditions = [each for each in given if isinstance(each, dict)] if isinstance(given, list) else []
     for place, condition in enumerate(conditions, 1):
         if "id" not in condition:

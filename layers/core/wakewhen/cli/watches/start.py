@@ -30,9 +30,9 @@ from wakewhen.client import Client
 @timeout_option
 @remote
 def start(client: Client, wait: bool, timeout: int | None, **flags: Any) -> None:
-    """Start a durable watch on a page, or a monitor.
+    """Start a watch on a page or a tool, or a monitor.
 
-    Unless told otherwise it checks every minute for a day, and a page watch ends when it fires.
+    By default it checks every minute for a day, and a page watch ends when it fires.
 
     \b
     wakewhen start https://shop.example/lamp --selector .price --below 90 --every 10m --for 7d
@@ -41,7 +41,7 @@ def start(client: Client, wait: bool, timeout: int | None, **flags: Any) -> None
     wakewhen start --script builds.js
     """
     if timeout is not None and not wait:
-        raise click.UsageError("--timeout goes with --wait. How long the watch lasts is --for.")
+        raise click.UsageError("--timeout goes with --wait. To set how long the watch lasts, use --for.")
     with naming_flags(flags):
         started = client.start(request := request_from(flags))
     answer(started, lambda _: started_view(started, request, wait))
@@ -83,8 +83,8 @@ def channel(client: Client, signature: str | None, own_secret: bool, **flags: An
 def preview(client: Client, find: str | None, sample: str | None, **flags: Any) -> None:
     """Check once and show what is read, storing nothing.
 
-    With only a URL, it suggests what to watch. It also takes what `start` takes. For a script it shows the logs, what
-    would be emitted, and any error with its line.
+    With only a URL, it suggests what to watch. It also takes the flags of `start`. For a script it shows the logs,
+    what would be emitted, and any error with its line.
 
     \b
     wakewhen preview https://shop.example/lamp

@@ -1,4 +1,4 @@
-"""The one-liner: a watch on a service of its own, which lives as long as the command does."""
+"""The command that watches without a running service. It runs a temporary one in its own process."""
 
 import os
 from pathlib import Path
@@ -21,7 +21,7 @@ from wakewhen.client import Events
 from wakewhen.client.connection import is_loopback
 from wakewhen.model.limits import PAGE_TTL
 
-USUAL_INTERVAL = 30
+DEFAULT_INTERVAL = 30
 
 
 @click.command()
@@ -32,7 +32,7 @@ def watch(timeout: int | None, **flags: Any) -> None:
     """Watch a page from here until it fires, with no service.
 
     It shows what it sees now, checks every 30 seconds, prints the event and exits. With --policy or --cooldown it
-    goes on. Nothing is kept: for a watch that outlasts the command, use `start`.
+    goes on after firing. Nothing is stored: for a watch that outlasts the command, use `start`.
 
     \b
     wakewhen watch https://shop.example/lamp --text "In stock"
@@ -47,16 +47,16 @@ def watch(timeout: int | None, **flags: Any) -> None:
     from wakewhen.watches.starting.requests import MonitorRequest, PageWatchRequest, start_model
 
     settings = read_settings()
-    body = well_formed(request_from(flags, max(USUAL_INTERVAL, settings.min_interval_seconds), PAGE_TTL))
+    body = well_formed(request_from(flags, max(DEFAULT_INTERVAL, settings.min_interval_seconds), PAGE_TTL))
     with naming_flags(flags):
         request = parse(start_model(body), body)
     if not isinstance(request, PageWatchRequest | MonitorRequest) or body.get("tool"):
-        raise click.UsageError("A tool or a channel needs a service that lasts: use `wakewhen start`.")
+        raise click.UsageError("A tool or a channel needs a running service. Use `wakewhen start`.")
     if request.webhook:
-        raise click.UsageError("A webhook needs a service that lasts: use `wakewhen start`.")
+        raise click.UsageError("A webhook needs a running service. Use `wakewhen start`.")
     if isinstance(request, PageWatchRequest) and (url := request.url):
         settings = replace(settings, allow_hosts=f"{settings.allow_hosts},{urlsplit(url).hostname}")
-        # The floor spares other people's sites.
+        # The minimum interval is there to spare other people's sites.
         if is_loopback(url) and not os.environ.get("WAKEWHEN_MIN_INTERVAL_SECONDS"):
             settings = replace(settings, min_interval_seconds=0)
 

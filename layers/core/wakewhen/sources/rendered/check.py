@@ -1,4 +1,4 @@
-"""One check of a page with the browser, and the trial that settles `render: auto`."""
+"""One check of a page with the browser, and the first render, which decides `render: auto`."""
 
 from dataclasses import dataclass
 from time import monotonic
@@ -34,7 +34,7 @@ class RenderedCheck:
     record: ScriptRecord
 
     def run(self, context: CheckContext) -> Read | Unchanged:
-        """Render the page, unless all that fed it last time is the same."""
+        """Render the page, unless every request that it made last time still gets the same reply."""
         client, memory, deadline = self._client(context), context.page, monotonic() + context.seconds
         # Scripts can also read the clock, so every twentieth check renders, and at least one an hour.
         skips = min(FULL_FETCH_EVERY, HOUR // max(context.schedule.interval, 1)) - 1
@@ -81,7 +81,7 @@ def _scripts_matter(url: str, source: ScriptSigns, rendered: ScriptSigns, render
     if rendered.missing < source.missing:
         return True
     if not renderer.complete:
-        # A page with content of its own is better read plain than never complete. An outage will pass.
+        # The render may never complete, so prefer the source if it has content, unless an outage is the only cause.
         failed = renderer.failed
         return source.shell or bool(failed and failed.is_outage and same_site(url, failed.request.url))
     data = [each.request.url for each in renderer.exchanges if each.succeeded and each.request.purpose == "data"]

@@ -25,13 +25,13 @@ class SiteClient:
         self._spec = spec
         self._secret = secret
         self._cookies = CookieJar()
-        self._unused: dict[bytes, Page] = {}
+        self._prefetched: dict[bytes, Page] = {}
         """Replies that `are_unchanged` has downloaded, so that a render does not ask for them again."""
 
     def send(self, request: Fetch, as_owner: bool = True) -> Page:
-        """Without `as_owner`, the watch's headers and credential are withheld. Raises CheckFailed."""
+        """Send a request, with the watch's headers and credential only if `as_owner`. Raises CheckFailed."""
         request = self._prepared(request, as_owner)
-        if reply := self._unused.pop(_identity(request), None):
+        if reply := self._prefetched.pop(_identity(request), None):
             return reply
         reply = self._web.fetch(request)
         if cookies := [value for name, value in reply.headers if name == "set-cookie"]:
@@ -42,7 +42,7 @@ class SiteClient:
         return reply
 
     def are_unchanged(self, requests: tuple[PageRequest, ...], seconds: float) -> bool:
-        """Repeat a render's requests, and stop at the first whose reply differs."""
+        """Repeat the last render's requests, and return whether every reply is the same."""
         deadline = monotonic() + seconds
         for earlier in requests:
             if earlier.reply.digest is None:
@@ -60,7 +60,7 @@ class SiteClient:
             if reply.status == 304:
                 continue
             if reply.status:
-                self._unused[identity] = reply
+                self._prefetched[identity] = reply
             if remembered(reply, earlier.reply).digest != earlier.reply.digest:
                 return False
         return True

@@ -1,8 +1,8 @@
 """Decides whether a failed request has left a rendered page incomplete.
 
-Healthy pages have failing requests too: an optional file, a visitor who is not signed in, a counter. Taking one of
-those for a fault would blind the watch. So a request is judged by how it went in the last complete render, and only
-a new one by its looks.
+Healthy pages have failing requests too: for an optional file, a sign-in status or a visitor counter. If those counted,
+the watch could never read the page. So a request is judged by whether it worked in the last complete render. Only a
+new request is judged by its address and status.
 """
 
 import re
@@ -46,7 +46,7 @@ def needed_but_failed(
 
 
 def describe(exchange: PageExchange) -> str:
-    """Raises CheckFailed if the site asked for a pause, so that the watch backs off."""
+    """Say why the page is incomplete. A rate limit or being offline raises CheckFailed instead, to back off."""
     failure = exchange.failure
     if failure and failure.code in ("rate_limited", "offline"):
         raise CheckFailed(failure.code, failure.message, failure.retry_after)
@@ -57,7 +57,7 @@ def describe(exchange: PageExchange) -> str:
 
 
 def same_site(url: str, other: str) -> bool:
-    """Roughly: whether the hosts end in the same two labels."""
+    """Whether the hosts end in the same two labels, which is a rough test for one site."""
     first, second = ((urlsplit(each).hostname or "").split(".")[-2:] for each in (url, other))
     return first == second
 

@@ -52,7 +52,7 @@ class PageLoad:
     def __init__(self, client: SiteClient, watched_url: str, document: Page, seconds: float) -> None:
         self.document = document
         self._client = client
-        # A site that the watched one redirects to must not act as the watch's owner.
+        # After a redirect to another origin, the page's requests must not carry the watch's headers or credential.
         self._as_owner = rules.same_origin(watched_url, document.url)
         self._seconds = seconds
         self._requester = current_requester()
@@ -62,7 +62,7 @@ class PageLoad:
 
     @property
     def exchanges(self) -> list[PageExchange]:
-        """All but the first document's, in the order in which they began. A repeated request has its last result."""
+        """The page's requests and replies, in the order that they began. A repeated request has its last result."""
         with self._lock:
             return list(self._exchanges.values())
 
@@ -83,7 +83,7 @@ class PageLoad:
         return None if exchange.failure else exchange.reply
 
     def _navigate(self, request: BrowserRequest) -> Page:
-        """A reload keeps what the page has stored in the browser. Any other page starts afresh."""
+        """Answer a reload, which keeps what the page stored in the browser. Any other address raises Moved."""
         if request.method != "GET":
             raise CheckFailed("unreadable", "The page submits a form by itself, and a watch never does.")
         if urldefrag(request.url).url != self.document.url:
@@ -97,7 +97,7 @@ class PageLoad:
         self._note(PageExchange(request, nothing, NO_REPLY_YET))
         fetch = Fetch(request.url, request.headers, seconds=self._seconds, method=request.method, body=request.body)
         try:
-            # This thread may outlive the check, so it gives back by itself what it takes.
+            # This thread may outlive the check, so it releases its own share of connections and memory.
             with working_for(self._requester):
                 reply = self._client.send(fetch, self._as_owner)
             if request.body or "graphql" in request.url:

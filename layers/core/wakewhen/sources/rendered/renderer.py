@@ -1,4 +1,4 @@
-"""Fetches a page and renders it, and remembers which requests fed it."""
+"""Fetches a page and renders it, and remembers which requests it made."""
 
 from time import monotonic
 from urllib.parse import urldefrag
@@ -25,7 +25,7 @@ _HARMLESS_HEADERS = ("accept", "accept-language", "content-type", "origin", "ref
 
 
 class Renderer:
-    """Stands in for the web during one check, so that the page source reads a rendered page as it does any other."""
+    """A Fetcher for one check that returns rendered pages, so that the page source reads them like any other."""
 
     def __init__(self, client: SiteClient, browser: Browser, spec: PageSource, earlier: tuple[PageRequest, ...]):
         self._client = client
@@ -34,7 +34,7 @@ class Renderer:
         self._earlier = earlier
         self._forwards: set[str | None] = set()
         self.exchanges: list[PageExchange] = []
-        """Of the first render. A second one only confirms a change."""
+        """The first render's requests and replies. A second render only confirms a change."""
         self.failed: PageExchange | None = None
         self.complete = False
 
@@ -53,7 +53,7 @@ class Renderer:
             if not _is_web_page(document):
                 return replace(document, validators=None, headers=())
             load = PageLoad(self._client, request.url, document, seconds)
-            # The fragment is never sent, but it is the route of many a page.
+            # The fragment is never sent, but many single-page apps keep their route in it.
             fragment = urldefrag(url or request.url).fragment
             address = f"{document.url}#{fragment}" if fragment else document.url
             try:

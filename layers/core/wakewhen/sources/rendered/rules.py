@@ -35,7 +35,7 @@ def is_needless(request: BrowserRequest) -> bool:
 
 
 def only_reads(request: BrowserRequest) -> bool:
-    """A GET reads, and so does a POST of GraphQL queries. Any other request might write."""
+    """Whether it is a GET, a HEAD or a POST of GraphQL queries. Any other request might write."""
     if request.method in ("GET", "HEAD"):
         return True
     if (request.purpose, request.method) != ("data", "POST"):

@@ -1,4 +1,4 @@
-"""Suggests watching a rendered page's own API, where a reply of it holds what is being looked for."""
+"""Suggests watching a rendered page's own API, if one of its replies holds the wanted value."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -49,7 +49,7 @@ def _can_be_watched(exchange: PageExchange) -> bool:
 
 
 def _wanted(readings: Readings, spec: ConditionSet) -> Iterator[str | None]:
-    """Yield the texts to look for. None stands for whatever people usually watch."""
+    """Yield the texts to look for. None asks for the general suggestions."""
     values: list[Json] = [spec.find]
     for condition, reading in zip(spec.conditions, readings.conditions, strict=True):
         if condition.type in ("selector_text", "product") and not isinstance(reading.value, bool):

@@ -1,4 +1,4 @@
-"""Edits a live watch. Its secret, events and waiters stay, and so do the baselines that still mean the same."""
+"""Edits a live watch. Its secret, events and waiters stay, and so do the baselines of conditions that read the same."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -46,7 +46,7 @@ class Editor:
     settings: Settings
 
     def edit(self, caller: Caller, name: str, patch: Json) -> Edited:
-        """`patch` has the fields of a start request that change. A null puts a field back to its default."""
+        """Edit a watch, and check it. `patch` has the start request's fields that change; a null resets one."""
         watch = self.finder.owned(caller, name)
         transitions.require_live(watch.state)
         definition, webhook_secret = self.definer.with_webhook_secret(self._revised(watch, patch))
@@ -130,12 +130,12 @@ class Editor:
                 baselines[condition.id] = self.watches.baseline(old, watch.state, source)
                 mark = replace(mark, generation=watch.state.activity.checks)
             marks.append(mark)
-        # With nothing to keep comparable, the watch starts afresh, and settles again whether to render its page.
+        # If no mark is kept, the watch starts afresh, and decides again whether to render its page.
         return tuple(marks) if any(mark != Mark() for mark in marks) else (), baselines
 
 
 def _patched(watch: Watch, patch: Json) -> dict[str, Json]:
-    """The watch's start request with the patch laid over it. A value that is sent back as it was shown is no change."""
+    """Apply the patch to the watch's start request. A masked value that is sent back as it was shown is no change."""
     if not isinstance(patch, dict):
         raise Refusal("invalid_request", "The request must be a JSON object.")
     current, shown = as_request(watch), as_request(watch, mask_url)

@@ -1,4 +1,4 @@
-"""What can be done to one watch after its start."""
+"""Acts on one watch: history, cancel, check now, pause, resume, renew and rotate."""
 
 import math
 from collections.abc import Callable

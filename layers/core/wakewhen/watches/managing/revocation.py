@@ -28,11 +28,11 @@ class Revoker:
     watches: Watches
 
     def begin(self, org: str) -> None:
-        """Cancel as many as a request has time for."""
+        """Cancel as many watches as the admin's request has time for. The sweep calls `finish` for the rest."""
         self._revoke(org, monotonic() + REVOKING_SECONDS)
 
     def finish(self, address: Address, deadline: float) -> None:
-        """Do a stored task. Only this later pass deletes it, because the first can miss a watch that was starting."""
+        """Run a stored task and delete it. `begin` leaves it, since it can miss a watch that was just starting."""
         task = self.store.get(address) if monotonic() < deadline else None
         if task and self._revoke(layout.unpack(task, RevocationTask).org, deadline):
             self.store.write(Delete(address), sync=False)
@@ -47,7 +47,7 @@ class Revoker:
         ]
 
     def _revoke(self, org: str, deadline: float) -> bool:
-        """Return whether it finished by the deadline, which is in monotonic time."""
+        """Cancel the watches that have lost access. Return whether that finished by the monotonic deadline."""
         for listing, why in self._review(org, NOTHING_PENDING):
             if monotonic() > deadline:
                 return False

@@ -43,7 +43,7 @@ def as_request(watch: Watch, show_url: Callable[[str], str] = str) -> dict[str, 
     if definition.conditions.conditions:
         fields |= set_request(definition.conditions)
         if isinstance(source, ChannelSource):
-            # A channel has another default.
+            # Always given, since a channel's default policy is not a page's.
             fields["firePolicy"] = definition.conditions.fire_policy
     return {"name": definition.name, **fields, **{name: value for name, value in optional.items() if value}}
 

@@ -55,7 +55,7 @@ class Definer:
         )
 
     def shortest_interval(self, source: SourceSpec) -> int:
-        """A host that the local operator has allowed may be checked every second."""
+        """Return the minimum interval. A host that the local operator has allowed may be checked every second."""
         floor = self.settings.min_interval_seconds
         return min(floor, 1) if source.watched_url and self.web.is_on_allow_list(source.watched_url) else floor
 
@@ -84,7 +84,7 @@ class Definer:
         return replace(definition, source=ChannelSource(hash_secret(post_secret), signature)), shown
 
     def _with_credential_urn(self, owner: Owner, source: SourceSpec) -> SourceSpec:
-        """A request can give a credential by its name."""
+        """Replace a credential's name with its URN."""
         if not isinstance(source, WebSource) or not source.credential:
             return source
         return replace(

@@ -1,4 +1,4 @@
-"""Starts that can be repeated: the first reply is kept, encrypted, and given again."""
+"""Makes starts idempotent: the first reply is stored, encrypted, and returned to each repeat."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ CLAIM_SECONDS = CHECK_SECONDS + 15
 POLL_SECONDS = 0.1
 
 Keep = Callable[[Started], Put]
-"""The change that keeps a reply, to be committed with the watch."""
+"""Builds the write that stores a reply, to be committed with the watch."""
 
 
 class SavedReply(Struct, frozen=True):
@@ -35,19 +35,19 @@ class SavedReply(Struct, frozen=True):
 
 class Idempotency:
     def __init__(self, store: Store, clock: Clock, vault: Vault, sole_server_since: float) -> None:
-        """No request from before `sole_server_since` is still being served, so its claim is void."""
+        """A claim made before `sole_server_since` is ignored, since the process that made it has gone."""
         self._sole_server_since = sole_server_since
         self._store = store
         self._clock = clock
         self._vault = vault
 
     def once(self, owner: Owner, key: str, bodies: Sequence[Json], start: Callable[[Keep], Started]) -> Started:
-        """`bodies` has the request as it is hashed now, and then as earlier formats hashed it."""
+        """Run `start`, or return its stored reply. `bodies` is the request in today's format, then in older ones."""
         address = layout.idempotent_reply(owner.org, owner.key_id, hash_secret(key))
         body_hash, *older_hashes = [hash_secret(msgspec.json.encode(body, order="sorted").decode()) for body in bodies]
         context = {"org": owner.org, "reply": f"{owner.key_id}/{address.name}"}
 
-        # The key is claimed before the first check, so that an impatient repeat does not run a script a second time.
+        # The key is claimed before the first check, so that an early repeat does not run a script a second time.
         for _ in range(int(CHECK_SECONDS / POLL_SECONDS)):
             now = self._clock()
             item = self._store.get(address)
@@ -67,7 +67,7 @@ class Idempotency:
         raise Refusal("unavailable", "The first request with this idempotency key is still running. Send it again.")
 
     def _first(self, put: Put, body_hash: str, context: dict[str, str], start: Callable[[Keep], Started]) -> Started:
-        """Raises Conflict if another request claimed the key first."""
+        """Claim the key and start the watch. Raises Conflict if another request claimed it first."""
         claim = put.item
 
         def keep(reply: Started) -> Put:

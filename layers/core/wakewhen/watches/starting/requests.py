@@ -251,13 +251,13 @@ def _timetable(
 
 
 def start_model(body: Json) -> type[Preview]:
-    """Which of the start bodies a preview was given."""
+    """Choose the model for a preview's body: a monitor, a channel's sample, or any other watch."""
     given = {name for name, value in body.items() if value is not None} if isinstance(body, dict) else set()
     return MonitorRequest if "script" in given else ChannelPreviewRequest if "sample" in given else PreviewRequest
 
 
 def edit_model() -> type[BaseModel]:
-    """The fields that an edit can change, all optional. It is for schemas: an edit is validated as a whole start."""
+    """The fields that an edit can change, all optional. Only schemas use it: an edit is validated as a start."""
     fields: dict[str, Any] = {}
     for model in reversed(MODEL_OF_SOURCE.values()):
         for field in model.model_fields.values():

@@ -1,4 +1,4 @@
-"""Starting a watch, and previewing one. The first check comes first, and is stored with the watch in one write."""
+"""Starts and previews watches. A start runs the first check, and then stores it with the watch in one write."""
 
 import random
 from contextlib import suppress
@@ -68,7 +68,7 @@ class Starter:
         self.audit.require_tool(caller, "channel_start" if source.type_name == "channel" else START[source.kind])
         if request.idempotency_key is None:
             return self._start(caller, request, base_url, None)
-        # Defaults are left out, so that a field that a later version adds does not make this another request.
+        # Defaults are left out, so that the hash stays the same when a later version adds a field.
         body = request.model_dump(exclude={"idempotency_key"}, exclude_defaults=True)
         bodies = (body, request.model_dump(include=migration.START_FIELDS))
         return self.idempotency.once(
@@ -117,9 +117,9 @@ class Starter:
             if isinstance(conflict.change, Require):
                 raise Refusal("unauthenticated", "This key has just been deleted. Ask an admin for another.") from None
             raise Refusal(
-                "unavailable", "Another request got in the way, and nothing was started. Try again."
+                "unavailable", "The start clashed with another request, and nothing was started. Try again."
             ) from None
-        # The watch is stored, so nothing may keep its secret from the caller now.
+        # The watch is stored, so the caller must get its secret even if this step fails.
         with suppress(StoreUnavailable, Refusal):
             share_slow_down(self.watches, definition, failure_of(outcome))
         return reply
@@ -132,7 +132,7 @@ class Starter:
         return self.definer.define(ref, caller.owner, request, now)
 
     def _quota(self, caller: Caller, kind: Kind) -> int:
-        """Return the quota, or refuse if it is used up. This saves a first check; the final write enforces it."""
+        """Return the quota, or refuse if it is used up. This only saves a first check: the write enforces it."""
         quotas = quotas_of(caller.organisation, self.settings)
         quota = quotas["maxWatches"] if kind == "page" else quotas["maxMonitors"]
         counter = layout.live_counter(caller.owner.org, caller.owner.user, kind)
@@ -149,8 +149,8 @@ class Starter:
 
 def _quota_spent(kind: Kind, quota: int) -> Refusal:
     whose, setting = (
-        (f"Your organisation has its {quota} live page watches", "WAKEWHEN_MAX_WATCHES")
+        (f"Your organisation has reached its limit of {quota} live page watches", "WAKEWHEN_MAX_WATCHES")
         if kind == "page"
-        else (f"You have your {quota} live monitors", "WAKEWHEN_MAX_MONITORS")
+        else (f"You have reached your limit of {quota} live monitors", "WAKEWHEN_MAX_MONITORS")
     )
     return Refusal("limit_reached", f"{whose}. Stop one, or ask the operator to raise the quota ({setting}).")

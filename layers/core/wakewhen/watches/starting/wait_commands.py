@@ -3,7 +3,7 @@
 from wakewhen.model.replies import WaitCommands
 
 # `read` drops a line that a broken connection cut short, and the cursor moves only past lines that were printed.
-# Of the tool's own messages only a 404 gets through, since any other could be taken for the rest of such a line.
+# Of curl's or wget's own messages only a 404 is kept, since any other could be read as the rest of a cut line.
 _SHELL = (
     '(n=0; while n=$({{ {fetch} "{url}/stream?after=$n" 2>&1 >&4 | grep "{gone} 404"; }} 4>&1 | '
     '{{ while IFS= read -r l; do case $l in ([0-9]*) printf "%s\\n" "$l" >&3; n=${{l%% *}};; (next*) n=${{l#* }};; '
