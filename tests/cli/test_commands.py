@@ -144,8 +144,9 @@ def test_creating_an_organisation_on_a_stack_points_the_command_at_it(run, folde
     assert (connection.url, connection.key) == (url, key)
 
 
-def test_listing_loads_nothing_slow(client):
-    script = "import sys; from wakewhen.cli import main; main(['list'], standalone_mode=False); print(*sys.modules)"
+@pytest.mark.parametrize("word", ["list", "--help"])
+def test_listing_and_help_load_nothing_slow(client, word):
+    script = f"import sys; from wakewhen.cli import main; main(['{word}'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "requests" in loaded
+    assert ("requests" in loaded) == (word == "list")
     assert not {"pydantic", "boto3", "mcp", "yaml", "asyncio", "wakewhen.watches"} & set(loaded)

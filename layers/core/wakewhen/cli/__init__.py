@@ -1,5 +1,7 @@
 """The wakewhen command. To start quickly, its modules import slow libraries only where they are used."""
 
+import atexit
+import gc
 import logging
 
 import click
@@ -11,6 +13,9 @@ from wakewhen.cli.endings import reporting_errors
 from wakewhen.cli.service import allow, doctor, mcp, serve
 from wakewhen.cli.waiting import inbox, wait
 from wakewhen.cli.watches import destinations, edit, manage, start, watch
+
+# Python's last garbage collection would take a tenth of a short command's time, to free memory that the exit frees.
+atexit.register(gc.freeze)
 
 SECTIONS: dict[str, list[click.Command]] = {
     "Watch": [watch.watch, start.start, start.channel, start.preview, wait.wait, inbox.inbox],

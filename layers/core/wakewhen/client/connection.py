@@ -5,17 +5,19 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from ipaddress import ip_address
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import urlsplit
 
 import msgspec
-import requests
 
 from wakewhen import __version__
 from wakewhen.model.errors import HTTP_STATUS, Refusal
 from wakewhen.model.values import Json
 from wakewhen.platforms.local.folder import data_folder
 from wakewhen.platforms.local.profile import DEFAULT_PORT, load_profile
+
+if TYPE_CHECKING:
+    import requests
 
 CONNECT_SECONDS = 10
 REPLY_SECONDS = 90
@@ -64,6 +66,9 @@ class Connection:
         self._key = key.strip()
         if not re.fullmatch(r"[!-~]*", self._key):
             raise ValueError("The key (WAKEWHEN_API_KEY) has spaces or characters that no key has. Copy it again.")
+        # Imported here because it takes a third of the start-up time of commands that make no request.
+        import requests
+
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"wakewhen-client/{__version__}"
         # A proxy could not reach this machine's loopback, and would see the key.
@@ -106,8 +111,10 @@ class Connection:
         headers: Mapping[str, str] | None = None,
         keyed: bool = True,
         seconds: float = REPLY_SECONDS,
-    ) -> Iterator[requests.Response]:
+    ) -> Iterator["requests.Response"]:
         """Send a request, and yield the unread reply if it is 2xx or 410. Raises Refusal or Unreachable otherwise."""
+        import requests
+
         try:
             with self._session.request(
                 method,
