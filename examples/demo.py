@@ -80,7 +80,7 @@ def main() -> None:
             }
         )
         print(f"Watching {url} for a price under 100. It is {watch['firstCheck']['conditions'][0]['value']} now.")
-        print("The agent sleeps. The page differs at every check, which wakes nobody.", flush=True)
+        print("The agent sleeps. The visitor count changes at every check, which wakes nobody.", flush=True)
         began = time.monotonic()
         threading.Timer(1, change_price, ["€109.00"]).start()
         threading.Timer(3, change_price, ["€89.90"]).start()
