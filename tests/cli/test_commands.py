@@ -147,6 +147,6 @@ def test_creating_an_organisation_on_a_stack_points_the_command_at_it(run, folde
 @pytest.mark.parametrize("word", ["list", "--help"])
 def test_listing_and_help_load_nothing_slow(client, word):
     script = f"import sys; from wakewhen.cli import main; main(['{word}'], standalone_mode=False); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()[-1].split()
     assert ("requests" in loaded) == (word == "list")
     assert not {"pydantic", "boto3", "mcp", "yaml", "asyncio", "wakewhen.watches"} & set(loaded)
