@@ -66,18 +66,26 @@ def _found_lines(condition: ConditionReport) -> Iterator[str]:
 
 
 def _suggestion_lines(suggestion: Suggestion) -> Iterator[str]:
-    """The second line can be pasted after `wakewhen start`, or after its URL."""
+    """Yield a suggestion's description, and its arguments for `wakewhen start`."""
     value = "" if suggestion["value"] is None else f": {clip(one_line(suggestion['value']), VALUE_WIDTH)}"
     address = [cell(suggestion["url"])] if "url" in suggestion else []
     yield f"  {cell(suggestion['description'])}{value}"
     yield f"    {shlex.join([*address, '--condition', one_line(suggestion['condition'])])}"
 
 
-def started_view(started: Started, waiting: bool = False) -> str:
+def timing(interval: int, request: Json = None) -> str | None:
+    """Say when a watch is checked. Only its start request shows whether that is by cron."""
+    match request:
+        case {"schedule": {"cron": cron, **rest}}:
+            return f"by cron {cell(cron)} ({cell(rest.get('timeZone') or 'UTC')})"
+    return f"every {span(interval)}" if interval else None
+
+
+def started_view(started: Started, request: Json = None, waiting: bool = False) -> str:
     summary = {
         "Watch": f"{started['ref']} ({started['status']})",
         "Page": started.get("pageUrl"),
-        "Every": span(started["intervalSeconds"]) if started["intervalSeconds"] else None,
+        "Runs": timing(started["intervalSeconds"], request),
         "Expires": relative(started["expiresAt"]) if started["status"] in ("active", "paused") else None,
         "Secret": f"{started['monitor']} (shown only now)",
         **{label: started.get(field) for field, label in SHOWN_ONCE.items()},

@@ -5,17 +5,19 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from ipaddress import ip_address
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import urlsplit
 
 import msgspec
-import requests
 
 from wakewhen import __version__
 from wakewhen.model.errors import HTTP_STATUS, Refusal
 from wakewhen.model.values import Json
 from wakewhen.platforms.local.folder import data_folder
 from wakewhen.platforms.local.profile import DEFAULT_PORT, load_profile
+
+if TYPE_CHECKING:
+    import requests
 
 CONNECT_SECONDS = 10
 REPLY_SECONDS = 90
@@ -50,7 +52,7 @@ def service_url(text: str) -> str:
 
 
 class Connection:
-    """What is not given comes from the environment, or else from a saved profile. The key "" stands for none."""
+    """`url` and `key` default to the environment's, and then to the saved ones. The key "" means no key."""
 
     def __init__(self, url: str | None = None, key: str | None = None) -> None:
         url = url or os.environ.get("WAKEWHEN_URL")
@@ -64,11 +66,14 @@ class Connection:
         self._key = key.strip()
         if not re.fullmatch(r"[!-~]*", self._key):
             raise ValueError("The key (WAKEWHEN_API_KEY) has spaces or characters that no key has. Copy it again.")
+        # Imported here because it takes a third of the start-up time of commands that make no request.
+        import requests
+
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"wakewhen-client/{__version__}"
         # A proxy could not reach this machine's loopback, and would see the key.
         self._session.trust_env = not is_loopback(self.url)
-        # Without an auth of its own, requests would send what ~/.netrc has in place of the key.
+        # Unless `auth` is set, requests replaces the key with any login in ~/.netrc.
         self._session.auth = lambda request: request
 
     @property
@@ -88,7 +93,7 @@ class Connection:
         return {"Authorization": f"Bearer {self._key}"}
 
     def call(self, method: str, path: str, body: Json = None, **options: Any) -> Json:
-        """A route's JSON. The options are those of `open`."""
+        """Send a request, and return its JSON. The options are those of `open`."""
         with self.open(method, path, body, **options) as response:
             reply = _json(response.content)
             if not isinstance(reply, dict):
@@ -106,8 +111,10 @@ class Connection:
         headers: Mapping[str, str] | None = None,
         keyed: bool = True,
         seconds: float = REPLY_SECONDS,
-    ) -> Iterator[requests.Response]:
-        """A 2xx or 410 reply, still to be read. Any other raises Refusal or Unreachable, neither with the path."""
+    ) -> Iterator["requests.Response"]:
+        """Send a request, and yield the unread reply if it is 2xx or 410. Raises Refusal or Unreachable otherwise."""
+        import requests
+
         try:
             with self._session.request(
                 method,
@@ -139,7 +146,7 @@ class Connection:
         return Unreachable(f"{self.url} answered with HTTP {status}, and not as wakewhen does. {advice}", lasting=True)
 
     def unreachable(self, error: BaseException) -> Unreachable:
-        """Only the innermost error is quoted: those around it give the path, which may hold a secret."""
+        """Describe a network error by its innermost cause. The outer ones quote the path, which may hold a secret."""
         while inner := error.__cause__ or error.__context__:
             error = inner
         reason = getattr(error, "strerror", None) or ("timed out" if isinstance(error, TimeoutError) else "cut off")

@@ -32,9 +32,10 @@ from wakewhen.storage.store import Store
 
 NAME_BYTES = 200
 TOOLS_REMEMBERED = 100
-ALLOWING = "If it only reads, an admin can add it to the app's readOnlyTools with `wakewhen apps allow`."
-RUN_ENDING = ("sign_in_required", "offline")
-"""A script cannot catch these: the owner must hear of the first, and the second is no failure of the script."""
+FINDING_TOOLS = "search_tools or `wakewhen tools` lists the ones you can use."
+HOW_TO_ALLOW = "If it only reads, an admin can add it to the app's readOnlyTools with `wakewhen apps allow`."
+UNCATCHABLE = ("sign_in_required", "offline")
+"""Errors that a script cannot catch. The owner has to be told to sign in, and being offline is not its fault."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class ToolCalls(ExitStack):
         self.rate_limit: Failure | None = None
 
     def confirm_access(self) -> Caller:
-        """Check every tool used so far, so that a script that calls one rarely still learns that it has lost it."""
+        """Check access to every tool used so far, so that a loss is noticed even if this run would not call it."""
         caller = self._caller()
         for name in self.used:
             self._permitted_app(caller, *name.split(".", 1))
@@ -105,7 +106,7 @@ class ToolCalls(ExitStack):
         except CheckFailed as failed:
             if failed.failure.code == "offline" and self.count > counted:
                 self._refund(caller)
-            if failed.failure.code in RUN_ENDING:
+            if failed.failure.code in UNCATCHABLE:
                 raise CheckFailed(failed.failure.code, with_remedy(app_name, failed.failure)) from None
             if failed.failure.code == "rate_limited":
                 message = f"{name} reported a rate limit, so the monitor is backing off."
@@ -136,7 +137,7 @@ class ToolCalls(ExitStack):
         app = None if app_name == WEB else self._gateway.app_tools.app(self._owner.org, app_name)
         denial = action_denial(caller, f"tool.{name}")
         if not denial and app is None and name != f"{WEB}.get":
-            denial = f"{name} is not a tool of any registered app. search_tools lists the ones you can use."
+            denial = f"{name} is not a tool of any registered app. {FINDING_TOOLS}"
         if denial:
             self._deny(f"tool.{name}", denial)
             raise CheckFailed("access_revoked", denial) if name in self.used else ToolRefused(denial)
@@ -169,7 +170,7 @@ class ToolCalls(ExitStack):
         return max(self._deadline - monotonic(), 0.001)
 
     def _get(self, caller: Caller, arguments: dict[str, Json]) -> bytes:
-        # Imported here because pydantic has no place in a page check's cold start.
+        # Imported here to keep pydantic out of a page check's cold start.
         from wakewhen.accounts.requests import WebGetRequest
         from wakewhen.model.requests import parse
 
@@ -191,7 +192,7 @@ class ToolCalls(ExitStack):
         session = self._sessions[endpoint]
         found = app_tools.recent_tools(endpoint).get(tool) or app_tools.tools(endpoint, session).get(tool)
         if found is None:
-            raise Refusal("not_found", "The app has no such tool. search_tools lists the ones you can use.")
+            raise Refusal("not_found", f"The app has no such tool. {FINDING_TOOLS}")
         if not is_read_only(app, found) and (remedy := self._why_not_write(caller)):
             raise self._deny(f"tool.{app.name}.{tool}", f"This tool is not marked read-only, so it may write. {remedy}")
         self._count(caller, f"{app.name}.{tool}")
@@ -199,9 +200,9 @@ class ToolCalls(ExitStack):
 
     def _why_not_write(self, caller: Caller) -> str | None:
         if not caller.organisation.allow_monitor_writes:
-            return ALLOWING
+            return HOW_TO_ALLOW
         if self._read_only:
-            return f"A watch on a tool never calls one. {ALLOWING}"
+            return f"A watch on a tool never calls one. {HOW_TO_ALLOW}"
         return "A preview never calls one." if self._preview else None
 
 
