@@ -119,6 +119,12 @@ def test_a_query_that_is_turned_down_gets_advice_that_suits_a_query(world, statu
     assert (error["code"], "is a GraphQL endpoint" in error["message"]) == ("http_status", True)
 
 
+def test_a_query_that_is_turned_down_with_a_reason_shows_it(world):
+    world.site.serve("/code.example/graphql", '{"errors": [{"message": "No field \\"stat\\"."}]}', 400)
+    error = world.ok("POST", "/v1/preview", on_query(world))["error"]
+    assert error == {"code": "http_status", "message": 'The site answered HTTP 400. The query failed: No field "stat".'}
+
+
 def test_a_source_without_an_http_status_refuses_a_status_condition(world, app):
     status = {"conditions": [{"id": "down", "type": "status", "op": "ne", "value": 200}]}
     watch = start(world, on_tool(world))

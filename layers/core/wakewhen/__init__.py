@@ -1,3 +1,3 @@
 """Durable watches for AI agents."""
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"

@@ -35,6 +35,8 @@ class Fetch(Struct, frozen=True):
     """Where the page at `url` leads by a meta refresh. It is fetched as a redirect of `url` would be."""
     for_browser: bool = False
     """Whether the reply is to bring the headers that a browser acts on: cookies, and who may read it."""
+    with_error_body: bool = False
+    """Whether a reply with an error status is to bring its body, if that is small."""
 
 
 class ResolverFailed(CheckFailed):

@@ -35,10 +35,10 @@ def query(web: Web, request: Fetch, body: bytes) -> Page:
     """Post a query. Raises CheckFailed if the reply has an error status, or has errors and no data."""
     given = {name.lower() for name in request.headers}
     headers = {name: JSON for name in ("Content-Type", "Accept") if name.lower() not in given} | request.headers
-    page = web.fetch(replace(request, headers=headers, method="POST", body=body))
+    page = web.fetch(replace(request, headers=headers, method="POST", body=body, with_error_body=True))
     if page.status in (400, 404, 405):
         advice = "Check that the URL is a GraphQL endpoint, and that the query fits its schema."
-        raise CheckFailed("http_status", f"The site answered HTTP {page.status}. {advice}")
+        raise CheckFailed("http_status", f"The site answered HTTP {page.status}. {_failure_in(page) or advice}")
     require_success(page)
     require_data(page)
     return replace(page, content_type=JSON, validators=None, asked_url=None)
@@ -46,12 +46,17 @@ def query(web: Web, request: Fetch, body: bytes) -> Page:
 
 def require_data(page: Page) -> None:
     """Raise CheckFailed if a GraphQL reply has errors and no data."""
+    if failure := _failure_in(page):
+        raise CheckFailed("graphql_error", failure)
+
+
+def _failure_in(page: Page) -> str | None:
     if b'"errors"' in page.body:
         with suppress(ValueError, RecursionError):
             reply = msgspec.json.decode(page.body, type=_Envelope)
             if reply.errors and all(bytes(value) == b"null" for value in (reply.data or {}).values()):
-                reason = shorten(" ".join(reply.errors[0].message.split()), 300)
-                raise CheckFailed("graphql_error", f"The query failed: {reason}")
+                return "The query failed: " + shorten(" ".join(reply.errors[0].message.split()), 300)
+    return None
 
 
 @dataclass(frozen=True)

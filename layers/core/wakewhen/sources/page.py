@@ -22,7 +22,7 @@ def require_success(page: Page) -> None:
     if not 200 <= page.status < 300:
         advice = {
             401: " It needs a login: store a credential and name it in the watch.",
-            404: " If it is yet to appear, a status condition can wait for it.",
+            404: " If it is yet to appear, a page watch with a status condition can wait for it.",
         }.get(page.status, "")
         raise CheckFailed("http_status", f"The site answered HTTP {page.status}.{advice}", page.retry_after)
 

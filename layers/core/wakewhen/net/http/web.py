@@ -150,7 +150,8 @@ def _page(request: Fetch, target: Target, connection: OriginConnection, turns: T
     content_type = blank_text(secret, headers.get("content-type", ""))[:_CONTENT_TYPE_CHARS]
     passed_on = _browser_headers(secret, connection) if request.for_browser else ()
     if not succeeded:
-        return Page(url, status, content_type, retry_after=wait, headers=passed_on)
+        body = blank(secret, body) if request.with_error_body else b""
+        return Page(url, status, content_type, body, retry_after=wait, headers=passed_on)
     validators = validators_of(_url_digest(secret, target), headers)
     return Page(url, status, content_type, blank(secret, body), validators, headers=passed_on)
 

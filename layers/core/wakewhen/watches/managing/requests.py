@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from wakewhen.model.enums import Kind, Status
-from wakewhen.model.requests import WHOLE, Line, Request
+from wakewhen.model.requests import WHOLE, Line, Request, explained
 from wakewhen.watches.starting.requests import Seconds
 
 
@@ -21,4 +21,6 @@ class ListRequest(Request):
     kind: Kind | None = None
     user: Annotated[Line, Field(max_length=128)] | None = None
     limit: Annotated[int, Field(ge=1, le=1000), WHOLE] = 100
-    cursor: str = Field("", pattern=r"^([0-9]{13}m-[0-9a-f]{8})?$", description="The last reply's nextCursor")
+    cursor: Annotated[
+        str, Field(pattern=r"^([0-9]{13}m-[0-9a-f]{8})?$"), explained("must be the nextCursor of an earlier reply")
+    ] = Field("", description="The last reply's nextCursor")
