@@ -37,6 +37,9 @@ def read(page: Page, spec: ConditionSet, marks: Sequence[str | None], load: Load
         if html and (target := forwarding_address(html)):
             return Readings([_format_1_reading(document, *row) for row in rows], forwards_to=target)
         readings = [_current_reading(document, *row) for row in rows]
+        if page.first_sample and all(reading.holds is None for reading in readings):
+            # The second fetch adds nothing to the first, whose warnings and report are the ones that are used.
+            return Readings(readings)
         report = read_report(document, spec)
         # Text that is as it was shows that this is the page.
         is_same = bool(readings) and all(reading.skipped for reading in readings)

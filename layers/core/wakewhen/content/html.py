@@ -6,8 +6,8 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from wakewhen.content.markup import Markup, ancestors, resolve
-from wakewhen.content.styles import DISPLAY, Styles
+from wakewhen.content.markup import Attributes, Markup, ancestors, resolve
+from wakewhen.content.styles import Styles, display_in
 from wakewhen.content.text import BREAK, GAP, normalised
 
 _BLOCKS = """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
@@ -26,6 +26,7 @@ _ROLES = {
     for names, role in ((_BLOCKS, BREAK), (_CELLS, GAP), (_PREFORMATTED, _PRE), (_UNSHOWN, _SKIP))
     for name in names.split()
 }
+_DIALOG = _EMPTY.create_node("dialog").tag_id
 _MAYBE_HIDDEN = "[hidden], [style*=none i], dialog"
 _RUNNING_SCRIPT = "script:is(:not([type]), [type=''], [type*=script i], [type=module i])"
 _MOUNT_POINTS = "main, [id]:is(#root, #app, #__next)"
@@ -53,7 +54,7 @@ class Html(Markup):
         if not format_1 and tree.tags("template"):
             _attach_shadow_roots(tree.root)
         # Judged now, before anything ignored is removed.
-        opening = _opening(tree.body, _LITTLE_TEXT, _hides_itself)
+        opening = _opening(tree.body, _LITTLE_TEXT, self._is_known_hidden)
         self.blank = not opening
         self._sparse = len(opening) < _LITTLE_TEXT
 
@@ -115,8 +116,8 @@ class Html(Markup):
             return {}
         self._searches += 1
         scope = self.root if node.tag == "body" or self._searches > _FEW_SEARCHES else node
-        suspects = scope.css(_MAYBE_HIDDEN) + (self._styles.suspects_in(scope) if self._styles else [])
-        hidden = {part.mem_id: "" for part in suspects if self._is_hidden(part)}
+        candidates = scope.css(_MAYBE_HIDDEN) + (self._styles.candidates_in(scope) if self._styles else [])
+        hidden = {part.mem_id: "" for part in candidates if self._is_hidden(part)}
         if scope is self.root:
             self._all_hidden = hidden
         return hidden
@@ -124,14 +125,16 @@ class Html(Markup):
     def _is_hidden(self, node: LexborNode) -> bool:
         if self._all_hidden is not None:
             return node.mem_id in self._all_hidden
-        if (hidden := self._judged.get(node.mem_id)) is None:
-            hidden = _hides_itself(node) or bool(self._styles and self._styles.hide(node) and not _is_streamed(node))
-            self._judged[node.mem_id] = hidden
+        if (hidden := self._judged.get(mem_id := node.mem_id)) is None:
+            attributes = node.attributes
+            hidden = self._judged[mem_id] = _hides_itself(node, attributes) or bool(
+                self._styles and self._styles.hide(node, attributes) and not _is_streamed(node)
+            )
         return hidden
 
     def _is_known_hidden(self, node: LexborNode) -> bool:
         """For warnings, which are not worth reading the style sheets for, unless the page's text has needed them."""
-        return _hides_itself(node) if self._all_hidden is None else node.mem_id in self._all_hidden
+        return _hides_itself(node, node.attributes) if self._all_hidden is None else node.mem_id in self._all_hidden
 
     @cached_property
     def _styles(self) -> Styles | None:
@@ -143,16 +146,13 @@ class Html(Markup):
         return self.url if base is None else resolve(self.url, base.attrs.get("href") or "")
 
 
-def _hides_itself(node: LexborNode) -> bool:
+def _hides_itself(node: LexborNode, attributes: Attributes) -> bool:
     """Whether its own attributes hide it, whatever the style sheets say."""
-    attributes = node.attributes
     style = attributes.get("style")
-    displays = DISPLAY.findall(style) if style else []
-    # The last declaration wins, unless an earlier one is !important.
-    styled_out = bool(displays) and max(reversed(displays), key=lambda found: bool(found[1]))[0].lower() == "none"
-    if styled_out or "hidden" in attributes:
+    display = display_in(style) if style else None
+    if "hidden" in attributes or (display and display[0].lower() == "none"):
         return not _is_streamed(node)
-    return node.tag == "dialog" and "open" not in attributes
+    return node.tag_id == _DIALOG and "open" not in attributes
 
 
 def _is_streamed(node: LexborNode) -> bool:
@@ -209,13 +209,16 @@ def _by_lines(parts: list[str]) -> str:
 def _opening(root: LexborNode | None, chars: int, is_hidden: Callable[[LexborNode], bool]) -> str:
     """About the first `chars` characters that a reader sees in `root`, without walking the rest."""
     seen = ""
-    stack = [] if root is None else [root.iter(True, True)]
-    while stack and len(seen) < chars:
-        node = next(stack[-1], None)
-        if node is None:
-            stack.pop()
-        elif node.is_text_node:
-            seen += normalised(node.text_content or "")
-        elif node.is_element_node and _ROLES.get(node.tag_id) is not _SKIP and not is_hidden(node):
-            stack.append(node.iter(True, True))
+    stack = [root and root.first_child]
+    while stack:
+        node = stack.pop()
+        while node is not None:
+            if (text := node.text_content) is not None:
+                if not text.isspace() and len(seen := seen + normalised(text)) >= chars:
+                    return seen
+            elif (child := node.first_child) and _ROLES.get(node.tag_id) is not _SKIP and not is_hidden(node):
+                stack.append(node.next)
+                node = child
+                continue
+            node = node.next
     return seen

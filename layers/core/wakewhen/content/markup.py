@@ -3,12 +3,16 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import TypeAlias
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from wakewhen.content.text import BREAK, normalised
+
+Attributes: TypeAlias = dict[str, str | None]
+"""From `node.attributes`. Making it is quicker than asking `node.attrs` for one attribute that is absent."""
 
 LINK_ATTRIBUTES = ("href", "src")
 _CONTAINS = re.compile(r""":(?:-soup-)?contains\(\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^()"']+))\s*\)""")
@@ -70,6 +74,11 @@ class Markup(ABC):
     def conceals(self, node: LexborNode) -> bool:
         """Whether the element's text is left out of its parent's."""
         return False
+
+    @cached_property
+    def meta_tags(self) -> list[Attributes]:
+        """The attributes of each `<meta>`."""
+        return [meta.attributes for meta in self.root.css("meta")]
 
     def select(self, selector: str) -> list[LexborNode]:
         """In document order, each element once."""

@@ -44,9 +44,11 @@ class _Patterns:
         cents = rf"(?:{space}[.,]?{space}{CENTS}\d\d| ?[.,] ?\d\d(?!\d)|[.,][-–])?"
         # In "Size 42 $89" the sign belongs to the number after it, and in "20 € 15 €" to the one before.
         not_a_prefix = rf"(?:{space}{CENTS}\d\d|\d\d(?![.,]?\d| ?{CURRENCY})|(?!{space}{_NUMBER}(?!{space}{CURRENCY})))"
+        # Looking for a digit first saves trying every currency at every word.
+        digit_follows = r"(?=\D{0,20}+\d)"
         self.amount = re.compile(
-            rf"({CURRENCY}){space}{_NUMBER}{cents}|(?<![\d.,]){_NUMBER}{cents}{space}({CURRENCY}){not_a_prefix}"
-            rf"|(?<![\d.,]){_NUMBER}(?:[.,][-–]|:-)"
+            rf"{digit_follows}(?:({CURRENCY}){space}{_NUMBER}{cents}"
+            rf"|(?<![\d.,]){_NUMBER}{cents}{space}({CURRENCY}){not_a_prefix}|(?<![\d.,]){_NUMBER}(?:[.,][-–]|:-))"
         )
         self.adjusts = re.compile(rf"(?:[+−-]|{_DISCOUNT}(?<![sS]ale):?)\s*$")
         percent = r"\d{1,2}(?:[.,]\d+)?\s?%"

@@ -1,13 +1,14 @@
 """Reads from an element's markup which digits are cents, and which price is an old one."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
 from wakewhen.content.html import Html
-from wakewhen.content.markup import Markup
+from wakewhen.content.markup import Attributes, Markup
 from wakewhen.content.numbers.amounts import amounts_in
 from wakewhen.content.numbers.locales import CURRENCY
 from wakewhen.content.numbers.numbers import CENTS
@@ -28,25 +29,20 @@ _MOST_RULES = 50
 
 def names_of(node: LexborNode) -> str:
     """An element's classes and id as lower-case words: `oldPrice` and `old-price` are both "old price"."""
-    return _as_words(f"{node.attrs.get('class') or ''} {node.id or ''}"[:500])
+    attributes = node.attributes
+    return name_words(attributes.get("class") or "", attributes.get("id") or "")
 
 
 @lru_cache(maxsize=2048)
-def _as_words(names: str) -> str:
+def name_words(classes: str, element_id: str) -> str:
     # A class such as `hover:line-through` applies only at times.
-    always = " ".join(name for name in names.split() if ":" not in name)
+    always = " ".join(name for name in f"{classes} {element_id}"[:500].split() if ":" not in name)
     return re.sub(r"[\W_\d]+|(?<=[a-z])(?=[A-Z])", " ", always).lower()
 
 
 def struck_by_style(markup: Markup) -> set[int]:
     """The elements that a rule in the page's own `<style>` strikes out."""
-    selectors = [
-        rule[:opening].rpartition("{")[2].rpartition("*/")[2].rpartition(";")[2]
-        for style in markup.select("style")
-        if "line-through" in (sheet := style.text())
-        for rule in sheet.split("}")
-        if "line-through" in rule and "line-through" in rule[(opening := rule.rfind("{")) :]
-    ]
+    selectors = [selector for style in markup.select("style") for selector in _striking_selectors(style.text())]
     struck: set[int] = set()
     for selector in list(dict.fromkeys(selectors))[:_MOST_RULES]:
         with suppress(SelectolaxError):
@@ -54,19 +50,34 @@ def struck_by_style(markup: Markup) -> set[int]:
     return struck
 
 
-def stand_in(node: LexborNode, struck: set[int]) -> str | None:
+def _striking_selectors(sheet: str) -> Iterator[str]:
+    end = 0
+    while (found := sheet.find("line-through", end)) >= 0:
+        start, end = sheet.rfind("}", 0, found) + 1, sheet.find("}", found)
+        end = len(sheet) if end < 0 else end
+        head, brace, declarations = sheet[start:end].rpartition("{")
+        if brace and "line-through" in declarations:
+            yield head.rpartition("{")[2].rpartition("*/")[2].rpartition(";")[2]
+
+
+def replacement_text(node: LexborNode, attributes: Attributes, struck: set[int]) -> str | None:
     """What to read in place of an element that is struck out, holds cents or marks a footnote."""
-    if (by_tag := _stand_in_by_tag(node)) is not None:
+    if (by_tag := _replacement_by_tag(node, attributes)) is not None:
         return by_tag
-    if node.mem_id in struck or _STRUCK.search(names_of(node)):
+    if node.mem_id in struck or _is_named_struck(attributes.get("class") or "", attributes.get("id") or ""):
         return GAP
     child = node.first_child
     own = (child.text_content or "") if child is not None and child.next is None else ""
     return CENTS + own.strip() if own.strip()[:2].isdecimal() and _holds_cents(node, own) else None
 
 
-def _stand_in_by_tag(node: LexborNode) -> str | None:
-    if node.tag in ("del", "s", "strike") or "line-through" in (node.attrs.get("style") or "").lower():
+@lru_cache(maxsize=2048)
+def _is_named_struck(classes: str, element_id: str) -> bool:
+    return _STRUCK.search(name_words(classes, element_id)) is not None
+
+
+def _replacement_by_tag(node: LexborNode, attributes: Attributes) -> str | None:
+    if node.tag in ("del", "s", "strike") or "line-through" in (attributes.get("style") or "").lower():
         return GAP
     if node.tag == "sup" and (digits := normalised(node.text())).isdecimal():
         # Any other raised number is a footnote or a power.
@@ -91,7 +102,8 @@ def _holds_cents(node: LexborNode, own: str) -> bool:
 def number_text(markup: Markup, node: LexborNode, struck: set[int]) -> str:
     """An element's raw text without its old prices, and with its cents marked."""
     parts = [part for part in node.css("*") if part.mem_id != node.mem_id]
-    instead = {part.mem_id: text for part in parts if (text := stand_in(part, struck)) is not None}
+    replacements = ((part, replacement_text(part, part.attributes, struck)) for part in parts)
+    instead = {part.mem_id: text for part, text in replacements if text is not None}
     old = {part.mem_id: GAP for part in parts if OLD_PRICE.search(names := names_of(part)) or USUAL_PRICE.search(names)}
     newer = _text(markup, node, instead | old)
     has_price = not old or any(amount.stands_alone for amount in amounts_in(newer))
@@ -100,7 +112,8 @@ def number_text(markup: Markup, node: LexborNode, struck: set[int]) -> str:
 
 def format_1_number_text(markup: Markup, node: LexborNode) -> str:
     """An element's text as format 1 read numbers from it: tags count, and classes do not."""
-    return _text(markup, node, {part.mem_id: text for part in node.css("*") if (text := _stand_in_by_tag(part))})
+    instead = {part.mem_id: text for part in node.css("*") if (text := _replacement_by_tag(part, part.attributes))}
+    return _text(markup, node, instead)
 
 
 def _text(markup: Markup, node: LexborNode, instead: dict[int, str]) -> str:

@@ -34,9 +34,9 @@ def share_in(name: str, text: str) -> float:
 
 def heading_of(markup: Markup) -> Heading:
     """The `h1` most like the page's title, else another element that repeats the title, else the first `h1`."""
-    tab, shared = markup.first("title"), markup.first("meta[property='og:title']")
-    titles = [(shared.attrs.get("content") or "") if shared else "", tab.text() if tab else ""]
-    titles = [normalised(title)[:NAME_CHARS] for title in titles]
+    og_title = next((meta.get("content") for meta in markup.meta_tags if meta.get("property") == "og:title"), None)
+    tab = markup.first("title")
+    titles = [normalised(title)[:NAME_CHARS] for title in (og_title or "", tab.text() if tab else "")]
     title = " ".join(titles).strip()
     title_words = words_of(title)
 

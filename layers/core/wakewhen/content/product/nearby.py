@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from selectolax.lexbor import LexborNode
 
-from wakewhen.content.markup import Markup, ancestors
-from wakewhen.content.numbers.elements import names_of, stand_in
+from wakewhen.content.markup import Attributes, Markup, ancestors
+from wakewhen.content.numbers.elements import name_words, replacement_text
 from wakewhen.content.numbers.numbers import CENTS
 from wakewhen.content.product import words
 from wakewhen.content.text import BREAK, GAP, cleaned, folded
@@ -16,8 +17,8 @@ from wakewhen.content.text import BREAK, GAP, cleaned, folded
 _INLINE = {"a", "abbr", "b", "bdi", "data", "em", "font", "i", "img", "ins", "small", "span", "strong", "sup", "u"}
 _CELLS = ("td", "th", "button", "input", "label")
 _HEADINGS = ("h2", "h3", "h4", "h5")
-_AWAY_TAGS = ("nav", "footer", "select", "svg", "textarea")
-_AWAY = re.compile(
+_UNRELATED_TAGS = ("nav", "footer", "select", "svg", "textarea")
+_UNRELATED_NAME = re.compile(
     r"\b(?:related|recommend\w*|up ?sells?|cross ?sells?|similar|recently|sponsored|mini ?cart|cart drawer|breadcrumbs?"
     r"|cookies?|newsletter|comments|announcement|modal|tooltip|popover)\b"
 )
@@ -66,7 +67,7 @@ class Nearby:
         heading = heading or self._markup.first("head") or self._markup.root
         around = [heading, *(outer for outer in ancestors(heading) if outer.tag not in ("body", "html"))]
         # Each entry is a node to go on from, and the text that ends the element which was left.
-        stack = [(self._beside(outer), BREAK) for outer in reversed(around)]
+        stack = [(outer.next if self.is_after else outer.prev, BREAK) for outer in reversed(around)]
         if self.is_after and heading.css_first("[class*=price i], [itemprop=price]") is not None:
             stack.append((heading.first_child, ""))
         node, budget = None, _MOST_ELEMENTS
@@ -76,21 +77,21 @@ class Nearby:
                 if edge:
                     yield edge, heading
                 continue
-            following = self._beside(node)
+            following = node.next if self.is_after else node.prev
             if (text := node.text_content) is not None:
                 yield " " if text.isspace() else _SPACES.sub(" ", cleaned(text[:_LONGEST_TEXT])), node
             elif node.is_element_node and not self._markup.conceals(node):
                 budget -= 1
-                tag = node.tag
+                tag, attributes = node.tag or "", node.attributes
                 edge = "" if tag in _INLINE else GAP if tag in _CELLS else BREAK
-                if (instead := stand_in(node, self._struck)) is not None:
+                if (instead := replacement_text(node, attributes, self._struck)) is not None:
                     yield instead, node
                 elif self.is_after and tag in _HEADINGS and words.OTHER_PRODUCTS.search(folded(node.text()[:100])):
                     following = None
-                elif self._is_away(node):
+                elif self._is_unrelated(tag, attributes):
                     yield edge, node
                 else:
-                    if _is_control(node):
+                    if _is_control(node, tag, attributes):
                         self.controls.append(node)
                     if edge:
                         yield edge, node
@@ -98,19 +99,21 @@ class Nearby:
                     following = node.first_child if self.is_after else node.last_child
             node = following
 
-    def _beside(self, node: LexborNode) -> LexborNode | None:
-        return node.next if self.is_after else node.prev
-
-    def _is_away(self, node: LexborNode) -> bool:
-        if node.tag in _AWAY_TAGS or (node.tag == "header" and not self.is_after):
+    def _is_unrelated(self, tag: str, attributes: Attributes) -> bool:
+        """Whether an element is not part of what the page says about its product."""
+        if tag in _UNRELATED_TAGS or (tag == "header" and not self.is_after):
             return True
-        classes = node.attrs.get("class") or ""
-        is_hidden = not _HIDING.isdisjoint(classes.split()) and not _SHOWN_ON_SOME_SCREENS.search(classes)
-        return is_hidden or _AWAY.search(names_of(node)) is not None
+        return _is_named_unrelated(attributes.get("class") or "", attributes.get("id") or "")
 
 
-def _is_control(node: LexborNode) -> bool:
-    if node.tag in _CONTROLS or node.attrs.get("role") == "button":
+@lru_cache(maxsize=2048)
+def _is_named_unrelated(classes: str, element_id: str) -> bool:
+    is_hidden = not _HIDING.isdisjoint(classes.split()) and not _SHOWN_ON_SOME_SCREENS.search(classes)
+    return is_hidden or _UNRELATED_NAME.search(name_words(classes, element_id)) is not None
+
+
+def _is_control(node: LexborNode, tag: str, attributes: Attributes) -> bool:
+    if tag in _CONTROLS or attributes.get("role") == "button":
         return True
-    looks_like_one = (node.tag or "").endswith("-button") or "btn" in (node.attrs.get("class") or "").split()
+    looks_like_one = tag.endswith("-button") or "btn" in (attributes.get("class") or "").split()
     return looks_like_one and node.css_first("a, button, input") is None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from selectolax.lexbor import LexborNode
 
@@ -30,13 +31,12 @@ class ShownText(str):
 def _json_ld(markup: Markup) -> list[Json]:
     roots = []
     for script in markup.select("script[type*='ld+json' i]"):
-        # Templates leave a comma after the last member.
-        for text in (script.text(), re.sub(r",(?=\s*[}\]])", "", script.text())):
-            try:
-                roots.append(jsondata.parse_embedded(text))
-                break
-            except ValueError:
-                continue
+        try:
+            roots.append(jsondata.parse_embedded(text := script.text()))
+        except ValueError:
+            # Templates leave a comma after the last member.
+            with suppress(ValueError):
+                roots.append(jsondata.parse_embedded(re.sub(r",(?=\s*[}\]])", "", text)))
     return roots
 
 
@@ -79,9 +79,9 @@ def _stated(markup: Markup, node: LexborNode) -> str:
 
 def _open_graph(markup: Markup) -> list[Json]:
     tags: dict[str, list[str]] = {}
-    for meta in markup.select("meta[content]"):
-        name = meta.attrs.get("property") or meta.attrs.get("name") or ""
-        if content := meta.attrs.get("content"):
+    for meta in markup.meta_tags:
+        name = meta.get("property") or meta.get("name") or ""
+        if content := meta.get("content"):
             tags.setdefault(name.lower(), []).append(content)
     prices = next((tags[name] for name in _PRICE_TAGS if name in tags), [])
     currencies = next((tags[name] for name in _CURRENCY_TAGS if name in tags), [])

@@ -33,7 +33,9 @@ class Shown:
         """None on a page that does not seem to sell anything."""
         if (best := self._best) is None:
             return None
-        is_article = best.is_named and self._markup.first("meta[property='og:type'][content=article]") is not None
+        is_article = any(
+            meta.get("property") == "og:type" and meta.get("content") == "article" for meta in self._markup.meta_tags
+        )
         is_price_list = len({one.number.value for one in self._candidates(_NEAR) if one.is_named}) > 2
         sells = (
             self._is_product

@@ -8,8 +8,10 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from wakewhen.content.html import Html
+from wakewhen.content.webpage.vocabulary import Hint, hints_in
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_STATE = re.compile(r"[:\[]|(?:^|[-_])(?:has|with|no|without)[-_]")
 _ITEMS = ("article", "li", "tr", "figure", "blockquote")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[st]|csv|ics|zip|t?gz|xz|exe|msi|dmg)(?:$|[?#])", re.IGNORECASE)
@@ -25,12 +27,14 @@ class Block:
     role: str
     names: str
     """Its classes and id, each as lower-case words joined by hyphens: `site-footer` for `SiteFooter`."""
+    hints: frozenset[Hint]
     parent: "Block | None"
     in_item: bool
     """Whether it is part of an article, a list item or a row, and so not a part of the site's layout."""
     start: int
     """Where its text starts in the text of the whole page."""
     end: int = 0
+    chars: int = 0
     own_chars: int = 0
     """How much of its text is not inside a child."""
     link_chars: int = 0
@@ -41,10 +45,6 @@ class Block:
     files: int = 0
     """How many of its links lead to a document or a download."""
     children: list["Block"] = field(default_factory=list)
-
-    @property
-    def chars(self) -> int:
-        return self.end - self.start
 
     @property
     def link_share(self) -> float:
@@ -69,58 +69,67 @@ class Block:
 
 def measure(html: Html, body: LexborNode) -> tuple[list[Block], str]:
     """The elements that show text, in document order from `body` on, and the text that their offsets refer to."""
-    block = Block(body, "body", "", "", None, False, 0)
+    block = Block(body, "body", "", "", frozenset(), None, False, 0)
     blocks, parts, length = [block], [], 0
     node = body.first_child
     while True:
         while node is not None:
             if (text := node.text_content) is not None:
-                if text := " ".join(text.split()):
+                if not text.isspace() and (text := " ".join(text.split())):
                     parts.append(text + " ")
                     length += len(text) + 1
                     block.own_chars += len(text)
-            elif node.first_child is not None and not html.conceals(node):
+            elif (child := node.first_child) is not None and not html.conceals(node):
                 if len(blocks) < _MOST_BLOCKS or (node.tag in _LANDMARKS and len(blocks) < 2 * _MOST_BLOCKS):
-                    blocks.append(block := _opened(node, block, length))
-                    node = node.first_child
+                    blocks.append(block := _new_block(node, block, length))
+                    node = child
                     continue
                 parts.append(text := node.text())
                 length += len(text)
             node = node.next
-        block.end = length
+        block.end, block.chars = length, length - block.start
         if (parent := block.parent) is None:
             return [block, *(each for each in blocks[1:] if each.chars)], "".join(parts)
         if block.chars:
-            _forget_anchor(block)
-            _add(parent, block)
+            if block.names and _id_names_a_topic(block):
+                block.names, block.hints = _names_and_hints(block.node.attributes.get("class") or "")
+            _add_child(parent, block)
         block, node = parent, block.node.next
 
 
-def _opened(node: LexborNode, parent: Block, start: int) -> Block:
+def _new_block(node: LexborNode, parent: Block, start: int) -> Block:
     attributes = node.attributes
-    names = _words(f"{attributes.get('class') or ''} {attributes.get('id') or ''}")
+    names, hints = _names_and_hints(f"{attributes.get('class') or ''} {attributes.get('id') or ''}")
     in_item = parent.in_item or parent.tag in _ITEMS
-    return Block(node, node.tag or "", attributes.get("role") or "", names, parent, in_item, start)
+    return Block(node, node.tag or "", attributes.get("role") or "", names, hints, parent, in_item, start)
 
 
 @lru_cache(maxsize=4096)
-def _words(names: str) -> str:
-    """Names that only give a state, such as `has-sidebar` or `md:top-header`, say nothing of what an element is."""
-    telling = (name for name in names.split() if not re.search(r"[:\[]|(?:^|[-_])(?:has|with|no|without)[-_]", name))
-    return " ".join("-".join(_WORD.findall(name)) for name in telling).lower()
+def _names_and_hints(classes_and_id: str) -> tuple[str, frozenset[Hint]]:
+    found = list(filter(None, map(_name_and_hints, classes_and_id.split())))
+    return " ".join([name for name, _ in found]), frozenset([hint for _, hints in found for hint in hints])
 
 
-def _forget_anchor(block: Block) -> None:
-    """An id that is made from a heading, as in `<h2 id=footer-options>`, names a topic and not a part of the layout."""
+@lru_cache(maxsize=4096)
+def _name_and_hints(class_or_id: str) -> tuple[str, list[Hint]] | None:
+    """Return None for a name that only gives a state, such as `has-sidebar` or `md:top-header`."""
+    if _STATE.search(class_or_id):
+        return None
+    name = "-".join(_WORD.findall(class_or_id)).lower()
+    return name, hints_in(name)
+
+
+def _id_names_a_topic(block: Block) -> bool:
+    """Whether its id is made from a heading, as in `<h2 id=footer-options>`, and so says nothing of the layout."""
     if block.tag in _HEADINGS:
-        block.names = _words(block.node.attrs.get("class") or "")
-    elif block.names and block.children and block.children[0].tag in _HEADINGS and block.link_share < 0.4:
-        topic = "-".join(re.findall("[a-z]+", block.children[0].node.text().lower()))
-        if topic == _words(block.node.id or ""):
-            block.names = _words(block.node.attrs.get("class") or "")
+        return True
+    if not (block.children and block.children[0].tag in _HEADINGS and block.link_share < 0.4):
+        return False
+    topic = "-".join(re.findall("[a-z]+", block.children[0].node.text().lower()))
+    return topic == _names_and_hints(block.node.id or "")[0]
 
 
-def _add(parent: Block, block: Block) -> None:
+def _add_child(parent: Block, block: Block) -> None:
     if block.tag == "a":
         target = block.node.attrs.get("href") or ""
         block.link_chars, block.button_chars, block.links = block.chars, 0, 1

@@ -90,12 +90,12 @@ class _Layout:
 
     def _is_call_to_action(self, block: Block) -> bool:
         """Whether it is a button such as "Get tickets" in the banner that a page opens with."""
-        is_button = block.tag == "button" or (block.tag == "a" and words.BUTTON.search(block.names))
+        is_button = block.tag == "button" or (block.tag == "a" and "button" in block.hints)
         if not is_button or self._in_main(block) or any(each.tag == "nav" for each in block.with_ancestors()):
             return False
         heading = self._first_heading
         below_heading = heading is not None and heading.end <= block.start and self._before_content(block)
-        return below_heading or any(words.HERO.search(each.names) for each in block.with_ancestors())
+        return below_heading or any("hero" in each.hints for each in block.with_ancestors())
 
     def _reason(self, block: Block, in_header: bool) -> LeftOutReason | None:
         if self._is_footer(block):
@@ -132,13 +132,13 @@ class _Layout:
             return False
         if block.tag == "header":
             return self._look_alikes[block.tag, block.names] == 1 or block.start == 0
-        return (self._before_title(block) or self._outside_main(block)) and bool(words.HEADER.search(block.names))
+        return (self._before_title(block) or self._outside_main(block)) and "header" in block.hints
 
     def _is_consent_notice(self, block: Block) -> bool:
         """A policy about cookies is content, and so is a recipe for them: a notice asks, or is named as one."""
-        if words.CONSENT_NOTICE.search(block.names):
+        if "consent_notice" in block.hints:
             return self._says(block, words.ABOUT_COOKIES) and not self._is_most_of_main(block)
-        if block.role in ("dialog", "alertdialog") or block.tag == "dialog" or words.CONSENT.search(block.names):
+        if block.role in ("dialog", "alertdialog") or block.tag == "dialog" or "consent" in block.hints:
             tells = self._outside_main(block) and block.chars < _NOTICE_CHARS and self._says(block, words.USES_COOKIES)
             asks = self._says(block, words.ABOUT_COOKIES) and self._has_accept_button(block)
             return tells or (asks and not self._is_most_of_main(block))
@@ -163,13 +163,13 @@ class _Layout:
             return True
         if block.tag == "tfoot":
             return False
-        if not (block.tag == "footer" or words.FOOTER.search(block.names)):
+        if not (block.tag == "footer" or "footer" in block.hints):
             return self._is_small_print(block)
         if self._outside_main(block):
-            return not words.ITEM.search(block.names) or self._says(block, words.SMALL_PRINT)
+            return "item" not in block.hints or self._says(block, words.SMALL_PRINT)
         if self._look_alikes[block.tag, block.names] > 1 or self._before_title(block):
             return self._says(block, words.COPYRIGHT)
-        if self._in_main(block) or block.in_item or words.ITEM.search(block.names) or self._says(block, words.OFFER):
+        if self._in_main(block) or block.in_item or "item" in block.hints or self._says(block, words.OFFER):
             return block.link_share > 0.3 and self._says(block, words.SMALL_PRINT)
         return True
 
@@ -192,7 +192,7 @@ class _Layout:
         is_contents_list = block.jumps >= 3 and block.jumps == block.links and block.link_share > 0.8
         if is_contents_list and self._says(block, words.WORD) and not self._is_most_of_content(block):
             return True
-        if not in_margin and words.TABS.search(block.names) and self._says(block, words.COUNT):
+        if not in_margin and "tabs" in block.hints and self._says(block, words.COUNT):
             return False
         if landmark:
             leads_page = self._title is None and not self._in_main(block)
@@ -205,7 +205,7 @@ class _Layout:
         is_control = block.tag in ("button", "select") or (block.tag == "a" and block.jumps)
         if is_control and in_margin and self._before_content(block) and not self._says(block, words.OFFER):
             return True
-        named = words.NAVIGATION.search(block.names) or (in_margin and words.MENU.search(block.names))
+        named = "navigation" in block.hints or (in_margin and "menu" in block.hints)
         if not block.links or block.link_share < 0.6:
             is_label = in_margin and (named or block.role == "tooltip") and block.chars < _LABEL_CHARS
             return bool(is_label) and not self._says(block, words.OFFER)
@@ -218,7 +218,7 @@ class _Layout:
             found = enough and block.link_chars <= _MENU_LINK_CHARS * block.links
         else:
             # The menu that a page starts with.
-            found = block.start == 0 and bool(words.MENU.search(block.names)) and not self._is_most_of_content(block)
+            found = block.start == 0 and "menu" in block.hints and not self._is_most_of_content(block)
         return found and not self._says(block, words.OFFER)
 
     def _continues_main(self, block: Block) -> bool:
@@ -229,13 +229,13 @@ class _Layout:
         return any(each.tag in ("main", "section", "table") for each in around)
 
     def _is_sidebar(self, block: Block) -> bool:
-        if words.FACTS.search(block.names) and block.link_share < 0.6:
+        if "facts" in block.hints and block.link_share < 0.6:
             return False
-        if words.PROMOTION.search(block.names) and block.chars < _NOTICE_CHARS:
+        if "promotion" in block.hints and block.chars < _NOTICE_CHARS:
             return self._outside_main(block) or not self._is_most_of_content(block)
-        if words.TEASERS.search(block.names) and block.links >= 2 and not self._is_most_of_content(block):
+        if "teasers" in block.hints and block.links >= 2 and not self._is_most_of_content(block):
             return self._title is not None and not self._before_title(block)
-        if not (block.tag == "aside" or block.role == "complementary" or words.SIDEBAR.search(block.names)):
+        if not (block.tag == "aside" or block.role == "complementary" or "sidebar" in block.hints):
             return False
         if self._is_most_of_content(block) and block.tag != "aside":
             return False
@@ -265,4 +265,4 @@ def _is_alert(block: Block) -> bool:
     if block.role in ("alert", "status"):
         return True
     is_link = block.link_share > 0.9 and block.link_chars <= _MENU_LINK_CHARS * block.links
-    return block.chars < _NOTICE_CHARS and bool(words.ALERT.search(block.names)) and not is_link
+    return block.chars < _NOTICE_CHARS and "alert" in block.hints and not is_link
