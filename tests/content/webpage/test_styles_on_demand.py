@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from wakewhen.content import styles
 from wakewhen.content.html import Html
 from wakewhen.content.text import normalised
 
@@ -33,6 +34,15 @@ def test_a_part_reads_the_same_alone_as_after_the_whole_page(seed):
         alone = Html(source, "")
         same = alone.select("div")[index]
         assert (alone.conceals(same), alone.text(same)) == (whole.conceals(node), whole.text(node))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_selector_matches_the_same_on_one_element_as_over_the_page(seed, monkeypatch):
+    texts = set()
+    for few_matches in (0, 3, 10_000):
+        monkeypatch.setattr(styles, "_FEW_MATCHES", few_matches)
+        texts.add(Html(page(seed), "").whole_text())
+    assert len(texts) == 1
 
 
 @pytest.mark.parametrize(

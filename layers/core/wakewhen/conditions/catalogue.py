@@ -27,7 +27,7 @@ class OpEntry(NamedTuple):
     label: str
     """It reads as a sentence between the subject and the value."""
     operand: Operand | None = None
-    """None if it depends on the subject."""
+    """None if it depends on the condition's type or field."""
     is_change: bool = False
     flag: str | None = None
     """Its option in the CLI."""
@@ -55,7 +55,7 @@ class FieldEntry(NamedTuple):
     choices: tuple[tuple[Json, str], ...] = ()
     """Each value that it can have, with a label."""
     ops: tuple[Op, ...] = ()
-    """If there are any: in a condition that has an op, the field goes only with these."""
+    """The only ops that the field may be used with. Empty means any."""
 
 
 OPS: dict[Op, OpEntry] = {

@@ -17,7 +17,7 @@ from wakewhen.conditions.subjects import subject_of, with_origin
 
 
 def _new_items(document: Document, condition: Condition, past: Past) -> Reading:
-    """Imported on first use, since the code for lists takes a tenth of a worker's start."""
+    """Read `new_items`. Its code is imported on first use, since that would take a tenth of a worker's start."""
     from wakewhen.conditions.items.new_items import new_items
 
     return new_items(document, condition, past)
@@ -29,7 +29,7 @@ READERS: dict[ConditionType, Callable[[Document, Condition, Past], Reading]] = {
     "content_changed": content_changed,
     "new_items": _new_items,
 }
-"""For the types without ops. The others only find a subject, in `subject_of`, and share the ops."""
+"""The readers of the types that have no op. For the others, `subject_of` finds the value that the op tests."""
 
 
 def reading_of(document: Document, condition: Condition, past: Past) -> Reading:

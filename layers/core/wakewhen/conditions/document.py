@@ -1,4 +1,4 @@
-"""One reply as its conditions see it: decoded, parsed at most once and only if asked, less what is ignored."""
+"""A reply as its conditions see it: decoded, parsed on first use, and without the parts that are ignored."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator
@@ -21,12 +21,13 @@ from wakewhen.model.values import Json
 from wakewhen.model.warnings import CheckWarning, WarningCode
 
 _NO_ELEMENTS = "The reply is a PDF, which has no elements. Use text_contains or content_changed, with no selector."
+_GARBLED = "The reply should be text, but is not. It may be compressed without a Content-Encoding header."
 _NOT_TEXT = "The reply is a file that is not text. Only content_changed, with no selector, can watch it."
 
 
 @contextmanager
 def within_limits() -> Iterator[None]:
-    """Around all reading of a page: one that exhausts the stack or the memory fails its check."""
+    """Fail the check with `too_complex` if reading the page exhausts the stack or the memory."""
     try:
         yield
     except (RecursionError, MemoryError):
@@ -56,7 +57,7 @@ class Document:
         """The body in UTF-8, which the parsers take. Most bodies already are, and a round trip costs half a parse."""
         page, content_type = self.page, self.page.content_type
         if "json" in content_type or any(map(needs_json, self._spec.conditions)):
-            # The first charset counts, and without one a <meta> inside a string would.
+            # JSON is UTF-8 unless the header names a charset first. A <meta> inside a string must not decide it.
             content_type += "; charset=utf-8"
         if html_encoding(content_type, page.body, url=page.url) == "utf-8":
             return page.body.removeprefix(BOM_UTF8)
@@ -67,7 +68,7 @@ class Document:
         page = self.page
         file = None if self.format_1 else file_kind(page.body, page.content_type)
         if file == "binary" and names_markup_or_json(page.content_type):
-            raise CheckFailed("unreadable", "The reply should be text, but is not. It may be compressed unannounced.")
+            raise CheckFailed("unreadable", _GARBLED)
         return file or kind_of(self.data, page.content_type, self._spec.content_kind, self._spec.conditions)
 
     @cached_property
@@ -110,14 +111,14 @@ class Document:
 
     @cached_property
     def blank(self) -> bool:
-        """Whether it shows nothing at all, and so proves no absence."""
+        """Whether it shows nothing at all. A blank page does not prove that something is gone."""
         if self.kind == "html":
             return isinstance(self.markup, Html) and self.markup.blank
         return self.kind not in ("pdf", "binary") and not self.data.strip()
 
     @cached_property
     def raw_text(self) -> str:
-        """Of the whole reply, before ignored regexes are erased. For JSON, each key and value is a line."""
+        """The text of the whole reply, before ignored regexes are erased. For JSON, each key and value is a line."""
         if self.kind == "json":
             return BREAK.join(map(jsondata.as_text, jsondata.scalars(self.json, keys=True)))
         if self.kind == "text":

@@ -1,4 +1,4 @@
-"""What editing a watch needs: its conditions as a request would give them, and what an edit leaves of their marks."""
+"""For editing a watch: turns its conditions back into a request, and decides which marks an edit keeps."""
 
 import msgspec
 from msgspec.structs import replace
@@ -28,7 +28,9 @@ def set_request(spec: ConditionSet) -> dict[str, Json]:
 
 def reads_the_same(old: Condition, old_spec: ConditionSet, new: Condition, new_spec: ConditionSet) -> bool:
     """Whether two conditions read the same value from the content, whatever test they put it to."""
-    return _subject(old) == _subject(new) and (new.type == "status" or _view(old_spec) == _view(new_spec))
+    return _subject(old) == _subject(new) and (
+        new.type == "status" or _reading_settings(old_spec) == _reading_settings(new_spec)
+    )
 
 
 def kept_mark(old: Condition, old_spec: ConditionSet, new: Condition, new_spec: ConditionSet, mark: Mark) -> Mark:
@@ -68,13 +70,13 @@ def _subject(condition: Condition) -> Condition:
     )
 
 
-def _view(spec: ConditionSet) -> ConditionSet:
+def _reading_settings(spec: ConditionSet) -> ConditionSet:
     """Return only the settings that affect how content is read."""
     return replace(spec, conditions=(), mode="any", fire_policy="once", cooldown_seconds=0, confirm_checks=1, report={})
 
 
 def _starting_peak(old: Condition, new: Condition, value: Json) -> str | None:
-    """A condition that becomes `dropped` or `rose` measures from the last number that it read, if it read just one."""
+    """Return the first peak of a condition that becomes `dropped` or `rose`: its last number, if it read just one."""
     # Of a path's several values, `dropped` reads only the lowest and `rose` the highest.
     read_one = old.op in catalogue.ORDER_OPS or (old.op in catalogue.MOVE_OPS and old.path is None)
     usable = read_one and not old.compare_as and type(value) in (int, float) and len(str(value)) <= MARK_CHARS

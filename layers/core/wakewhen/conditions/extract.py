@@ -11,7 +11,7 @@ from wakewhen.model.values import Json, encode
 
 
 def extract(page: Page, selector: str | None) -> bytes:
-    """The JSON of the page's own JSON, else of its visible text; with a selector, of the matches' texts."""
+    """Return, as JSON, the reply's JSON value or else its visible text. With a selector, each match's text."""
     if selector is not None:
         try:
             validate_selector(selector)

@@ -37,6 +37,7 @@ def judge(
     last_triggered_at: float | None,
     now: float,
 ) -> Verdict:
+    """Decide whether the readings fire the watch, and return that with the memory and baselines to store."""
     rows = list(zip(spec.conditions, memory.marks_for(spec), found.conditions, strict=True))
     satisfied = _satisfied(spec, [reading.holds for reading in found.conditions])
     would_fire = satisfied and _policy_allows(spec, rows, last_triggered_at, now)
@@ -50,24 +51,26 @@ def judge(
         if body is not None and not final:
             mark, baselines[condition.id] = replace(mark, generation=check_number), body
         if found.stand_in and reading.holds is None:
-            # The page's values are not lost: the page is away, which is counted below.
+            # A stand-in is counted below, and not as a missing value.
             mark = replace(mark, unknowns=min(before.unknowns, 0))
         marks.append(mark)
         if before.unknowns < mark.unknowns == UNKNOWNS_BEFORE_NOTICE:
             lost.append(condition.id)
 
-    blinded = found.stand_in and any(reading.holds is None for reading in found.conditions)
-    stand_ins = min(memory.stand_ins + 1, UNKNOWNS_BEFORE_NOTICE) if blinded else 0
+    blocked = found.stand_in and any(reading.holds is None for reading in found.conditions)
+    stand_ins = min(memory.stand_ins + 1, UNKNOWNS_BEFORE_NOTICE) if blocked else 0
     failure = _values_lost(lost) if lost else None
     if memory.stand_ins < stand_ins == UNKNOWNS_BEFORE_NOTICE:
-        failure = Failure("blocked", f"{found.stand_in} It has for {stand_ins} checks. The watch goes on.")
+        failure = Failure("blocked", f"{found.stand_in} This has lasted {stand_ins} checks. The watch goes on.")
 
     confirming = would_fire and not fires
     cooling = spec.fire_policy == "cooldown" and _satisfied(spec, [mark.holds for mark in marks])
     counting = any(0 < count < UNKNOWNS_BEFORE_NOTICE for count in (stand_ins, *(mark.unknowns for mark in marks)))
-    says_more = found.warnings or found.report or any(_says_more(reading, memory) for reading in found.conditions)
+    needs_full_report = (
+        found.warnings or found.report or any(_needs_full_report(reading, memory) for reading in found.conditions)
+    )
     passed_over = memory.passed_over + any(reading.passed_over for reading in found.conditions)
-    memory = ConditionMemory(tuple(marks), not says_more, streak if confirming else 0, passed_over, stand_ins)
+    memory = ConditionMemory(tuple(marks), not needs_full_report, streak if confirming else 0, passed_over, stand_ins)
     final_url = found.final_url and mask_url(found.final_url)
     return Verdict(
         trigger=mask_echoes(trigger_data(mask_url(url), rows, found.report, final_url), url) if fires else None,
@@ -79,8 +82,8 @@ def judge(
     )
 
 
-def _says_more(reading: Reading, before: ConditionMemory) -> bool:
-    """Whether a report of this reading has more in it than a mark can keep."""
+def _needs_full_report(reading: Reading, before: ConditionMemory) -> bool:
+    """Whether a report of this reading holds more than a mark keeps, and so cannot be rebuilt from the mark."""
     if reading.skipped:
         return not before.reportable
     return bool(reading.keyed_by or reading.source or reading.currency or reading.left_out)
@@ -89,7 +92,7 @@ def _says_more(reading: Reading, before: ConditionMemory) -> bool:
 def _values_lost(ids: list[str]) -> Failure:
     message = (
         f"{', '.join(ids)} had a value, and has had none for {UNKNOWNS_BEFORE_NOTICE} checks. "
-        "The site may be down or redesigned: preview it, and start a new watch if needed. This one goes on."
+        "The site may be down or redesigned: preview it, and edit the watch if needed. The watch goes on."
     )
     return Failure("no_match", message)
 

@@ -27,7 +27,7 @@ NEEDS_JAVASCRIPT = CheckWarning(
 
 
 def read(page: Page, spec: ConditionSet, marks: Sequence[str | None], load: LoadBaseline) -> Readings:
-    """Raises CheckFailed: `unreadable`, `too_large` or `too_complex`."""
+    """Read the page for each condition, or raise CheckFailed: `unreadable`, `too_large` or `too_complex`."""
     document = Document(page, spec)
     rows = [(condition, marks[index], partial(load, index)) for index, condition in enumerate(spec.conditions)]
     with within_limits():
@@ -41,7 +41,7 @@ def read(page: Page, spec: ConditionSet, marks: Sequence[str | None], load: Load
             # The second fetch adds nothing to the first, whose warnings and report are the ones that are used.
             return Readings(readings)
         report = read_report(document, spec)
-        # Text that is as it was shows that this is the page.
+        # A page whose text has not changed cannot have become a stand-in.
         is_same = bool(readings) and all(reading.skipped for reading in readings)
         stand_in = page.unfinished or (describe_stand_in(html, page) if html and not is_same else None)
         if stand_in:
@@ -50,7 +50,9 @@ def read(page: Page, spec: ConditionSet, marks: Sequence[str | None], load: Load
                 for (condition, mark, _), each in zip(rows, readings, strict=True)
             ]
             code: WarningCode = "not_loaded" if page.unfinished else "stand_in"
-            warnings = [CheckWarning(code, f"{stand_in} It proves no change, and no absence.")]
+            warnings = [
+                CheckWarning(code, f"{stand_in} It is not taken as a change, or as a sign that something is gone.")
+            ]
         else:
             warnings = _page_warnings(document, spec) + document.warnings
         signs = script_signs(document, html, spec, readings) if html and page.scripts != "unasked" else None
@@ -64,7 +66,7 @@ def read(page: Page, spec: ConditionSet, marks: Sequence[str | None], load: Load
 
 
 def _format_1_reading(document: Document, condition: Condition, mark: str | None, load: Callable[[], bytes]) -> Reading:
-    """What the page says by format 1's rules, if the baseline is of that format."""
+    """Read the page by format 1's rules. The reading is unknown unless the baseline is of that format."""
     if mark is None or not mark.startswith(FORMAT_1_MARK):
         return UNKNOWN
     return reading_of(document.as_in_format_1, condition, Past(mark.removeprefix(FORMAT_1_MARK), load))
@@ -79,10 +81,10 @@ def _current_reading(document: Document, condition: Condition, mark: str | None,
     if not reading.holds:
         kept = Baseline(bare) if reading.holds is False else None
         return replace(reading, tracked=reading.tracked or kept)
-    then = _format_1_reading(document, condition, mark, load)
-    if then.holds is False:
+    old = _format_1_reading(document, condition, mark, load)
+    if old.holds is False:
         return Reading(False, reading.value, tracked=reading.reported, unsettled=reading.unsettled)
-    return replace(reading, details=then.details, excerpt=then.excerpt) if then.holds else reading
+    return replace(reading, details=old.details, excerpt=old.excerpt) if old.holds else reading
 
 
 def _page_warnings(document: Document, spec: ConditionSet) -> list[CheckWarning]:

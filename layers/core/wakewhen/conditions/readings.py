@@ -34,7 +34,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     """None is unknown. `not` has been applied."""
     value: Json = None
     digest: str = ""
-    """Of an absolute condition's whole value, so that a new value can be told from the one last reported."""
+    """The digest of an absolute condition's whole value, which tells a new value from the one last reported."""
     details: dict[str, Json] = {}
     """If it holds, its entry in `matched`, less the id: `value`, `previous`, `added` and so on."""
     truncated: bool = False
@@ -43,7 +43,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     reported: Baseline | None = None
     """The baseline from now on if a trigger reports this reading."""
     tracked: Baseline | None = None
-    """The baseline from now on otherwise: the first one, a new peak, items that were filtered out."""
+    """The baseline from now on if no trigger reports it, such as the first one or a new peak."""
     source: str | None = None
     """Where a product's field was read: json-ld, microdata, open-graph or visible."""
     currency: str | None = None
@@ -84,11 +84,11 @@ class Readings(Struct, frozen=True, omit_defaults=True, tag="readings"):
     report: dict[str, Json] = {}
     """The values that the watch's `report` names."""
     signs: ScriptSigns | None = None
-    """Only given for a web page whose `scripts` ask for it."""
+    """Given only for a web page whose `scripts` is not "unasked"."""
 
 
 LoadBaseline: TypeAlias = Callable[[int], bytes]
-"""The stored baseline body of the condition at this index; empty if there is none."""
+"""Loads the stored baseline body of the condition at this index; empty if there is none."""
 
 
 class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -103,7 +103,7 @@ class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):
     generation: int = 0
     """The number of the check that last wrote its baseline body, or 0 if none has."""
     currency: str | None = None
-    """Of the first price that was compared with a fixed number. The number is taken to be in this currency."""
+    """The currency of the first price that was compared with the condition's value, which is taken to be in it too."""
 
 
 class ConditionMemory(Struct, frozen=True, array_like=True, omit_defaults=True):

@@ -24,7 +24,7 @@ class ConditionRequest(Request):
     selector: Expression | None = Field(None, description="CSS")
     path: Expression | None = Field(None, description="e.g. items[0].price or rows[?(@.name=='API')].status")
     op: Op | None = None
-    value: Json = Field(None, description='None for changed and exists. For dropped and rose, an amount or "5%"')
+    value: Json = Field(None, description='Omit for changed and exists. For dropped and rose, an amount or "5%"')
     attribute: Expression | None = None
     field: ProductField | None = None
     key: Expression | None = Field(None, description="A record's id field, for new_items or changed")

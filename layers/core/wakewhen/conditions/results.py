@@ -21,7 +21,10 @@ def shown(value: Json) -> Json:
 
 
 def absolute(condition: Condition, true: bool, value: Json, words: str = "", part: Json = None) -> Reading:
-    """Return an absolute condition's reading. `part` is what to show of a value that is too long."""
+    """Return an absolute condition's reading.
+
+    `true` is its test's result before `not`, `words` is the excerpt, and `part` is what to show of a long value.
+    """
     holds = true != condition.negated
     kept = value if part is None else part
     details, cut = fit({"value": kept}, DETAILS_BYTES) if holds else ({}, False)
@@ -46,5 +49,5 @@ def json_excerpt(path: str, value: Json) -> str:
 
 
 def warn_no_match(document: Document, condition: Condition, what: str) -> None:
-    remedy = "Unless it is yet to appear, check it against the reply's source, not a browser's inspector."
+    remedy = "If it should be there already, check it against the reply's source, not a browser's inspector."
     document.warn("no_match", f"{what} finds nothing. {remedy}", condition)

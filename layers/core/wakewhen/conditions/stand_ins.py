@@ -17,7 +17,7 @@ def describe_stand_in(html: Html, page: Page) -> str | None:
 
 
 def on_stand_in(condition: Condition, reading: Reading, may_be_baseline: bool) -> Reading:
-    """Keep only a match. A stand-in proves no absence and no change, and its numbers are not the page's."""
+    """Make the reading unknown, unless a search found what it looks for. The rest says nothing of the real page."""
     if condition.type == "status":
         return reading
     if condition.is_change:

@@ -30,7 +30,8 @@ DOUBTS: dict[WarningCode, str] = {
     "several_numbers": "There are several numbers, and only one is read. Narrow the condition to the one you mean.",
 }
 _PRODUCT_PAGES: WeakKeyDictionary[Document, dict[str | None, "ProductPage"]] = WeakKeyDictionary()
-_MARK_STAND_INS = {ord(CENTS): "\ue000", ord(GAP): " \ue001 "}
+_ESCAPED_MARKS = {ord(CENTS): "\ue000", ord(GAP): " \ue001 "}
+"""CENTS and GAP count as white space, so private characters carry them through `Document.lines`."""
 
 
 def plain_number(value: Json) -> Number:
@@ -40,9 +41,9 @@ def plain_number(value: Json) -> Number:
 
 class Subject(NamedTuple):
     values: list[Json]
-    """Empty if it is missing."""
+    """Empty if the page does not have it."""
     excerpt: Callable[[Json, int], str]
-    """From the value that is reported, and a position in it if it is text."""
+    """Makes the excerpt, given the value that is reported and, if that is text, a position in it."""
     plural: bool = False
     known: bool = True
     """False if the page is so empty that nothing follows from it."""
@@ -52,7 +53,7 @@ class Subject(NamedTuple):
     source: str | None = None
     """Where a product's field was read."""
     currency: str = ""
-    """Of a product's price."""
+    """The currency of a product's price."""
 
     @property
     def value(self) -> Json:
@@ -85,7 +86,7 @@ def matches_of(
         return find(document.json)
     nodes = document.markup.select(condition.selector)
     readable = False
-    # A page has several JSON-LD scripts, in no settled order: the first in which the path exists is the one.
+    # A page has several JSON-LD scripts, in no fixed order, so the first in which the path exists is used.
     for node in nodes:
         try:
             embedded = jsondata.parse_embedded(node.text())
@@ -130,7 +131,7 @@ def _element(document: Document, condition: Condition) -> Subject:
             if (plain := plain_number(source)).value is not None:
                 return plain
         elif document.erases:
-            source = BREAK.join(document.lines(source.translate(_MARK_STAND_INS)))
+            source = BREAK.join(document.lines(source.translate(_ESCAPED_MARKS)))
             source = source.replace("\ue000", CENTS).replace("\ue001", GAP)
         return _text_number(document, source, markup.lang, condition)
 
@@ -192,7 +193,7 @@ def _product(document: Document, condition: Condition) -> Subject:
 
 
 def product_page(document: Document, decimal: str | None = None) -> "ProductPage":
-    """Read once, however many conditions ask."""
+    """Return the document's product. It is read once, however many conditions ask."""
     from wakewhen.content.product.listing import ProductPage
 
     pages = _PRODUCT_PAGES.setdefault(document, {})

@@ -36,9 +36,9 @@ _EMBED = re.compile(r"youtube|vimeo|captcha|doubleclick|googletag|facebook|twitt
 _LITTLE_TEXT = 64
 _NEARBY_CHARS = 400
 _FEW_SEARCHES = 4
-"""After so many searches for what is hidden in parts of a page, one search of it all is cheaper."""
-_PIN = "\0"
-"""The parser lets no NUL into text."""
+"""After this many searches for hidden elements in parts of a page, the whole page is searched once instead."""
+PLACEHOLDER = "\0"
+"""Marks an element's place in the text. The parser lets no NUL into a page's own text."""
 
 
 class Html(Markup):
@@ -47,36 +47,43 @@ class Html(Markup):
         tree = LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS, scripting=not read_noscript)
         assert tree.root is not None, "the parser always makes an html element"
         super().__init__(tree.root, url)
-        self._tree, self._format_1 = tree, format_1
+        self._format_1 = format_1
         self._all_hidden: dict[int, str] | None = None
+        """Every hidden element of the page, by `mem_id`, once the whole page has been searched."""
         self._judged: dict[int, bool] = {}
         self._searches = 0
         if not format_1 and tree.tags("template"):
             _attach_shadow_roots(tree.root)
-        # Judged now, before anything ignored is removed.
-        opening = _opening(tree.body, _LITTLE_TEXT, self._is_known_hidden)
-        self.blank = not opening
-        self._sparse = len(opening) < _LITTLE_TEXT
+        # Decided now, before ignored elements are removed: a page is not blank just because much of it is ignored.
+        first_text = _first_text(tree.body, _LITTLE_TEXT, self._is_known_hidden)
+        self.blank = not first_text
+        self._sparse = len(first_text) < _LITTLE_TEXT
 
     @property
     def body(self) -> LexborNode | None:
         """None if it has been removed as ignored, or if the page is a frameset."""
         return self.root.css_first("body")
 
+    def has_script(self) -> bool:
+        return self.first(_RUNNING_SCRIPT) is not None
+
     def is_shell(self) -> bool:
         """Whether scripts seem to draw the content."""
         mount_points = [] if self._sparse else self.root.css(_MOUNT_POINTS)
-        empty = self._sparse or any(not _opening(node, 1, self._is_known_hidden) for node in mount_points)
-        return empty and self.first(_RUNNING_SCRIPT) is not None
+        empty = self._sparse or any(not _first_text(node, 1, self._is_known_hidden) for node in mount_points)
+        return empty and self.has_script()
 
     def shows_under(self, chars: int) -> bool:
-        return len(_opening(self.body, chars, self._is_hidden)) < chars
+        """Whether the page has fewer than `chars` characters of visible text."""
+        return len(_first_text(self.body, chars, self._is_hidden)) < chars
 
     def frame_address(self, only_if_sparse: bool) -> str | None:
-        """The address of the frame that is likeliest to hold content."""
-        if not (self._tree.tags("iframe") or self._tree.tags("frame")):
+        """Return the address of the frame likeliest to hold content. `only_if_sparse` asks for a nearly empty page."""
+        body = self.body
+        # The parser keeps `frame` only in a frameset, which has no body.
+        if not self.root.css_first("iframe[src]" if body else "frame"):
             return None
-        if only_if_sparse and len(_opening(self.body, _NEARBY_CHARS, self._is_known_hidden)) >= _NEARBY_CHARS:
+        if only_if_sparse and len(_first_text(body, _NEARBY_CHARS, self._is_known_hidden)) >= _NEARBY_CHARS:
             return None
         frames = [frame for selector in _FRAMES for frame in self.root.css(selector) if not self._is_hidden(frame)]
         addresses = (self.attribute(frame, "src") or "" for frame in frames)
@@ -89,7 +96,7 @@ class Html(Markup):
         return self.text_with(node, {})
 
     def text_with(self, node: LexborNode, instead: dict[int, str]) -> str:
-        """`instead` gives text to read in place of some elements, by `mem_id`."""
+        """Return the node's text, with the text in `instead` in place of some elements, which it names by `mem_id`."""
         hidden = self._hidden_in(node)
         return _text(node, instead | hidden if instead else hidden)
 
@@ -99,7 +106,7 @@ class Html(Markup):
             if scope.tag == "body" or len(scope.text(strip=True)) > enough:
                 break
         edge = " " if node.tag_id in _ROLES else ""
-        before, found, after = _text(scope, self._hidden_in(scope) | {node.mem_id: _PIN}).partition(_PIN)
+        before, found, after = _text(scope, self._hidden_in(scope) | {node.mem_id: PLACEHOLDER}).partition(PLACEHOLDER)
         return (before[-4 * _NEARBY_CHARS :] + edge, edge + after[: 4 * _NEARBY_CHARS]) if found else ("", "")
 
     def conceals(self, node: LexborNode) -> bool:
@@ -109,7 +116,7 @@ class Html(Markup):
         return resolve(self._base, link)
 
     def _hidden_in(self, node: LexborNode) -> dict[int, str]:
-        """An empty text for each hidden element in it, by `mem_id`. It may also have elements that lie outside."""
+        """Return an empty text for each hidden element in `node`, by `mem_id`, and perhaps for some outside it."""
         if self._all_hidden is not None:
             return self._all_hidden
         if not any(child.is_element_node for child in node.iter()):
@@ -133,7 +140,7 @@ class Html(Markup):
         return hidden
 
     def _is_known_hidden(self, node: LexborNode) -> bool:
-        """For warnings, which are not worth reading the style sheets for, unless the page's text has needed them."""
+        """Like `_is_hidden`, but style rules count only if they have been run already. That is enough for a warning."""
         return _hides_itself(node, node.attributes) if self._all_hidden is None else node.mem_id in self._all_hidden
 
     @cached_property
@@ -156,7 +163,7 @@ def _hides_itself(node: LexborNode, attributes: Attributes) -> bool:
 
 
 def _is_streamed(node: LexborNode) -> bool:
-    """React streams content in hidden elements, and wraps rows in a hidden table."""
+    """Whether it holds content that React streams. React sends that hidden, and rows inside a hidden table."""
     streamed = node.css_first("[id^='S:']") if node.tag == "table" else node
     return streamed is not None and (streamed.id or "").startswith("S:")
 
@@ -175,7 +182,7 @@ def _attach_shadow_roots(root: LexborNode) -> None:
 
 
 def _text(root: LexborNode, instead: dict[int, str]) -> str:
-    """The raw text inside `root`, with the given text in place of some elements. This is a check's hottest loop."""
+    """Return the raw text inside `root`, with `instead` as in `text_with`. This is a check's hottest loop."""
     parts: list[str] = []
     stack: list[tuple[LexborNode | None, str | None, int]] = []
     node = (next(iter(root.template_fragments()), root) if root.tag == "template" else root).first_child
@@ -206,8 +213,8 @@ def _by_lines(parts: list[str]) -> str:
     return "".join(parts).replace("\n", BREAK)
 
 
-def _opening(root: LexborNode | None, chars: int, is_hidden: Callable[[LexborNode], bool]) -> str:
-    """About the first `chars` characters that a reader sees in `root`, without walking the rest."""
+def _first_text(root: LexborNode | None, chars: int, is_hidden: Callable[[LexborNode], bool]) -> str:
+    """Return about the first `chars` characters that a reader sees in `root`, without walking the rest."""
     seen = ""
     stack = [root and root.first_child]
     while stack:

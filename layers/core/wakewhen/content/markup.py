@@ -20,7 +20,7 @@ _CONTAINS = re.compile(r""":(?:-soup-)?contains\(\s*(?:"((?:[^"\\]|\\.)*)"|'((?:
 
 @lru_cache(maxsize=256)
 def validate_selector(selector: str) -> None:
-    """Raises ValueError, with the reason, for a selector that does not compile."""
+    """Raise ValueError, with the reason, for a selector that does not compile."""
     try:
         LexborHTMLParser("").css(_CONTAINS.sub("[a]", selector))
     except SelectolaxError:
@@ -50,7 +50,7 @@ def resolve(base: str, link: str) -> str:
 
 
 class Markup(ABC):
-    """A parsed document. Text comes back raw: see `text`."""
+    """A parsed document. Its text is raw: not normalised, and with the marks BREAK and GAP from `content.text`."""
 
     def __init__(self, root: LexborNode, url: str) -> None:
         self.root = root
@@ -62,7 +62,7 @@ class Markup(ABC):
 
     @abstractmethod
     def text(self, node: LexborNode) -> str:
-        """The node itself is read even if it is hidden."""
+        """Return the visible text inside the node. The node itself is read even if it is hidden."""
 
     @abstractmethod
     def absolute(self, node: LexborNode, link: str) -> str: ...
@@ -81,7 +81,7 @@ class Markup(ABC):
         return [meta.attributes for meta in self.root.css("meta")]
 
     def select(self, selector: str) -> list[LexborNode]:
-        """In document order, each element once."""
+        """Return the elements that match, in document order, each once."""
         found = self._select_by_text(selector) if _CONTAINS.search(selector) else self.root.css(selector)
         return list({node.mem_id: node for node in found}.values())
 
@@ -108,7 +108,7 @@ class Markup(ABC):
                 part.decompose(recursive=False)
 
     def _select_by_text(self, selector: str) -> list[LexborNode]:
-        """lexbor has no `:contains("text")`, so the elements with that text get an attribute for a moment."""
+        """Run a selector with `:contains("text")`. lexbor lacks it, so a temporary attribute marks those elements."""
         marked: list[tuple[LexborNode, str]] = []
 
         def by_attribute(contains: re.Match[str]) -> str:
@@ -129,6 +129,7 @@ class Markup(ABC):
         return found
 
     def _shows_in(self, chosen: set[int], node: LexborNode) -> bool:
+        """Whether the node's text is already part of that of a chosen ancestor."""
         between = [node]
         for parent in ancestors(node):
             if parent.mem_id in chosen:

@@ -17,7 +17,7 @@ class Validators(Struct, frozen=True, array_like=True):
 
 
 class Page(Struct, frozen=True):
-    """The final reply. Unless `status` is 2xx the body is empty; status 0 stands for a site that did not answer."""
+    """The reply after any redirects. The body is empty unless `status` is 2xx. Status 0 means no answer."""
 
     url: str
     status: int
@@ -32,9 +32,9 @@ class Page(Struct, frozen=True):
     in_full: bool = False
     """Whether to examine even text that has not changed, because a report of it is wanted."""
     headers: tuple[tuple[str, str], ...] = ()
-    """Only for a Fetch that is `for_browser`."""
+    """The reply's headers, given only for a Fetch that is `for_browser`."""
     scripts: Literal["unasked", "undecided", "ran"] = "unasked"
-    """Unless unasked, the readings say what the page may lack for want of its scripts."""
+    """Whether its scripts have run. Unless this is "unasked", the readings include `ScriptSigns`."""
     unfinished: str | None = None
     """If a rendered page is not complete, a sentence that says why."""
 
@@ -49,7 +49,7 @@ class PageMemory(Struct, frozen=True, array_like=True, omit_defaults=True):
     stuck_date: bool = False
 
     def trusted_validators(self) -> Validators | None:
-        """Those to send with the next request. Now and then there are none, so that a stuck one is found out."""
+        """Return the validators to send next. Some checks send none, to detect one that the site never updates."""
         if self.validators is None or self.not_modified >= FULL_FETCH_EVERY - 1:
             return None
         etag = None if self.stuck_etag else self.validators.etag
@@ -57,7 +57,7 @@ class PageMemory(Struct, frozen=True, array_like=True, omit_defaults=True):
         return Validators(self.validators.url_digest, etag, date) if etag or date else None
 
     def after(self, validators: Validators | None, digest: str) -> "PageMemory":
-        """The memory after a full reply. A validator that stayed while the content changed is never sent again."""
+        """Return the memory after a full reply. A validator that did not change with the content is marked stuck."""
         old, new = self.validators, validators
         if not (old and new and old.url_digest == new.url_digest and self.digest not in (None, digest)):
             return PageMemory(new, digest, 0, self.stuck_etag, self.stuck_date)

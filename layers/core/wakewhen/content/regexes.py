@@ -37,6 +37,6 @@ def search(pattern: str, text: str, ignore_case: bool = False) -> Span | None:
 
 
 def erase(pattern: str, text: str) -> str:
-    """`text` without the matches. `^` and `$` match at each line."""
-    # On bytes, the binding need not count characters up to each match.
+    """Return `text` without the matches. `^` and `$` match at each line."""
+    # Bytes are quicker, since the binding need not convert each match's offset to characters.
     return str(compiled(f"(?m){pattern}").sub(b"", text.encode()).decode(errors="ignore"))

@@ -16,12 +16,12 @@ BREAK = "\x1e"
 GAP = "\x1f"
 """Between cells: they share a line, but no number runs across it."""
 
-# Joiners shape Arabic and Indic scripts and emoji, so they go only where they follow nothing they could join.
+# Zero-width joiners and non-joiners are kept after Arabic and Indic letters and emoji, whose shape they change.
 _UNSEEN = re.compile("[\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff](?<![^\0-\u05ff][\u200c\u200d])")
 
 
 def cleaned(raw: str) -> str:
-    """In NFC and without characters that have no width. White space is left as it is."""
+    """Return the text in NFC, without zero-width characters. White space is left as it is."""
     return raw if raw.isascii() else unicodedata.normalize("NFC", _UNSEEN.sub("", raw))
 
 
@@ -30,7 +30,7 @@ def normalised(raw: str) -> str:
 
 
 def lines_of(raw: str) -> list[str]:
-    """Joined by spaces, they are the normalised text."""
+    """Split raw text into normalised lines. Joined by spaces, they equal `normalised(raw)`."""
     return [line for block in cleaned(raw).split(BREAK) if (line := " ".join(block.split()))]
 
 
@@ -45,6 +45,7 @@ def find(text: str, phrase: str, ignore_case: bool) -> Span | None:
     start = searched.find(phrase)
     if start < 0:
         return None
+    # Folding can change the length, as from "ß" to "ss", so the position is mapped back to the unfolded text.
     if drift := abs(len(searched) - len(text)):
         nearby = range(max(start - drift, 0), start + drift + 1)
         start = nearby[0] + bisect_left(nearby, start, key=lambda end: len(folded(text[:end])))

@@ -33,7 +33,7 @@ _TEXT_CHARS = 2000
 
 
 def compare(document: Document, condition: Condition, subject: Subject, currency: str | None = None) -> Reading:
-    """Apply an op. Of several values any may satisfy it, unless `every` is set. `currency` is that of its value."""
+    """Apply the op to any of the subject's values, or with `every` to all. `currency` is the condition's own."""
     if not subject.known:
         return UNKNOWN
     if condition.op in ORDER_OPS and subject.currency and not may_be_same(subject.currency, currency or ""):

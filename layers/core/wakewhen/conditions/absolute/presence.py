@@ -33,10 +33,10 @@ def text_contains(document: Document, condition: Condition) -> Reading:
 
 def absent(document: Document, condition: Condition) -> Reading:
     """The reading when what was looked for is not there. Its excerpt is what the page says instead."""
-    return absolute(condition, False, False, _opening(document) if condition.negated else "")
+    return absolute(condition, False, False, _page_excerpt(document) if condition.negated else "")
 
 
-def _opening(document: Document) -> str:
+def _page_excerpt(document: Document) -> str:
     if document.kind == "json":
         return excerpt(jsondata.as_text(document.json))
     text = document.whole_text

@@ -27,7 +27,7 @@ def content_changed(document: Document, condition: Condition, past: Past) -> Rea
         raw = document.raw_text
     empty = not preview_of(document, raw)
     if empty and document.blank:
-        # A text file, such as a log, may well start out empty; its first line is then news.
+        # A text file, such as a log, may well start out empty; its first line is then a change.
         starts_empty = past.mark is None and document.page.content_type.startswith("text/plain")
         return Reading(None, tracked=text_changed(document, condition, past, "").tracked if starts_empty else None)
     if empty and document.kind == "xml" and condition.selector is None:

@@ -15,7 +15,7 @@ _SIGNS = {letter: sign for sign, letter in _ASCII_SIGNS.items()}
 
 
 def moved_in_currency(document: Document, condition: Condition, subject: Subject, past: Past) -> Reading:
-    """The mark holds the peaks of the latest currencies, as many as fit: `236 GBP,300 USD`."""
+    """Read `dropped` or `rose`. The mark holds a peak for each recent currency that fits: `236 GBP,300 USD`."""
     currency = subject.number(subject.values[0]).currency if subject.values else ""
     peaks = [entry.partition(" ")[::2] for entry in past.mark.split(",")] if past.mark else []
     own = next((peak for peak in peaks if may_be_same(_SIGNS.get(peak[1], peak[1]), currency)), None)
@@ -30,6 +30,6 @@ def moved_in_currency(document: Document, condition: Condition, subject: Subject
             entries.pop()
         return replace(baseline, mark=",".join(entries) or baseline.mark)
 
-    # A peak that was read without a currency takes this one.
+    # A peak that was stored without a currency is given the current one.
     renamed = Baseline(own[0]) if own and currency and not own[1] and reading.holds is False else None
     return replace(reading, reported=with_others(reading.reported), tracked=with_others(reading.tracked or renamed))

@@ -33,9 +33,9 @@ class JsonChange(NamedTuple):
     previous: Json
     changes: list[dict[str, Json]]
     complete: bool
-    """False if the baseline was over the cap, or has more changes than these."""
+    """False if the baseline was too large to store whole, or if there are more changes than these."""
     body: bytes
-    """What to keep of the new value."""
+    """The baseline body for the new value."""
 
     def excerpt(self) -> str:
         return json_excerpt(self.changes[0]["path"], self.changes[0]["value"]) if self.changes else ""
@@ -91,7 +91,7 @@ def changed(subject: Subject, past: Past) -> Reading:
         return change(value, details, found.excerpt(), baseline, not found.complete)
     focus = shared_start(value, previous) if isinstance(value, str) and isinstance(previous, str) else 0
     if isinstance(value, str) and not found.complete and found.changes:
-        # The old text was over the cap: only the place of the change is known.
+        # The old text was too large to store, so only the place of the change is known.
         focus = max(value.find(str(found.changes[0]["value"])), 0)
         details = {"value": window(value, DETAILS_BYTES // 4, focus), "previous": None}
     return change(value, details, subject.excerpt(value, focus), baseline, not found.complete)
@@ -121,7 +121,7 @@ def moved(document: Document, condition: Condition, subject: Subject, past: Past
 
 
 def _pieces(text: str) -> list[str]:
-    """Cut a text that is over the cap into the entries of a sketch."""
+    """Cut a text that is too large to store into the entries of a sketch."""
     return [_PIECE + jsondata.canonical(piece).decode() for piece in linediff.pieces(text)]
 
 

@@ -9,7 +9,7 @@ from wakewhen.model.values import Json
 # It is valid for both `re` and RE2.
 _CLOCK = re.compile(r"(\d{4}-\d\d-\d\d[T ]|\b)[0-2]?\d:[0-5]\d(:[0-5]\d(\.\d+)?)?(Z|\s?[AaPp]\.?[Mm])?\b", re.ASCII)
 _MINUTES = re.compile(r":[0-5]\d", re.ASCII)
-"""A much quicker search, which has to find something first."""
+"""A much quicker search. `_CLOCK` is tried only around its matches."""
 
 
 def _advice(entry: dict[str, str]) -> str:
@@ -25,7 +25,7 @@ def has_clock(text: str) -> bool:
 
 
 def advice_for_json(value: Json, path: str = "") -> str | None:
-    """For the first such member outside any array: times inside the items of a list are usually facts."""
+    """Return advice for the first member with a time of day. Arrays are skipped: times in them are usually data."""
     for key, member in value.items() if isinstance(value, dict) else ():
         if isinstance(member, str) and len(member) < 80 and len(key) < 80 and has_clock(member):
             return _advice({"path": path_to(path, key)})

@@ -55,7 +55,7 @@ def _fitted(part: dict[str, Json], room: int) -> dict[str, Json]:
 
 
 def _excerpt(matched: Sequence[Row]) -> str:
-    # A change says more than what merely still holds, and something found more than something absent.
+    # Prefer a change to an absolute condition, and something found to something absent.
     rows = sorted(matched, key=lambda row: (not row[0].is_change, row[0].negated))
     found = next((reading.excerpt for _, _, reading in rows if reading.excerpt.strip()), None)
     return window(found or match_words(rows[0][0], _details(rows[0])), limits.EXCERPT_CHARS)

@@ -31,7 +31,7 @@ def read_report(document: Document, spec: ConditionSet) -> dict[str, Json]:
         if not found and 200 <= document.page.status < 300:
             message = f"report.{name} finds nothing, and will be null in an event unless it appears by then."
             document.warnings.append(CheckWarning("no_match", message))
-        # More than an event holds, so that the event notices the cut.
+        # Keep more than an event holds, so that the event cuts it again and sets `truncated`.
         values[name] = fit({"value": found[0] if found else None}, 2 * DETAILS_BYTES)[0]["value"]
     return values
 

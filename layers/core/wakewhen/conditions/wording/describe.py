@@ -71,7 +71,7 @@ def why_quiet(condition: Condition, mark: Mark) -> str:
         return f"{name} is {literal(value)}, and has not {moved} by {condition.value}"
     if condition.is_change:
         return f"{name} is still {literal(value)}" if condition.op and value is not None else f"{name} has not changed"
-    # A path with several matches gives those that pass, and a state that is too large drops its values.
+    # There may be no value to quote: none of a path's matches passed, or the state was too large to keep it.
     if condition.op in (None, "exists") or value in ([], None):
         return statement(condition, condition.negated)
     if condition.every:

@@ -1,4 +1,4 @@
-"""Amounts of money in text, and the number that a text means when that is not simply its first."""
+"""Amounts of money in text, and the number that a text is about, which may follow a discount or an old price."""
 
 import re
 from functools import cache
@@ -37,7 +37,7 @@ class Amount(NamedTuple):
 
 
 class _Patterns:
-    """Compiled on first use, as those that name currencies are slow to compile."""
+    """Patterns that are compiled on first use, since those that name currencies are slow to compile."""
 
     def __init__(self) -> None:
         space = f"[ \xa0\u202f{GAP}]{{0,3}}"
@@ -68,7 +68,7 @@ _patterns = cache(_Patterns)
 
 
 def amounts_in(text: str) -> list[Amount]:
-    """Each number that has a currency beside it, in the first 20,000 characters."""
+    """Return each number that has a currency beside it, in the first 20,000 characters."""
     patterns = _patterns()
     return [
         Amount(
@@ -83,7 +83,7 @@ def amounts_in(text: str) -> list[Amount]:
 
 
 def intended_number(raw: str, lang: str = "", decimal: str | None = None) -> Number:
-    """The first number after any discount or old price, with its multiplier and currency. A version is not a number."""
+    """Read the first number after any discount or old price, with its multiplier and currency. `v3.9` is none."""
     patterns = _patterns()
     text = re.sub(f"[^\\S{BREAK}{GAP}{CENTS}]+", " ", cleaned(raw))
     if (badge := patterns.badge.match(text.lstrip())) and amounts_in(rest := text.lstrip()[badge.end() :]):

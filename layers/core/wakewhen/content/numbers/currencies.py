@@ -12,14 +12,14 @@ _SHARED_SIGNS = {"$": "USD CAD AUD NZD HKD SGD MXN TWD BRL ARS CLP COP UYU", "¥
 
 
 def currency_of(written: str) -> str:
-    """Its ISO 4217 code, or one of `$`, `¥` and `kr`, which several currencies share. Empty if it is not known."""
+    """Return its ISO 4217 code, or `$`, `¥` or `kr`, which several currencies share. Empty if it is not known."""
     name = written.strip(" .").upper()
     name = _CODES.get(name, name)
     return "kr" if name == "KR" else name if re.fullmatch("[A-Z]{3}|[$¥]", name) else ""
 
 
 def may_be_same(one: str, other: str) -> bool:
-    """For what `currency_of` gives. An unknown currency may be any."""
+    """Whether two results of `currency_of` can be one currency. An unknown currency may be any."""
     return not one or not other or one == other or _is_sign_of(one, other) or _is_sign_of(other, one)
 
 

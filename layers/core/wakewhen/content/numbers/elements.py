@@ -18,9 +18,9 @@ OLD_PRICE = re.compile(
     r"\b(?:(?:price)?(?:old|was|before)(?:price)?|previous|former|compare|original|rrp|msrp|uvp|list ?price"
     r"|streichpreis|ancien|anterior)\b"
 )
-"""In an element's names."""
+"""Matches the `names_of` an element that holds an old price."""
 USUAL_PRICE = re.compile(r"\b(?:regular|normal|standard)\b")
-"""In an element's names. It is an old price only if there is a newer one."""
+"""Matches the `names_of` an element whose price is an old one only if there is a newer one."""
 _STRUCK = re.compile(r"(?<!no )(?<!not )\b(?:line ?through|strike\w*|striked|struck|crossed|slashed|barre|tachado)\b")
 _CENTS = re.compile(r"\b(?:cents?|centavos|centimes|decimals?|fraction(?:al)?|minor|pence|sup|super\w*)\b")
 _FOR_SCREEN_READERS = ".screen-reader-text, .sr-only, .visually-hidden"
@@ -41,7 +41,7 @@ def name_words(classes: str, element_id: str) -> str:
 
 
 def struck_by_style(markup: Markup) -> set[int]:
-    """The elements that a rule in the page's own `<style>` strikes out."""
+    """Return the `mem_id` of each element that a rule in the page's own `<style>` strikes out."""
     selectors = [selector for style in markup.select("style") for selector in _striking_selectors(style.text())]
     struck: set[int] = set()
     for selector in list(dict.fromkeys(selectors))[:_MOST_RULES]:
@@ -61,7 +61,7 @@ def _striking_selectors(sheet: str) -> Iterator[str]:
 
 
 def replacement_text(node: LexborNode, attributes: Attributes, struck: set[int]) -> str | None:
-    """What to read in place of an element that is struck out, holds cents or marks a footnote."""
+    """Return what to read in place of an element that is struck out, holds cents or marks a footnote."""
     if (by_tag := _replacement_by_tag(node, attributes)) is not None:
         return by_tag
     if node.mem_id in struck or _is_named_struck(attributes.get("class") or "", attributes.get("id") or ""):

@@ -1,4 +1,4 @@
-"""The first number in a text, however it is grouped. A spelling that could go either way is never guessed."""
+"""Reads the first number in a text, however it is grouped. An ambiguous separator is reported, never guessed."""
 
 import re
 from decimal import Decimal
@@ -11,7 +11,7 @@ from wakewhen.content.text import BREAK, GAP, cleaned
 CENTS = "\x1d"
 """In raw text, it comes before two raised digits."""
 
-_SPELLINGS = str.maketrans(
+_PLAIN_MARKS = str.maketrans(
     {"，": ",", "．": ".", "٬": "'", "،": ",", "⹁": ",", "’": "'", "‘": "'", "´": "'", "ʼ": "'", "`": "'"}
     | {"−": "-", "–": "-", "‐": "-", "‑": "-", "－": "-", "٫": CENTS, GAP: BREAK}
 )
@@ -30,7 +30,7 @@ class Number(NamedTuple):
 
 
 class _Patterns:
-    """Those that name currencies take milliseconds to compile, so only a check that reads a number pays."""
+    """Patterns that are compiled on first use, since those that name currencies are slow to compile."""
 
     def __init__(self) -> None:
         space = f"[ {BREAK}]*"
@@ -51,12 +51,12 @@ _patterns = cache(_Patterns)
 
 
 def first_number(raw: str, lang: str = "", decimal: str | None = None, is_price: bool = False) -> Number:
-    """`decimal` is the user's word on the decimal mark; `is_price` stands for a currency beside the number."""
+    """Read the first number. `decimal` is the user's decimal mark. `is_price` counts as a currency beside it."""
     digit = _DIGIT.search(raw)
     if digit is None:
         return Number(None, "not_a_number")
     start, end = max(digit.start() - 10 * _LONGEST, 0), digit.start() + 10 * _LONGEST
-    text = _SPACES.sub(" ", re.sub(r"−\s", "−", cleaned(raw[start:end])).translate(_SPELLINGS))
+    text = _SPACES.sub(" ", re.sub(r"−\s", "−", cleaned(raw[start:end])).translate(_PLAIN_MARKS))
     found = _DIGITS.search(text)
     if found is None or len(found[0]) > _LONGEST:
         return Number(None, "not_a_number")
@@ -68,7 +68,7 @@ def first_number(raw: str, lang: str = "", decimal: str | None = None, is_price:
     priced_before = patterns.currency_before.search(before) is not None
     cents = _cents(after, priced_before) if digits.isdecimal() or _GROUPED.fullmatch(digits) else None
     if cents:
-        number, after = Number(Decimal(f"{_bare(digits)}.{cents[cents.lastindex or 0]}")), after[cents.end() :]
+        number, after = Number(Decimal(f"{_only_digits(digits)}.{cents[cents.lastindex or 0]}")), after[cents.end() :]
     else:
         priced = is_price or priced_before or patterns.currency_after.match(after) is not None
         number = _value(digits, lang, decimal, priced)
@@ -80,7 +80,7 @@ def first_number(raw: str, lang: str = "", decimal: str | None = None, is_price:
 
 
 def _cents(after: str, priced_before: bool) -> re.Match[str] | None:
-    """Cents that are set apart from the whole number: raised, or after its currency or a space."""
+    """Find cents that are set apart from the whole number: raised, or after its currency or a space."""
     patterns = _patterns()
     if cents := patterns.cents.match(after):
         # In "$20 $15" the second sign belongs to another price.
@@ -89,7 +89,7 @@ def _cents(after: str, priced_before: bool) -> re.Match[str] | None:
     return cents if cents and (priced_before or patterns.currency_after.match(after, cents.end())) else None
 
 
-def _bare(digits: str) -> str:
+def _only_digits(digits: str) -> str:
     return re.sub(r"\D", "", digits)
 
 
@@ -112,7 +112,7 @@ def _value(digits: str, lang: str, decimal: str | None, priced: bool) -> Number:
         is_decimal = evidence.pop()
     if not is_decimal:
         whole, fraction = digits, "0"
-    # What is left is a date, a version or a list.
+    # Digits that are not grouped as a number are a date, a version or a list.
     if not whole.isdecimal() and not (_GROUPED.fullmatch(whole) and len(set(re.findall(r"\D", whole))) == 1):
         return Number(None, "not_a_number")
-    return Number(Decimal(f"{_bare(whole)}.{fraction}"))
+    return Number(Decimal(f"{_only_digits(whole)}.{fraction}"))

@@ -16,7 +16,7 @@ _CARD_CHARS = 600
 
 
 class Cards:
-    """A card is one of a row of like elements, each with the name and price of a product."""
+    """Recognises cards: similar elements in a row, each with the name and price of a product."""
 
     def __init__(self, heading: LexborNode | None) -> None:
         self._around_heading = {outer.mem_id for outer in ancestors(heading)} if heading else set()
@@ -26,11 +26,11 @@ class Cards:
         """The element and those around it, innermost first, up to the one that also holds the heading."""
         return [one for one in (node, *islice(ancestors(node), most - 1)) if one.mem_id not in self._around_heading]
 
-    def hold(self, node: LexborNode) -> bool:
+    def in_card(self, node: LexborNode) -> bool:
         """Whether the element is in a card."""
         for outer in self.wrappers(node, 8):
             if outer.mem_id not in self._known:
-                self._known[outer.mem_id] = any(map(_is_card, _twins(outer))) and _is_card(outer)
+                self._known[outer.mem_id] = any(map(_is_card, _similar_siblings(outer))) and _is_card(outer)
             if self._known[outer.mem_id]:
                 return True
         return False
@@ -41,7 +41,7 @@ class Cards:
         return any(not link.startswith(("#", "javascript:")) for link in links)
 
 
-def _twins(node: LexborNode) -> Iterator[LexborNode]:
+def _similar_siblings(node: LexborNode) -> Iterator[LexborNode]:
     """The elements just before and after it, if they have its tag and its first class."""
 
     def shape(one: LexborNode) -> tuple[str | None, list[str]]:

@@ -18,11 +18,11 @@ class Heading(NamedTuple):
     node: LexborNode | None
     text: str
     title: str
-    """The page's titles for tabs and for sharing."""
+    """The page's `og:title` and `<title>`, joined."""
 
 
 def words_of(text: str) -> set[str]:
-    """In scripts without spaces, each character counts as a word."""
+    """Return its folded words. In writing systems without spaces, each character counts as a word."""
     return set(_WORD.findall(folded(text[: 2 * NAME_CHARS])))
 
 
@@ -44,7 +44,7 @@ def heading_of(markup: Markup) -> Heading:
         words = words_of(heading.text)
         return 2 * len(words & title_words) - len(words)
 
-    def shown(selector: str) -> list[Heading]:
+    def with_text(selector: str) -> list[Heading]:
         nodes = markup.select(selector)[:_MOST_TRIED]
         found = (Heading(node, normalised(node.text()[: 10 * NAME_CHARS])[:NAME_CHARS], title) for node in nodes)
         return [heading for heading in found if heading.text]
@@ -52,15 +52,15 @@ def heading_of(markup: Markup) -> Heading:
     def repeats_title(heading: Heading) -> bool:
         return any(one.startswith(heading.text) and 4 * len(heading.text) > len(one) for one in titles)
 
-    def placed(headings: list[Heading]) -> list[Heading]:
+    def prominent_first(headings: list[Heading]) -> list[Heading]:
         return sorted(headings, key=lambda heading: _is_out_of_the_way(markup, heading.node))
 
-    first_level = placed(shown("h1"))
+    first_level = prominent_first(with_text("h1"))
     alike = [heading for heading in first_level if likeness(heading) > 0]
     if alike and not _is_out_of_the_way(markup, alike[0].node):
         return max(alike, key=lambda heading: (not _is_out_of_the_way(markup, heading.node), likeness(heading)))
-    others = list(filter(repeats_title, shown(_MAYBE_HEADINGS))) if title else []
-    return next(iter(placed(others + alike + first_level) or shown("h2")), Heading(None, "", title))
+    others = list(filter(repeats_title, with_text(_MAYBE_HEADINGS))) if title else []
+    return next(iter(prominent_first(others + alike + first_level) or with_text("h2")), Heading(None, "", title))
 
 
 def _is_out_of_the_way(markup: Markup, node: LexborNode | None) -> bool:

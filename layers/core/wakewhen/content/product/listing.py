@@ -11,13 +11,13 @@ from wakewhen.content.product.heading import Heading, heading_of, share_in
 from wakewhen.content.product.offers import AVAILABILITIES, IN_STOCK, SOLD_OUT, Offer, Product, products_in
 from wakewhen.content.product.structured import SOURCES
 from wakewhen.content.product.variants import Variant, linked, menu_offers, named, variants_among
-from wakewhen.content.product.visible import Shown
+from wakewhen.content.product.visible import VisibleProduct
 from wakewhen.model.enums import ProductField
 from wakewhen.model.values import Json
 
 VISIBLE = "visible"
 _ALIKE = 0.34
-"""The share of its words that a product's name has in common with the page's heading or title."""
+"""A product's name is like the page's heading or title if they share this much of their words."""
 
 
 class ProductListing(NamedTuple):
@@ -29,7 +29,7 @@ class ProductListing(NamedTuple):
     lacks_variant: bool = False
 
     def field(self, field: ProductField) -> tuple[Json, str | None]:
-        """Its value, which is None if it is unknown, and where it was read."""
+        """Return the field's value, which is None if it is unknown, and where it was read."""
         if field == "price":
             amount = self.price.value if self.price else None
             return None if amount is None else jsondata.from_decimal(amount), self.price_source
@@ -43,11 +43,13 @@ class ProductPage:
         self._markup, self._decimal = markup, decimal
         heading = heading_of(markup)
         stated = {source: products_in(roots(markup), markup.lang, decimal) for source, roots in SOURCES.items()}
-        own = {source: _own(products, heading, markup) for source, products in stated.items()}
+        own = {source: _own_product(products, heading, markup) for source, products in stated.items()}
         offered = {
-            source: (product, offers) for source, product in own.items() if product and (offers := _real(product))
+            source: (product, offers)
+            for source, product in own.items()
+            if product and (offers := _stated_offers(product))
         }
-        self._shown = Shown(markup, heading.node, decimal, bool(offered))
+        self._shown = VisibleProduct(markup, heading.node, decimal, bool(offered))
         self._offers = {
             source: offers
             for source, (product, offers) in offered.items()
@@ -63,7 +65,7 @@ class ProductPage:
         return variants_among([offer._replace(codes=()) for offer in menu_offers(self._markup, self._decimal)])
 
     def listing(self, variant: str | None = None, with_stock: bool = True) -> ProductListing:
-        """Of the variant that is given or that the URL names, or else of the product as a whole.
+        """Return the listing of the variant that is given or that the URL names, or else of the whole product.
 
         Without `with_stock`, the availability may be left out, which is quicker.
         """
@@ -81,16 +83,16 @@ class ProductPage:
         chosen = named(menu, variant) if variant else linked(menu, self._markup.url)
         if not chosen:
             return ProductListing(self._name, lacks_variant=True) if variant else whole
-        # An unmarked choice is as available as the product, if the menu marks others or the URL names it.
-        speaks_for_it = not variant or any(offer.availability for offer in menu)
-        unmarked = whole.availability if speaks_for_it or whole.availability in SOLD_OUT else ""
+        # A choice with no stock mark has the product's availability if the menu marks others, or the URL names it.
+        inherits_stock = not variant or any(offer.availability for offer in menu)
+        unmarked = whole.availability if inherits_stock or whole.availability in SOLD_OUT else ""
         chosen = [offer._replace(availability=offer.availability or unmarked) for offer in chosen]
         found = self._of_variant(chosen, VISIBLE, menu)
         return found if found.price else found._replace(price=whole.price, price_source=whole.price_source)
 
     def _of_variant(self, chosen: list[Offer], source: str, offers: list[Offer]) -> ProductListing:
-        """What the page shows may be about another variant, so it counts only if all have one price."""
-        chosen = _new(chosen)
+        """Return a variant's listing. The visible price may be another's, so it counts only if all cost the same."""
+        chosen = _new_offers(chosen)
         price, price_source = self._lowest(chosen), source
         if price and len({offer.amount for offer in offers}) == 1 and self._is_stale(price, offers):
             price, price_source = self._shown.price, VISIBLE
@@ -102,7 +104,7 @@ class ProductPage:
     def _price(self) -> tuple[Number | None, str | None]:
         doubtful = None
         for source, offers in self._offers.items():
-            price = self._lowest(_new(offers))
+            price = self._lowest(_new_offers(offers))
             if price and price.value is not None:
                 if not self._is_stale(price, offers):
                     return price, source
@@ -113,7 +115,7 @@ class ProductPage:
     def _availability(self) -> tuple[str, str | None]:
         shown = self._shown
         for source, offers in self._offers.items():
-            if stated := _best_availability(_new(offers)):
+            if stated := _best_availability(_new_offers(offers)):
                 # A button proves little: many shops disable it with a script. And words may be about one variant.
                 sold_out = stated in IN_STOCK and len(offers) == 1 and shown.near_statement == "OutOfStock"
                 restocked = stated in SOLD_OUT and all(o.is_new for o in offers) and shown.near_statement == "InStock"
@@ -123,7 +125,7 @@ class ProductPage:
         return shown.availability, VISIBLE
 
     def _lowest(self, offers: list[Offer]) -> Number | None:
-        """The lowest price among the offers that are easiest to buy, in one currency."""
+        """The lowest price among the offers with the best availability, in one currency."""
         priced = [(offer, offer.price) for offer in offers if offer.price and offer.price.value is not None]
         if not priced:
             return next((offer.price for offer in offers if offer.price), None)
@@ -168,8 +170,8 @@ def _likeness(product: Product, heading: Heading) -> float:
     return max(in_heading, share_in(product.name, heading.title) * 0.9)
 
 
-def _own(products: list[Product], heading: Heading, markup: Markup) -> Product | None:
-    """The product that the page is about. One with another name counts only if nothing shows it to be promoted."""
+def _own_product(products: list[Product], heading: Heading, markup: Markup) -> Product | None:
+    """Return the product that the page is about. One unlike the heading counts unless it seems to be promoted."""
     around = {outer.mem_id for outer in ancestors(heading.node)} if heading.node else set()
 
     def rank(product: Product) -> tuple[bool, float, float]:
@@ -187,8 +189,8 @@ def _own(products: list[Product], heading: Heading, markup: Markup) -> Product |
     return None if len(products) > 1 or best.element is not None or is_elsewhere else best
 
 
-def _real(product: Product) -> list[Offer]:
-    """Its offers without placeholders for a price. Empty if they state nothing."""
+def _stated_offers(product: Product) -> list[Offer]:
+    """Return its offers, with placeholder prices removed. Empty if they state neither a price nor stock."""
     offers = [
         offer._replace(price=None)
         if offer.amount is not None and offer.amount <= 0 and not product.may_be_free
@@ -198,8 +200,8 @@ def _real(product: Product) -> list[Offer]:
     return offers if any(offer.price or offer.availability for offer in offers) else []
 
 
-def _new(offers: list[Offer]) -> list[Offer]:
-    """Used offers count only where nothing is sold new."""
+def _new_offers(offers: list[Offer]) -> list[Offer]:
+    """Return the offers for new goods, or all of them if there are none."""
     return [offer for offer in offers if offer.is_new] or offers
 
 

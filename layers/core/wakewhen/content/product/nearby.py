@@ -39,7 +39,7 @@ class Nearby:
     """One side of the heading, in reading order. Menus, other products and struck-out prices are left out."""
 
     def __init__(self, markup: Markup, heading: LexborNode | None, distance: int, struck: set[int]) -> None:
-        """It reads whole lines up to `distance` characters, backwards if that is negative. No heading means the top."""
+        """Read whole lines for `distance` characters, backwards if negative. With no heading, start at the top."""
         self._markup, self._struck, self.is_after, chars = markup, struck, distance > 0, abs(distance)
         self.controls: list[LexborNode] = []
         """Its buttons, links and images."""
@@ -64,9 +64,10 @@ class Nearby:
         return node.parent or node if node.is_text_node else node
 
     def _walk(self, heading: LexborNode | None) -> Iterator[tuple[str, LexborNode]]:
+        """Yield each piece of text with its node, moving away from the heading."""
         heading = heading or self._markup.first("head") or self._markup.root
         around = [heading, *(outer for outer in ancestors(heading) if outer.tag not in ("body", "html"))]
-        # Each entry is a node to go on from, and the text that ends the element which was left.
+        # Each entry is the node to go on from after an element, and the text that ends that element.
         stack = [(outer.next if self.is_after else outer.prev, BREAK) for outer in reversed(around)]
         if self.is_after and heading.css_first("[class*=price i], [itemprop=price]") is not None:
             stack.append((heading.first_child, ""))

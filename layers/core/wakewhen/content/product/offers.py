@@ -17,7 +17,7 @@ from wakewhen.model.values import Json
 IN_STOCK = ("InStock", "LimitedAvailability", "OnlineOnly", "InStoreOnly", "MadeToOrder")
 SOLD_OUT = ("Reserved", "OutOfStock", "SoldOut", "Discontinued")
 AVAILABILITIES = (*IN_STOCK, "PreSale", "PreOrder", "BackOrder", *SOLD_OUT)
-"""The best first."""
+"""From the most available to the least."""
 _SPELLINGS = {name.lower(): name for name in AVAILABILITIES} | {
     "available": "InStock",
     "availablefororder": "BackOrder",
@@ -63,7 +63,7 @@ class Product(NamedTuple):
 
 
 def products_in(roots: list[Json], lang: str, decimal: str | None, format_1: bool = False) -> list[Product]:
-    """In the page's order. Things with one name, or of one group, are variants of one product."""
+    """Return the products in the page's order. Things that share a name or a group are one product's variants."""
     things = list(_reachable(roots))
     by_id = {str(thing["@id"]): thing for thing in things if "@id" in thing and thing.keys() - {"@id", "@type"}}
     offered = [thing for thing in things if any(_all(thing, name) for name in _TOWARDS_OFFERS)]
@@ -125,7 +125,7 @@ class _Flattener:
             (*_texts(thing, *_CODES), *_texts(item, *_CODES), *outer.codes)[:20],
             (*labels, *wear, *outer.labels)[:20],
             tuple(_texts(thing, "url", "@id")) or outer.urls,
-            (not wear if condition else outer.is_new) and not _has_terms(thing),
+            (not wear if condition else outer.is_new) and not _has_special_terms(thing),
             currency_of(currencies[0]) if currencies else outer.currency,
         )
 
@@ -173,14 +173,14 @@ def _prices(offer: Json, format_1: bool) -> list[Json]:
         one for one in _all(offer, "priceSpecification") if not _NOT_THE_PRICE.search(str(_all(one, "priceType")))
     ]
     if not format_1:
-        plain = [one for one in specifications if not _has_terms(one)]
+        plain = [one for one in specifications if not _has_special_terms(one)]
         specifications = [one for one in plain if not _all(one, "referenceQuantity")] or plain or specifications
     specified = [price for one in specifications for price in _all(one, "price") or _all(one, "minPrice")]
-    # A specification beside a price is mostly the price by the kilo or the month.
+    # A specification beside a price is usually the price by the kilo or the month.
     return _all(offer, "lowPrice") or _all(offer, "price")[:1] or specified
 
 
-def _has_terms(thing: Json) -> bool:
+def _has_special_terms(thing: Json) -> bool:
     """Whether an offer or a price is for members, a bulk order, a rental, an instalment or delivery."""
     least = [jsondata.as_number(n) for quantity in _all(thing, "eligibleQuantity") for n in _all(quantity, "minValue")]
     kind = " ".join(_texts(thing, "@type", "businessFunction", "priceComponentType"))

@@ -19,7 +19,7 @@ _NAMED_SALE = re.compile(r"\b(?:sale|special|final|current|now|our|deal|discount
 _NAMED_OTHER = re.compile(
     r"\b(?:shipping|delivery|savings?|save|unit|per|instal+ments?|monthly|financ\w+|used|subscription|coupon|subtotal)\b"
 )
-_ALSO_WORDS = ("ALL", "TOP", "CUP", "PEN", "TRY", "won", "pound", "pounds")
+_CURRENCIES_THAT_ARE_WORDS = ("ALL", "TOP", "CUP", "PEN", "TRY", "won", "pound", "pounds")
 
 
 class Candidate(NamedTuple):
@@ -43,7 +43,7 @@ class Candidate(NamedTuple):
 
 
 def candidates_in(nearby: Nearby, cards: Cards, lang: str, decimal: str | None) -> Iterator[Candidate]:
-    """Its amounts, less old prices, savings, shipping, instalments, unit prices and those of other products."""
+    """Yield the amounts, less old prices, savings, shipping, instalments, unit prices and those of other products."""
     text, previous_end = nearby.text, 0
     for amount in amounts_in(text)[:_MOST_AMOUNTS]:
         line_start, line_end = text.rfind(BREAK, 0, amount.start) + 1, (text + BREAK).find(BREAK, amount.end)
@@ -60,7 +60,7 @@ def candidates_in(nearby: Nearby, cards: Cards, lang: str, decimal: str | None) 
             _is_other_amount(amount, label, after, is_named)
             or (not is_sale and (_NAMED_OTHER.search(own_names) or OLD_PRICE.search(own_names)))
             or cards.links_away(node)
-            or cards.hold(node)
+            or cards.in_card(node)
         ):
             continue
         number = first_number(amount.text, lang, decimal, is_price=True)._replace(currency=currency_of(amount.currency))
@@ -87,7 +87,7 @@ def candidates_in(nearby: Nearby, cards: Cards, lang: str, decimal: str | None) 
 
 
 def best_of(candidates: list[Candidate]) -> Candidate | None:
-    """The first that is set apart, unless the next one replaces it."""
+    """Return the first that is set apart, unless the next one replaces it."""
     plausible = [one for one in candidates if one.is_set_apart][:2]
     return plausible[1] if len(plausible) == 2 and _is_replaced(*plausible) else next(iter(plausible), None)
 
@@ -125,7 +125,7 @@ def _label_above(text: str) -> str:
 
 
 def _is_other_amount(amount: Amount, label: str, after: str, is_named: bool) -> bool:
-    if amount.currency in _ALSO_WORDS and not is_named:
+    if amount.currency in _CURRENCIES_THAT_ARE_WORDS and not is_named:
         return True
     return bool(
         (words.OTHER_AMOUNT.search(label) and not words.BUY.match(label)) or words.OTHER_AMOUNT_AFTER.match(after)

@@ -54,7 +54,7 @@ def _statements(nearby: Nearby, cards: Cards) -> Iterator[tuple[str, LexborNode]
 
 
 def buy_buttons(nearby: Nearby, cards: Cards) -> Iterator[LexborNode]:
-    """Known by their caption or, if they have none, by their markup."""
+    """Yield the buttons to buy, which are known by their caption or, if they have none, by their markup."""
     for control in nearby.controls:
         attributes = control.attrs
         if control.tag == "input" and attributes.get("type") not in ("submit", "button", "image"):
@@ -67,7 +67,7 @@ def buy_buttons(nearby: Nearby, cards: Cards) -> Iterator[LexborNode]:
             script = link if (link := attributes.get("href") or "").startswith("javascript:") else ""
             hints = (attributes.get(name) or "" for name in ("class", "id", "name", "onclick"))
             buys = _NAMED_BUY.search(" ".join([script, *hints]))
-        if buys and not cards.hold(control):
+        if buys and not cards.in_card(control):
             yield control
 
 
@@ -100,7 +100,7 @@ def _caption(control: LexborNode) -> str:
 
 
 def _is_about_the_product(node: LexborNode, cards: Cards) -> bool:
-    return not any(map(_is_choice, cards.wrappers(node, 3))) and not cards.hold(node)
+    return not any(map(_is_choice, cards.wrappers(node, 3))) and not cards.in_card(node)
 
 
 def _is_choice(node: LexborNode) -> bool:

@@ -15,8 +15,8 @@ ELEMENT = "@element"
 """The key under which a thing from microdata has the `mem_id` of its element."""
 
 _SCOPE = "[itemscope], [typeof]"
-_READ = {"name", "price", "lowPrice", "minPrice", "priceType", "priceCurrency", "availability", "itemCondition"}
-_READ |= {"sku", "mpn", "gtin", "gtin13", "color", "size", "url"}
+_PROPERTIES = {"name", "price", "lowPrice", "minPrice", "priceType", "priceCurrency", "availability", "itemCondition"}
+_PROPERTIES |= {"sku", "mpn", "gtin", "gtin13", "color", "size", "url"}
 _PRICE_TAGS = ("product:sale_price:amount", "product:price:amount", "og:price:amount", "og:product:price:amount")
 _CURRENCY_TAGS = tuple(tag.replace("amount", "currency") for tag in _PRICE_TAGS)
 _STOCK_TAGS = ("product:availability", "og:availability", "og:product:availability")
@@ -57,10 +57,10 @@ def _microdata(markup: Markup) -> list[Json]:
                 "@type": attributes.get("itemtype") or attributes.get("typeof"),
                 ELEMENT: node.mem_id,
             }
-        elif _READ.isdisjoint(names):
+        elif _PROPERTIES.isdisjoint(names):
             continue
         else:
-            value = _stated(markup, node)
+            value = _property_value(markup, node)
         owner = next((things[outer.mem_id] for outer in ancestors(node) if outer.mem_id in things), None)
         if isinstance(value, dict) and (owner is None or not names):
             # A product inside a list is one of many, even if it is not marked as the list's member.
@@ -72,7 +72,7 @@ def _microdata(markup: Markup) -> list[Json]:
     return roots or [loose]
 
 
-def _stated(markup: Markup, node: LexborNode) -> str:
+def _property_value(markup: Markup, node: LexborNode) -> str:
     stated = (node.attrs.get(name) for name in ("content", "value", "href", "resource"))
     return next(filter(None, stated), None) or ShownText(number_text(markup, node, struck=set()).strip())
 
@@ -95,4 +95,4 @@ SOURCES: dict[str, Callable[[Markup], list[Json]]] = {
     "microdata": _microdata,
     "open-graph": _open_graph,
 }
-"""The most trusted first."""
+"""The kinds of structured data, the most trusted first."""

@@ -38,7 +38,7 @@ def named(offers: list[Offer], variant: str) -> list[Offer]:
 
 
 def linked(offers: list[Offer], url: str) -> list[Offer] | None:
-    """The offers that the URL names, which is none if that variant is gone. None if it names no variant."""
+    """Return the offers that the URL names: an empty list if that variant is gone, and None if it names none."""
     parameters = _parameters(url)
     offered = [{pair for link in offer.urls for pair in _parameters(link)} for offer in offers]
     chosen = set(range(len(offers)))
@@ -82,7 +82,7 @@ def menu_offers(markup: Markup, decimal: str | None) -> list[Offer]:
 
 
 def _options(markup: Markup) -> Iterator[tuple[LexborNode, LexborNode]]:
-    """Each control, with the element that shows its name."""
+    """Yield each option of a variant menu twice: as the control, and as the element that shows its name."""
     for menu in filter(_is_for_a_variant, markup.select("select")):
         yield from ((option, option) for option in menu.css("option:not([value=''])"))
 
@@ -100,7 +100,7 @@ def _is_for_a_variant(control: LexborNode) -> bool:
 
 
 def variants_among(offers: list[Offer]) -> list[Variant]:
-    """Those that can be told apart, if there are several."""
+    """Return the variants that can be told apart, by code or else by name, if there are several."""
     names = [", ".join(dict.fromkeys(offer.labels)) for offer in offers]
     for keys in ([offer.codes[0] if offer.codes else "" for offer in offers], names):
         found = {key: Variant(key, name or key) for key, name in zip(keys, names, strict=True) if key}

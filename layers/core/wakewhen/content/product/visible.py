@@ -20,7 +20,7 @@ _NEAR, _FAR, _JUST_BEFORE, _FAR_BEFORE = 400, 3000, -100, -2500
 _SIGNS_OF_A_SHOP = "[href*=cart], [href*=basket], [href*=checkout], [class*=cart], [id*=cart], [class*=price]"
 
 
-class Shown:
+class VisibleProduct:
     def __init__(self, markup: Markup, heading: LexborNode | None, decimal: str | None, is_product: bool) -> None:
         """`is_product` says that structured data already shows that the page sells something."""
         self._markup, self._heading, self._decimal, self._is_product = markup, heading, decimal, is_product
@@ -30,7 +30,7 @@ class Shown:
 
     @cached_property
     def price(self) -> Number | None:
-        """None on a page that does not seem to sell anything."""
+        """The price on display, or None if there is none or the page does not seem to sell anything."""
         if (best := self._best) is None:
             return None
         is_article = any(
@@ -47,7 +47,7 @@ class Shown:
 
     @property
     def certain_price(self) -> Number | None:
-        """The price, if it is plain enough to overrule structured data."""
+        """The price, if it is clear enough to overrule structured data."""
         return self.price if self._best and not self._best.has_other_label else None
 
     def shows(self, prices: set[Decimal | None]) -> bool:
@@ -58,11 +58,11 @@ class Shown:
 
     @cached_property
     def availability(self) -> str:
-        """From words, or else from a button to buy. Empty if the page does not say, or says both."""
+        """The availability in the page's words, or else by its buy button. Empty if neither says, or they disagree."""
         if not (self._is_product or self.price or (self._markup.first(_SIGNS_OF_A_SHOP) and self._statement)):
             return ""
         if self._statement == "OutOfStock":
-            # With a button too, a style sheet that a check does not load hides one of the two.
+            # If there is also a working button, an external style sheet probably hides one of the two.
             return "" if self.can_buy else self._statement
         if self._statement or self._buttons:
             return self._statement or ("InStock" if self.can_buy else "")
@@ -93,7 +93,7 @@ class Shown:
 
     @cached_property
     def _best(self) -> Candidate | None:
-        """Away from the heading, only an amount that is called a price counts. Without a heading, it needs a label."""
+        """The likeliest price. Far from the heading it must be called a price, and with no heading, by a label."""
         if self._heading is None:
             return best_of([one for one in self._candidates(_FAR) if one.is_final and one.is_named])
         first = next((one.start for one in self._candidates(_NEAR)), None)

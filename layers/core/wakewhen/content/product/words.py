@@ -25,7 +25,7 @@ SALE_PRICE = re.compile(
     特价, 할인가""")
 )
 USUAL_PRICE = re.compile(_any(r"regular, regulärer, normal\w*, habitu[ea]l, de, 通常価格"))
-"""It is the price unless a lower one follows."""
+"""Before an amount, it shows that this is the price unless a lower one follows."""
 OTHER_AMOUNT = re.compile(
     _any(r"""was, rrp, msrp, list price, (?:old|original|previous|retail|typical|unit|starting|lowest) price,
     compare at, originally, starting bid, estimate, sav(?:e|ings?), discount, coupon, voucher, gift card, cashback,
@@ -170,4 +170,4 @@ OTHER_PRODUCTS = re.compile(
     simili, anche, insieme, gerelateerde, vergelijkbare, anderen bekeken, liknande, relaterade, podobne, polecane,
     similare, benzer, похожие, схожі, 関連商品, おすすめ, 相關商品, 相关商品, 推薦, 推荐, 猜你喜欢, 추천""")
 )
-"""In a heading."""
+"""Matches a heading above other products."""

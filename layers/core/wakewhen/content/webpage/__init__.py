@@ -1,1 +1,1 @@
-"""How a reader takes an HTML page: what is hidden, which parts are content, and whether it is the page at all."""
+"""Which parts of an HTML page are its content, and whether it is the page that was asked for."""

@@ -17,7 +17,7 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[st]|csv|ics|zip|t?gz|xz|exe|msi|dmg)(?:$|[?#])", re.IGNORECASE)
 _LANDMARKS = ("main", "nav", "footer", "aside")
 _MOST_BLOCKS = 10_000
-"""On a page with more elements than this, only the landmarks among the rest are looked into."""
+"""After this many elements, only landmarks become blocks."""
 
 
 @dataclass(slots=True, eq=False)
@@ -40,9 +40,9 @@ class Block:
     link_chars: int = 0
     button_chars: int = 0
     links: int = 0
-    jumps: int = 0
+    anchor_links: int = 0
     """How many of its links lead to another place on the same page."""
-    files: int = 0
+    file_links: int = 0
     """How many of its links lead to a document or a download."""
     children: list["Block"] = field(default_factory=list)
 
@@ -68,7 +68,7 @@ class Block:
 
 
 def measure(html: Html, body: LexborNode) -> tuple[list[Block], str]:
-    """The elements that show text, in document order from `body` on, and the text that their offsets refer to."""
+    """Return the elements that show text, in document order from `body` on, and the text that they point into."""
     block = Block(body, "body", "", "", frozenset(), None, False, 0)
     blocks, parts, length = [block], [], 0
     node = body.first_child
@@ -133,13 +133,13 @@ def _add_child(parent: Block, block: Block) -> None:
     if block.tag == "a":
         target = block.node.attrs.get("href") or ""
         block.link_chars, block.button_chars, block.links = block.chars, 0, 1
-        block.jumps = int(target.startswith("#") and target[1:2] not in ("", "/", "!"))
-        block.files = int(_FILE.search(target) is not None)
+        block.anchor_links = int(target.startswith("#") and target[1:2] not in ("", "/", "!"))
+        block.file_links = int(_FILE.search(target) is not None)
     elif block.tag in ("button", "select", "label", "summary"):
         block.button_chars = block.chars - block.link_chars
     parent.children.append(block)
     parent.link_chars += block.link_chars
     parent.button_chars += block.button_chars
     parent.links += block.links
-    parent.jumps += block.jumps
-    parent.files += block.files
+    parent.anchor_links += block.anchor_links
+    parent.file_links += block.file_links

@@ -5,7 +5,7 @@ LOADING = (
     r"|(?:loading|please wait|one moment|wird geladen|lädt|chargement|cargando|carregando|caricamento|загрузка"
     r"|読み込み中|加载中)[ .…!]*(?:,? please wait[ .…!]*)?)$"
 )
-"""Matches a whole text, in any case. Both Python and JavaScript read it."""
+"""Matches a whole text, ignoring case. It must be valid in both Python and JavaScript."""
 
 UNFILLED = r"^\W*(?:0[.,0]*\W*)?$|\{\{.*\}\}|^.{0,30}(?:\.\.\.|…)$"
 """Matches what often stands where a value will go: nothing, a dash, $0.00, a template's braces, "Checking…"."""

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import takewhile
 from typing import TypeAlias
 
-from wakewhen.content.html import Html
+from wakewhen.content.html import PLACEHOLDER, Html
 from wakewhen.content.webpage import vocabulary as words
 from wakewhen.content.webpage.blocks import Block, measure
 from wakewhen.model.replies.checks import LeftOutReason
@@ -21,19 +21,17 @@ _LABEL_CHARS = 60
 _NOTICE_CHARS = 600
 _NEIGHBOURS = 20
 _INLINE = ("a", "span", "b", "strong", "em", "i", "small", "button")
-_PLACEHOLDER = "\0"
-"""The parser lets no NUL into text."""
 
 
 def regions_of(html: Html) -> list[Region]:
-    """All of the page's text, in order."""
+    """Split all of the page's text, in order, into content and the parts that are left out."""
     if html.body is None:
         return []
-    aside = _Layout(*measure(html, html.body)).not_content()
-    text = html.text_with(html.body, {block.node.mem_id: _PLACEHOLDER for block, _ in aside})
-    first, *rest = text.split(_PLACEHOLDER)
+    left_out = _Layout(*measure(html, html.body)).not_content()
+    text = html.text_with(html.body, {block.node.mem_id: PLACEHOLDER for block, _ in left_out})
+    first, *rest = text.split(PLACEHOLDER)
     regions: list[Region] = [(first, None)]
-    for (block, reason), after in zip(aside, rest, strict=True):
+    for (block, reason), after in zip(left_out, rest, strict=True):
         regions += [(html.text(block.node), reason), (after, None)]
     return regions
 
@@ -42,13 +40,13 @@ class _Layout:
     def __init__(self, blocks: list[Block], text: str) -> None:
         self._body, self._text = blocks[0], text
         mains = [block for block in blocks if "main" in (block.tag, block.role)]
-        self._main = self._trusted(max(mains, key=lambda block: block.chars, default=None))
+        self._main = self._if_substantial(max(mains, key=lambda block: block.chars, default=None))
         headings = [block for block in blocks if block.tag == "h1"]
         self._heading_chars = sum(block.chars for block in headings)
         self._title = next(filter(self._main.holds if self._main else _could_be_the_title, headings), None)
-        self._look_alikes = Counter((block.tag, block.names) for block in blocks)
+        self._count_alike = Counter((block.tag, block.names) for block in blocks)
         self._first_heading = next(filter(_could_be_the_title, headings), None)
-        # These are content wherever they are.
+        # Alerts and calls to action are content wherever they are.
         self._kept = {block for block in blocks if _is_alert(block) or self._is_call_to_action(block)}
         self._around_kept = {around for block in self._kept for around in block.with_ancestors()}
 
@@ -81,8 +79,8 @@ class _Layout:
             ]
         return found
 
-    def _trusted(self, main: Block | None) -> Block | None:
-        """A `main` element counts only if it has a fair share of the text."""
+    def _if_substantial(self, main: Block | None) -> Block | None:
+        """Return the `main` element, unless it has too small a share of the text to be the page's content."""
         if main is None:
             return None
         prose_outside = self._body.chars - self._body.link_chars - (main.chars - main.link_chars)
@@ -131,11 +129,11 @@ class _Layout:
         if self._in_main(block) or block.in_item or block.holds(self._main) or block.holds(self._title):
             return False
         if block.tag == "header":
-            return self._look_alikes[block.tag, block.names] == 1 or block.start == 0
+            return self._count_alike[block.tag, block.names] == 1 or block.start == 0
         return (self._before_title(block) or self._outside_main(block)) and "header" in block.hints
 
     def _is_consent_notice(self, block: Block) -> bool:
-        """A policy about cookies is content, and so is a recipe for them: a notice asks, or is named as one."""
+        """Whether it asks for consent, or is named as such a notice. A policy or a recipe for cookies is content."""
         if "consent_notice" in block.hints:
             return self._says(block, words.ABOUT_COOKIES) and not self._is_most_of_main(block)
         if block.role in ("dialog", "alertdialog") or block.tag == "dialog" or "consent" in block.hints:
@@ -144,7 +142,7 @@ class _Layout:
             return tells or (asks and not self._is_most_of_main(block))
         if block.chars >= 2 * _NOTICE_CHARS or self._in_main(block) or block.tag != "div" or len(block.children) > 4:
             return False
-        # One without a name starts on the subject, and has a button.
+        # A notice with no telling class or id mentions cookies at its start, and has a button.
         opening = self._text[block.start : min(block.start + _LABEL_CHARS, block.end)]
         if not words.ABOUT_COOKIES.search(opening) or self._says(block, words.OFFER):
             return False
@@ -167,14 +165,14 @@ class _Layout:
             return self._is_small_print(block)
         if self._outside_main(block):
             return "item" not in block.hints or self._says(block, words.SMALL_PRINT)
-        if self._look_alikes[block.tag, block.names] > 1 or self._before_title(block):
+        if self._count_alike[block.tag, block.names] > 1 or self._before_title(block):
             return self._says(block, words.COPYRIGHT)
         if self._in_main(block) or block.in_item or "item" in block.hints or self._says(block, words.OFFER):
             return block.link_share > 0.3 and self._says(block, words.SMALL_PRINT)
         return True
 
     def _is_small_print(self, block: Block) -> bool:
-        """Whether it is a footer without the name of one: short links at the end, with legal words among them."""
+        """Whether it is a footer that is not marked as one: short links at the end, with legal words among them."""
         if block.links < 3 or block.link_share < 0.5 or block.link_chars > _MENU_LINK_CHARS * block.links:
             return False
         if block.in_item or self._in_main(block) or self._body.end - block.end > _NOTICE_CHARS:
@@ -188,8 +186,9 @@ class _Layout:
 
     def _is_navigation(self, block: Block, in_header: bool) -> bool:
         landmark = block.tag == "nav" or block.role in ("navigation", "menubar", "search", "doc-toc")
+        # The margin is all that lies around the content.
         in_margin = in_header or self._outside_main(block) or (self._main is None and self._before_title(block))
-        is_contents_list = block.jumps >= 3 and block.jumps == block.links and block.link_share > 0.8
+        is_contents_list = block.anchor_links >= 3 and block.anchor_links == block.links and block.link_share > 0.8
         if is_contents_list and self._says(block, words.WORD) and not self._is_most_of_content(block):
             return True
         if not in_margin and "tabs" in block.hints and self._says(block, words.COUNT):
@@ -202,7 +201,7 @@ class _Layout:
             is_list = block.tag in ("ul", "ol") and controls > 0.5
             if is_list or (controls > 0.95 and (block.links > 1 or block.chars < _MENU_LINK_CHARS)):
                 return True
-        is_control = block.tag in ("button", "select") or (block.tag == "a" and block.jumps)
+        is_control = block.tag in ("button", "select") or (block.tag == "a" and block.anchor_links)
         if is_control and in_margin and self._before_content(block) and not self._says(block, words.OFFER):
             return True
         named = "navigation" in block.hints or (in_margin and "menu" in block.hints)
@@ -242,7 +241,7 @@ class _Layout:
         if self._says(block, words.OFFER) and block.link_share < 0.6:
             # Shops and events put the price and the button beside the description.
             return False
-        if block.files and not self._outside_main(block):
+        if block.file_links and not self._outside_main(block):
             return False
         is_only_links = block.link_share > 0.6 and block.chars - block.link_chars < _LABEL_CHARS
         return is_only_links or not (self._in_main(block) or block.in_item or _is_note(block))

@@ -8,11 +8,11 @@ class StandIn(NamedTuple):
     heading: str
     """A pattern for the whole of its title or heading, in lower case."""
     sentence: str
-    """A pattern for a whole sentence that gives it away on a nearly empty page, whatever the heading."""
+    """A pattern for a whole sentence that identifies it on a nearly empty page, whatever the heading."""
     address: str
     """A pattern for one part of its path or host."""
     most_chars: int = 700
-    """A page with more content than this has something of its own to say."""
+    """A page with more content than this is not a stand-in."""
 
 
 _SITE = r"(?:(?:the|this|our) )?(?:(?:web ?)?site|store|shop|service|page|system|server)"
@@ -41,7 +41,7 @@ _MISSING = (
 )
 
 SIGN_IN_OR_A_TOPIC = r"anmeld(?:en|ung)|connexion|entrar|acceso(?: clientes)?|вход|protected|opening soon"
-"""These also head a course's registration, a timetable or an entrance."""
+"""Headings that ordinary pages have too, such as a course's registration. They count only with a password field."""
 
 SIGN_IN = StandIn(
     "a sign-in form",

@@ -38,7 +38,10 @@ _PASSWORD = "input[type=password]"
 _CAPTCHA = "div:is(.g-recaptcha, .h-captcha, .cf-turnstile), input[name*=captcha i], iframe[src*=captcha]"
 _FIELDS = "textarea, select, input:not([type=hidden], [type=submit], [name*=captcha i])"
 _HOME = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?)?(?:/(?:home|(?:index|default)\.\w+))?/?", re.IGNORECASE)
-_REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_REFRESH = re.compile(
+    r"""\s*(?P<seconds>\d{1,9})[\d.]*+(?>\s*[;,]|\s)\s*+(?:url\s*=\s*+)?+(?P<url>'[^']*|"[^"]*|[^'"].*)""",
+    re.IGNORECASE,
+)
 _HEADING_CHARS = 200
 _SMALL_CHARS = 400
 _LOGO_CHARS = 12
@@ -46,18 +49,18 @@ _FORWARD_SECONDS = 10
 
 
 def stand_in(html: Html, watched_url: str) -> str | None:
-    """What the reply is, such as "a captcha", if it is not the page that was asked for."""
+    """Return what the reply is, such as "a captcha", or None if it is the page that was asked for."""
     redirected = html.url != watched_url
     if redirected and _leads_home(watched_url, html.url):
         return "the site's home page"
-    title, headings = _words(html.first("title")), _headings(html)
+    title, headings = _lower_text(html.first("title")), _headings(html)
     by_title, by_heading = _announced_by(title, html), _announced_by(headings[0], html) if headings else None
     if by_heading is SIGN_IN and not (
         all(_announced_by(each, html) for each in headings) and (html.first("h1") or not title)
     ):
-        # A sign-in box has a heading too, but not the page's.
+        # The heading is only that of a sign-in box on an ordinary page.
         by_heading = None
-    # The number in /builds/404 is a build's.
+    # The 404 in /builds/404 is an id, not a status.
     by_address = _at_address(re.sub(r"(?<=/)(?!error)[a-z]{3,}/\d+", "", html.url)) if redirected else None
     kind = by_title or by_heading or by_address or _by_small_content(html, headings)
     if kind is None or kind is _at_address(watched_url):
@@ -70,26 +73,27 @@ def stand_in(html: Html, watched_url: str) -> str | None:
 
 
 def forwarding_address(html: Html) -> str | None:
-    """Where a meta refresh sends the visitor. One that waits on a page with content is a time-out, and is ignored."""
+    """Return where a meta refresh leads. A slow one on a page with content is a session time-out, and is ignored."""
     meta = html.first("meta[http-equiv=refresh i]")
     refresh = _REFRESH.match(meta.attrs.get("content") or "") if meta else None
     if meta is None or refresh is None:
         return None
-    seconds, target = int(refresh[1]), html.absolute(meta, refresh[2]).partition("#")[0]
-    if target == html.url or not target.startswith(("http://", "https://")):
+    seconds, link = int(refresh["seconds"]), refresh["url"].strip("'\" ")
+    target = html.absolute(meta, link).partition("#")[0]
+    if not link or target == html.url or not target.startswith(("http://", "https://")):
         return None
     return target if seconds <= 1 or (seconds <= _FORWARD_SECONDS and html.shows_under(_SMALL_CHARS)) else None
 
 
-def _words(node: LexborNode | None) -> str:
+def _lower_text(node: LexborNode | None) -> str:
     return normalised(node.text(separator=" ")).lower()[:_HEADING_CHARS] if node else ""
 
 
 def _headings(html: Html) -> list[str]:
-    """The first few at the highest level that the page has. The site's logo is not one."""
+    """Return the first few headings of the highest level that the page has, leaving out the site's logo."""
     for selector in ("main h1", "h1:not(:has(a[href='/']), a[href='/'] *)", "h2"):
         shown = (node for node in html.select(selector)[:5] if not any(map(html.conceals, (node, *ancestors(node)))))
-        if found := list(filter(None, map(_words, shown))):
+        if found := list(filter(None, map(_lower_text, shown))):
             return found
     return []
 
@@ -99,7 +103,7 @@ def _clauses(text: str) -> list[str]:
 
 
 def _announced_by(heading: str, html: Html) -> StandIn | None:
-    """A heading has to say just that: "Maintenance kit" and "How to fix a 404 error" announce nothing."""
+    """Return the kind that a whole clause of the heading names. "Maintenance kit" names none."""
     found = next(filter(None, map(_HEADINGS.fullmatch, _clauses(heading))), None)
     if found is None or (re.fullmatch(SIGN_IN_OR_A_TOPIC, found[0]) and not html.first(_PASSWORD)):
         return None
@@ -113,7 +117,7 @@ def _at_address(url: str) -> StandIn | None:
 
 
 def _by_small_content(html: Html, headings: list[str]) -> StandIn | None:
-    """A stand-in whose title and heading do not announce it is known by a sentence, or by being only a form."""
+    """Recognise a nearly empty stand-in by one of its sentences, or by its being only a form."""
     if not html.shows_under(_SMALL_CHARS):
         return None
     lines = lines_of(html.whole_text().lower())
@@ -137,7 +141,7 @@ def _form_of(control: LexborNode | None) -> LexborNode | None:
 
 
 def _says_little_else(html: Html, kind: StandIn, heading: str, certain: bool) -> bool:
-    """A page that has announced itself twice may say more, as a not-found page with suggestions does."""
+    """Whether the page has little content of its own. If two signs agree (`certain`), it may have more."""
     content = normalised(" ".join(text for text, left_out in regions_of(html) if not left_out)).lower()
     if len(content) > kind.most_chars * (4 if certain else 1):
         return False
@@ -153,7 +157,7 @@ def _says_little_else(html: Html, kind: StandIn, heading: str, certain: bool) ->
 
 
 def _leads_home(watched_url: str, final_url: str) -> bool:
-    """A page that leads to the top of another host has moved there."""
+    """Whether a page redirects to its own site's home page. One that leads to another host's has moved there."""
     watched, final = urlsplit(watched_url), urlsplit(final_url)
     same_site = watched.netloc.removeprefix("www.") == final.netloc.removeprefix("www.")
     names_a_page = re.search(r"(?:^|&)(?:p|id|page|page_id|product\w*|title)=", final.query)

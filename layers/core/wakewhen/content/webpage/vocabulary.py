@@ -63,7 +63,7 @@ OFFER = re.compile(
     r"|ausverkauft|auf lager|in den warenkorb|épuisé|en stock|agotado|esaurito)\b",
     re.IGNORECASE,
 )
-"""A price, or whether something can be had."""
+"""A price, or words about whether something is available."""
 COPYRIGHT = re.compile(r"©|\bcopyright \d|all rights reserved", re.IGNORECASE)
 SMALL_PRINT = re.compile(
     rf"{COPYRIGHT.pattern}|privacy|\bterms\b|imprint|impressum|datenschutz"

@@ -1,7 +1,7 @@
-"""The page source as watches use it: reads a page as it comes, or rendered, as `render` says.
+"""Gets a watch's page, either as the site sends it or rendered in a browser, as `render` says.
 
-`auto` is settled by the first check that reads the page. From then on a watch renders if it has a record of a page's
-requests, so its baselines stay comparable, and a plain check reads nothing more.
+`auto` is settled by the first check that reads the page. From then on, a watch renders only if it has a stored record
+of the page's requests. That keeps its baselines comparable, and costs a plain check no further read.
 """
 
 from time import monotonic
@@ -32,7 +32,9 @@ NO_BROWSER = (
 )
 
 
-class _AskingForSigns:
+class _UndecidedWeb:
+    """Marks each page as undecided, so that its readings say whether its scripts are worth running."""
+
     def __init__(self, web: Web) -> None:
         self._web = web
 
@@ -45,7 +47,7 @@ class RenderablePages:
         self._ports = (web, keyring, sandbox)
         self._browser = browser_for(browser_setting)
         self._plain = Pages(web, keyring, sandbox)
-        self._undecided = Pages(_AskingForSigns(web), keyring, sandbox)
+        self._undecided = Pages(_UndecidedWeb(web), keyring, sandbox)
 
     def validate(self, spec: PageSource, owner: Owner) -> None:
         if spec.render is True and self._browser is None:
@@ -62,14 +64,16 @@ class RenderablePages:
         return self._plain.get(spec, context) if marks and not only_stand_ins else self._settle(spec, context)
 
     def _settle(self, spec: PageSource, context: CheckContext) -> Read | Unchanged:
+        """Decide `auto`: read the page as it is sent, and then try the browser if its scripts may matter."""
         deadline = monotonic() + context.seconds
         plain = self._undecided.get(spec, context)
         if isinstance(plain, Unchanged) or (signs := plain.readings.signs) is None:
             return plain
         if self._browser is None:
             return _with_script_warning(plain, f"Scripts seem to draw this page, but {NO_BROWSER}")
-        left = context._replace(seconds=deadline - monotonic())
-        return self._with_browser(spec, ScriptRecord()).if_needed(left, signs) or _with_script_warning(plain, None)
+        remaining = context._replace(seconds=deadline - monotonic())
+        rendered = self._with_browser(spec, ScriptRecord()).if_needed(remaining, signs)
+        return rendered or _with_script_warning(plain, None)
 
     def _with_browser(self, spec: PageSource, record: ScriptRecord) -> "RenderedCheck":
         from wakewhen.sources.rendered.check import RenderedCheck
