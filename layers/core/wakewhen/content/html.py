@@ -6,8 +6,8 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from wakewhen.content.markup import Markup, ancestors, resolve
-from wakewhen.content.styles import DISPLAY, Styles
+from wakewhen.content.markup import Attributes, Markup, ancestors, resolve
+from wakewhen.content.styles import Styles, display_in
 from wakewhen.content.text import BREAK, GAP, normalised
 
 _BLOCKS = """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
@@ -26,6 +26,7 @@ _ROLES = {
     for names, role in ((_BLOCKS, BREAK), (_CELLS, GAP), (_PREFORMATTED, _PRE), (_UNSHOWN, _SKIP))
     for name in names.split()
 }
+_DIALOG = _EMPTY.create_node("dialog").tag_id
 _MAYBE_HIDDEN = "[hidden], [style*=none i], dialog"
 _RUNNING_SCRIPT = "script:is(:not([type]), [type=''], [type*=script i], [type=module i])"
 _MOUNT_POINTS = "main, [id]:is(#root, #app, #__next)"
@@ -35,9 +36,9 @@ _EMBED = re.compile(r"youtube|vimeo|captcha|doubleclick|googletag|facebook|twitt
 _LITTLE_TEXT = 64
 _NEARBY_CHARS = 400
 _FEW_SEARCHES = 4
-"""After so many searches for what is hidden in parts of a page, one search of it all is cheaper."""
-_PIN = "\0"
-"""The parser lets no NUL into text."""
+"""After this many searches for hidden elements in parts of a page, the whole page is searched once instead."""
+PLACEHOLDER = "\0"
+"""Marks an element's place in the text. The parser lets no NUL into a page's own text."""
 
 
 class Html(Markup):
@@ -46,36 +47,43 @@ class Html(Markup):
         tree = LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS, scripting=not read_noscript)
         assert tree.root is not None, "the parser always makes an html element"
         super().__init__(tree.root, url)
-        self._tree, self._format_1 = tree, format_1
+        self._format_1 = format_1
         self._all_hidden: dict[int, str] | None = None
+        """Every hidden element of the page, by `mem_id`, once the whole page has been searched."""
         self._judged: dict[int, bool] = {}
         self._searches = 0
         if not format_1 and tree.tags("template"):
             _attach_shadow_roots(tree.root)
-        # Judged now, before anything ignored is removed.
-        opening = _opening(tree.body, _LITTLE_TEXT, _hides_itself)
-        self.blank = not opening
-        self._sparse = len(opening) < _LITTLE_TEXT
+        # Decided now, before ignored elements are removed: a page is not blank just because much of it is ignored.
+        first_text = _first_text(tree.body, _LITTLE_TEXT, self._is_known_hidden)
+        self.blank = not first_text
+        self._sparse = len(first_text) < _LITTLE_TEXT
 
     @property
     def body(self) -> LexborNode | None:
         """None if it has been removed as ignored, or if the page is a frameset."""
         return self.root.css_first("body")
 
+    def has_script(self) -> bool:
+        return self.first(_RUNNING_SCRIPT) is not None
+
     def is_shell(self) -> bool:
         """Whether scripts seem to draw the content."""
         mount_points = [] if self._sparse else self.root.css(_MOUNT_POINTS)
-        empty = self._sparse or any(not _opening(node, 1, self._is_known_hidden) for node in mount_points)
-        return empty and self.first(_RUNNING_SCRIPT) is not None
+        empty = self._sparse or any(not _first_text(node, 1, self._is_known_hidden) for node in mount_points)
+        return empty and self.has_script()
 
     def shows_under(self, chars: int) -> bool:
-        return len(_opening(self.body, chars, self._is_hidden)) < chars
+        """Whether the page has fewer than `chars` characters of visible text."""
+        return len(_first_text(self.body, chars, self._is_hidden)) < chars
 
     def frame_address(self, only_if_sparse: bool) -> str | None:
-        """The address of the frame that is likeliest to hold content."""
-        if not (self._tree.tags("iframe") or self._tree.tags("frame")):
+        """Return the address of the frame likeliest to hold content. `only_if_sparse` asks for a nearly empty page."""
+        body = self.body
+        # The parser keeps `frame` only in a frameset, which has no body.
+        if not self.root.css_first("iframe[src]" if body else "frame"):
             return None
-        if only_if_sparse and len(_opening(self.body, _NEARBY_CHARS, self._is_known_hidden)) >= _NEARBY_CHARS:
+        if only_if_sparse and len(_first_text(body, _NEARBY_CHARS, self._is_known_hidden)) >= _NEARBY_CHARS:
             return None
         frames = [frame for selector in _FRAMES for frame in self.root.css(selector) if not self._is_hidden(frame)]
         addresses = (self.attribute(frame, "src") or "" for frame in frames)
@@ -88,7 +96,7 @@ class Html(Markup):
         return self.text_with(node, {})
 
     def text_with(self, node: LexborNode, instead: dict[int, str]) -> str:
-        """`instead` gives text to read in place of some elements, by `mem_id`."""
+        """Return the node's text, with the text in `instead` in place of some elements, which it names by `mem_id`."""
         hidden = self._hidden_in(node)
         return _text(node, instead | hidden if instead else hidden)
 
@@ -98,7 +106,7 @@ class Html(Markup):
             if scope.tag == "body" or len(scope.text(strip=True)) > enough:
                 break
         edge = " " if node.tag_id in _ROLES else ""
-        before, found, after = _text(scope, self._hidden_in(scope) | {node.mem_id: _PIN}).partition(_PIN)
+        before, found, after = _text(scope, self._hidden_in(scope) | {node.mem_id: PLACEHOLDER}).partition(PLACEHOLDER)
         return (before[-4 * _NEARBY_CHARS :] + edge, edge + after[: 4 * _NEARBY_CHARS]) if found else ("", "")
 
     def conceals(self, node: LexborNode) -> bool:
@@ -108,15 +116,15 @@ class Html(Markup):
         return resolve(self._base, link)
 
     def _hidden_in(self, node: LexborNode) -> dict[int, str]:
-        """An empty text for each hidden element in it, by `mem_id`. It may also have elements that lie outside."""
+        """Return an empty text for each hidden element in `node`, by `mem_id`, and perhaps for some outside it."""
         if self._all_hidden is not None:
             return self._all_hidden
         if not any(child.is_element_node for child in node.iter()):
             return {}
         self._searches += 1
         scope = self.root if node.tag == "body" or self._searches > _FEW_SEARCHES else node
-        suspects = scope.css(_MAYBE_HIDDEN) + (self._styles.suspects_in(scope) if self._styles else [])
-        hidden = {part.mem_id: "" for part in suspects if self._is_hidden(part)}
+        candidates = scope.css(_MAYBE_HIDDEN) + (self._styles.candidates_in(scope) if self._styles else [])
+        hidden = {part.mem_id: "" for part in candidates if self._is_hidden(part)}
         if scope is self.root:
             self._all_hidden = hidden
         return hidden
@@ -124,14 +132,16 @@ class Html(Markup):
     def _is_hidden(self, node: LexborNode) -> bool:
         if self._all_hidden is not None:
             return node.mem_id in self._all_hidden
-        if (hidden := self._judged.get(node.mem_id)) is None:
-            hidden = _hides_itself(node) or bool(self._styles and self._styles.hide(node) and not _is_streamed(node))
-            self._judged[node.mem_id] = hidden
+        if (hidden := self._judged.get(mem_id := node.mem_id)) is None:
+            attributes = node.attributes
+            hidden = self._judged[mem_id] = _hides_itself(node, attributes) or bool(
+                self._styles and self._styles.hide(node, attributes) and not _is_streamed(node)
+            )
         return hidden
 
     def _is_known_hidden(self, node: LexborNode) -> bool:
-        """For warnings, which are not worth reading the style sheets for, unless the page's text has needed them."""
-        return _hides_itself(node) if self._all_hidden is None else node.mem_id in self._all_hidden
+        """Like `_is_hidden`, but style rules count only if they have been run already. That is enough for a warning."""
+        return _hides_itself(node, node.attributes) if self._all_hidden is None else node.mem_id in self._all_hidden
 
     @cached_property
     def _styles(self) -> Styles | None:
@@ -143,20 +153,17 @@ class Html(Markup):
         return self.url if base is None else resolve(self.url, base.attrs.get("href") or "")
 
 
-def _hides_itself(node: LexborNode) -> bool:
+def _hides_itself(node: LexborNode, attributes: Attributes) -> bool:
     """Whether its own attributes hide it, whatever the style sheets say."""
-    attributes = node.attributes
     style = attributes.get("style")
-    displays = DISPLAY.findall(style) if style else []
-    # The last declaration wins, unless an earlier one is !important.
-    styled_out = bool(displays) and max(reversed(displays), key=lambda found: bool(found[1]))[0].lower() == "none"
-    if styled_out or "hidden" in attributes:
+    display = display_in(style) if style else None
+    if "hidden" in attributes or (display and display[0].lower() == "none"):
         return not _is_streamed(node)
-    return node.tag == "dialog" and "open" not in attributes
+    return node.tag_id == _DIALOG and "open" not in attributes
 
 
 def _is_streamed(node: LexborNode) -> bool:
-    """React streams content in hidden elements, and wraps rows in a hidden table."""
+    """Whether it holds content that React streams. React sends that hidden, and rows inside a hidden table."""
     streamed = node.css_first("[id^='S:']") if node.tag == "table" else node
     return streamed is not None and (streamed.id or "").startswith("S:")
 
@@ -175,7 +182,7 @@ def _attach_shadow_roots(root: LexborNode) -> None:
 
 
 def _text(root: LexborNode, instead: dict[int, str]) -> str:
-    """The raw text inside `root`, with the given text in place of some elements. This is a check's hottest loop."""
+    """Return the raw text inside `root`, with `instead` as in `text_with`. This is a check's hottest loop."""
     parts: list[str] = []
     stack: list[tuple[LexborNode | None, str | None, int]] = []
     node = (next(iter(root.template_fragments()), root) if root.tag == "template" else root).first_child
@@ -206,16 +213,19 @@ def _by_lines(parts: list[str]) -> str:
     return "".join(parts).replace("\n", BREAK)
 
 
-def _opening(root: LexborNode | None, chars: int, is_hidden: Callable[[LexborNode], bool]) -> str:
-    """About the first `chars` characters that a reader sees in `root`, without walking the rest."""
+def _first_text(root: LexborNode | None, chars: int, is_hidden: Callable[[LexborNode], bool]) -> str:
+    """Return about the first `chars` characters that a reader sees in `root`, without walking the rest."""
     seen = ""
-    stack = [] if root is None else [root.iter(True, True)]
-    while stack and len(seen) < chars:
-        node = next(stack[-1], None)
-        if node is None:
-            stack.pop()
-        elif node.is_text_node:
-            seen += normalised(node.text_content or "")
-        elif node.is_element_node and _ROLES.get(node.tag_id) is not _SKIP and not is_hidden(node):
-            stack.append(node.iter(True, True))
+    stack = [root and root.first_child]
+    while stack:
+        node = stack.pop()
+        while node is not None:
+            if (text := node.text_content) is not None:
+                if not text.isspace() and len(seen := seen + normalised(text)) >= chars:
+                    return seen
+            elif (child := node.first_child) and _ROLES.get(node.tag_id) is not _SKIP and not is_hidden(node):
+                stack.append(node.next)
+                node = child
+                continue
+            node = node.next
     return seen

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from selectolax.lexbor import LexborNode
 
@@ -14,8 +15,8 @@ ELEMENT = "@element"
 """The key under which a thing from microdata has the `mem_id` of its element."""
 
 _SCOPE = "[itemscope], [typeof]"
-_READ = {"name", "price", "lowPrice", "minPrice", "priceType", "priceCurrency", "availability", "itemCondition"}
-_READ |= {"sku", "mpn", "gtin", "gtin13", "color", "size", "url"}
+_PROPERTIES = {"name", "price", "lowPrice", "minPrice", "priceType", "priceCurrency", "availability", "itemCondition"}
+_PROPERTIES |= {"sku", "mpn", "gtin", "gtin13", "color", "size", "url"}
 _PRICE_TAGS = ("product:sale_price:amount", "product:price:amount", "og:price:amount", "og:product:price:amount")
 _CURRENCY_TAGS = tuple(tag.replace("amount", "currency") for tag in _PRICE_TAGS)
 _STOCK_TAGS = ("product:availability", "og:availability", "og:product:availability")
@@ -30,13 +31,12 @@ class ShownText(str):
 def _json_ld(markup: Markup) -> list[Json]:
     roots = []
     for script in markup.select("script[type*='ld+json' i]"):
-        # Templates leave a comma after the last member.
-        for text in (script.text(), re.sub(r",(?=\s*[}\]])", "", script.text())):
-            try:
-                roots.append(jsondata.parse_embedded(text))
-                break
-            except ValueError:
-                continue
+        try:
+            roots.append(jsondata.parse_embedded(text := script.text()))
+        except ValueError:
+            # Templates leave a comma after the last member.
+            with suppress(ValueError):
+                roots.append(jsondata.parse_embedded(re.sub(r",(?=\s*[}\]])", "", text)))
     return roots
 
 
@@ -57,10 +57,10 @@ def _microdata(markup: Markup) -> list[Json]:
                 "@type": attributes.get("itemtype") or attributes.get("typeof"),
                 ELEMENT: node.mem_id,
             }
-        elif _READ.isdisjoint(names):
+        elif _PROPERTIES.isdisjoint(names):
             continue
         else:
-            value = _stated(markup, node)
+            value = _property_value(markup, node)
         owner = next((things[outer.mem_id] for outer in ancestors(node) if outer.mem_id in things), None)
         if isinstance(value, dict) and (owner is None or not names):
             # A product inside a list is one of many, even if it is not marked as the list's member.
@@ -72,16 +72,16 @@ def _microdata(markup: Markup) -> list[Json]:
     return roots or [loose]
 
 
-def _stated(markup: Markup, node: LexborNode) -> str:
+def _property_value(markup: Markup, node: LexborNode) -> str:
     stated = (node.attrs.get(name) for name in ("content", "value", "href", "resource"))
     return next(filter(None, stated), None) or ShownText(number_text(markup, node, struck=set()).strip())
 
 
 def _open_graph(markup: Markup) -> list[Json]:
     tags: dict[str, list[str]] = {}
-    for meta in markup.select("meta[content]"):
-        name = meta.attrs.get("property") or meta.attrs.get("name") or ""
-        if content := meta.attrs.get("content"):
+    for meta in markup.meta_tags:
+        name = meta.get("property") or meta.get("name") or ""
+        if content := meta.get("content"):
             tags.setdefault(name.lower(), []).append(content)
     prices = next((tags[name] for name in _PRICE_TAGS if name in tags), [])
     currencies = next((tags[name] for name in _CURRENCY_TAGS if name in tags), [])
@@ -95,4 +95,4 @@ SOURCES: dict[str, Callable[[Markup], list[Json]]] = {
     "microdata": _microdata,
     "open-graph": _open_graph,
 }
-"""The most trusted first."""
+"""The kinds of structured data, the most trusted first."""
