@@ -107,7 +107,10 @@ class Document:
             where = f" at line {error.lineno}, column {error.colno}" if isinstance(error, JSONDecodeError) else ""
             faults = {b"": "is empty", b"<": "is markup, not JSON"}
             found = faults.get(self.data.lstrip()[:1], f"is not valid JSON{where}")
-            raise CheckFailed("unreadable", f"The reply {found}. Check the URL, or set contentKind.") from None
+            # A post and a tool's result have no URL.
+            advice = "Check the URL, or set contentKind."
+            message = f"The reply {found}. {advice}" if self.page.url else f"The content {found}."
+            raise CheckFailed("unreadable", message) from None
 
     @cached_property
     def blank(self) -> bool:

@@ -17,7 +17,7 @@ class Validators(Struct, frozen=True, array_like=True):
 
 
 class Page(Struct, frozen=True):
-    """The reply after any redirects. The body is empty unless `status` is 2xx. Status 0 means no answer."""
+    """The reply after any redirects. An error's body is left out unless it was asked for. Status 0 means no answer."""
 
     url: str
     status: int

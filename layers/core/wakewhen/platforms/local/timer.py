@@ -18,10 +18,7 @@ CATCH_UP_GAP = 0.05
 JUMP_SECONDS = 2
 CHECK_THREADS = 1000
 THREADS_BY_STEP = (1, 2, 8, 64, CHECK_THREADS)
-"""How many threads join a batch at each step, while some of its checks have not begun.
-
-Fast checks cost least one after another, since threads contend for the interpreter. Slow sites need a thread each.
-"""
+"""Fast checks cost least on one thread, since threads contend for the interpreter. Slow sites need a thread each."""
 STEP_SECONDS = 0.05
 
 
@@ -125,12 +122,18 @@ class HeapTimer:
         self._queued.append((ref, slot_time))
 
     def _start_threads(self) -> None:
-        for threads in THREADS_BY_STEP:
+        """Add threads in steps, while the queued checks would not otherwise all begin before the next batch."""
+        begun = 0
+        for step, threads in enumerate(THREADS_BY_STEP, 1):
             queued = len(self._queued)
-            for _ in range(min(threads, queued)):
-                self._checks.submit(self._check_queued)
-            if threads >= queued or self._stopping.wait(STEP_SECONDS):
+            if queued > begun * (len(THREADS_BY_STEP) - step):
+                for _ in range(min(threads, queued)):
+                    self._checks.submit(self._check_queued)
+                if threads >= queued:
+                    return
+            if not queued or self._stopping.wait(STEP_SECONDS):
                 return
+            begun = queued - len(self._queued)
 
     def _check_queued(self) -> None:
         while True:
