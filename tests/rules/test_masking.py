@@ -2,7 +2,7 @@
 
 import pytest
 
-from wakewhen.model.secrets import names_a_secret
+from wakewhen.model.secret_names import names_a_secret
 from wakewhen.rules.masking import mask_echoes, mask_url
 
 

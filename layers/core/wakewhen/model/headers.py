@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from wakewhen.model import limits
 from wakewhen.model.requests import mistake
-from wakewhen.model.secrets import names_a_secret
+from wakewhen.model.secret_names import names_a_secret
 
 _RESERVED_HEADER = re.compile(
     r"host|connection|keep-alive|te|trailers?|transfer-encoding|upgrade|proxy-.*|if-.*|range|expect|content-length"

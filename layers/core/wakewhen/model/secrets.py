@@ -4,19 +4,8 @@ import hashlib
 import re
 import secrets
 
-_SECRET_NAME = re.compile(
-    r"token|secret|passw|passphrase|session|credential|signature|cookie|bearer|jwt|csrf|xsrf|authori[sz]ation"
-    r"|authenticat|(api|access|app|auth|private|subscription|license)key|sessid"
-    r"|(^|[^a-z])(key|auth|sig|pass|pwd|sid|hmac|otp)($|[^a-z])"
-)
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WATCH_SECRET = re.compile(r"mon_([0-9a-f]{8})[0-9a-f]{32}")
 REF = re.compile(r"m-[0-9a-f]{8}")
-
-
-def names_a_secret(name: str) -> bool:
-    """Whether the name of a header or a query parameter suggests that its value is a secret."""
-    return _SECRET_NAME.search(_WORD_BREAK.sub("-", name).lower()) is not None
 
 
 def hash_secret(secret: str) -> str:

@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 import msgspec
 
-from wakewhen.model.secrets import names_a_secret
+from wakewhen.model.secret_names import names_a_secret
 from wakewhen.model.values import Json, encode, shorten
 
 MASK = "***"

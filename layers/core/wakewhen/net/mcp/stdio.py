@@ -20,7 +20,7 @@ from mcp_types import INTERNAL_ERROR, ErrorData, JSONRPCError, jsonrpc_message_a
 
 from wakewhen.model.errors import CheckFailed
 from wakewhen.model.limits import KB, TOOL_RESULT_BYTES
-from wakewhen.model.secrets import names_a_secret
+from wakewhen.model.secret_names import names_a_secret
 from wakewhen.net.deadline import Deadline
 from wakewhen.net.http.bodies import too_large
 from wakewhen.net.mcp.failures import explain_sdk_error
