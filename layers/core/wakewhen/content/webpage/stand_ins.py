@@ -23,7 +23,8 @@ from wakewhen.content.webpage.stand_in_kinds import (
     StandIn,
 )
 
-_HEADINGS = re.compile("|".join(f"({kind.heading})" for kind in STAND_INS))
+_HEADINGS = "|".join(f"({kind.heading})" for kind in STAND_INS)
+"""Left for `re` to compile on first use, since that is slow and a quiet check does not need it."""
 _SEPARATOR = re.compile(r" [-–—·•/»]+ |[|:.!?] |[｜。]")
 _FILLER = re.compile(r"^(?:oops|whoops|uh oh|hmm|sorry|we're sorry)\W+(?:but )?|[,()…]|[.!?！？]+$")
 _GREETING = re.compile(r"welcome(?: back)?\W*|(?:members?|customers?|staff)(?: only| area)|(?:my|your) account")
@@ -104,7 +105,7 @@ def _clauses(text: str) -> list[str]:
 
 def _announced_by(heading: str, html: Html) -> StandIn | None:
     """Return the kind that a whole clause of the heading names. "Maintenance kit" names none."""
-    found = next(filter(None, map(_HEADINGS.fullmatch, _clauses(heading))), None)
+    found = next(filter(None, (re.fullmatch(_HEADINGS, clause) for clause in _clauses(heading))), None)
     if found is None or (re.fullmatch(SIGN_IN_OR_A_TOPIC, found[0]) and not html.first(_PASSWORD)):
         return None
     return STAND_INS[(found.lastindex or 1) - 1]

@@ -103,8 +103,9 @@ class _Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(REQUEST_THREADS, "request"))
         await super().startup(sockets)
-        # A full collection stops every waiter, and would otherwise go through all that was imported.
+        # A garbage collection stops every waiter and finds next to nothing. So it is rare, and skips what was imported.
         gc.freeze()
+        gc.set_threshold(50_000)
         self._ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
