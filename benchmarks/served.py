@@ -92,6 +92,8 @@ class Served:
         cpu, (all_checks, all_triggers) = self.tree.cpu() - cpu, self.totals(started)
         for each in started:
             self.call("DELETE", f"/v1/watches/{each['ref']}")
+        # Checks that are under way must not be taken for the next watcher's.
+        time.sleep(0.5)
         checks, triggers = all_checks - checks, all_triggers - triggers
         verify(triggers == checks * fires, f"{triggers} triggers are right for {checks} checks")
         return cpu / checks
@@ -99,7 +101,7 @@ class Served:
 
 @contextmanager
 def served(run: Run, browser: bool = False) -> Iterator[Served]:
-    """With a browser, a first check would try it on most real pages. Later checks of those cost the same."""
+    """The browser is off by default, since a first check tries it on most real pages. Later checks cost the same."""
     folder, port = run.folder(), free_port()
     environment = {
         **SETTINGS,
