@@ -1,6 +1,7 @@
 """From just before an event's commit until a waiter has read it."""
 
 import asyncio
+import gc
 import time
 
 from benchmarks.run import Run, ms, percentile, show, verify
@@ -13,6 +14,9 @@ HEADERS = f"Host: bench\r\nAuthorization: Bearer {KEY}\r\n"
 
 
 def measure(run: Run) -> None:
+    # Earlier sections leave many objects, and collecting them would stall the clients and count as lag.
+    gc.collect()
+    gc.freeze()
     waiters, interval = run.size(1000, 4), run.size(10, 2)
     with served(run) as service:
         urls = run.site.urls(waiters, "text", KEPT, small=True)
