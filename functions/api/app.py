@@ -2,11 +2,14 @@
 
 from typing import Any
 
-from wakewhen.api.routes import create_api
-from wakewhen.platforms.aws.gateway.proxy import Event, routed
-from wakewhen.platforms.aws.wiring import Wiring
+from wakewhen.platforms.aws.cold_start import cold_start
 
-api = create_api(Wiring().service())
+with cold_start():
+    from wakewhen.api.routes import create_api
+    from wakewhen.platforms.aws.gateway.proxy import Event, routed
+    from wakewhen.platforms.aws.wiring import Wiring
+
+    api = create_api(Wiring().service())
 
 
 def handler(event: Event, context: Any) -> dict[str, Any]:

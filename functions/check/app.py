@@ -1,7 +1,10 @@
 """Scheduled checks, first checks and previews."""
 
-from wakewhen.platforms.aws.checks.handler import CheckHandler
-from wakewhen.platforms.aws.wiring import Wiring
+from wakewhen.platforms.aws.cold_start import cold_start
 
-wiring = Wiring()
-handler = CheckHandler(wiring.checker(), wiring.ticks(), wiring.clock)
+with cold_start():
+    from wakewhen.platforms.aws.checks.handler import CheckHandler
+    from wakewhen.platforms.aws.wiring import Wiring
+
+    wiring = Wiring()
+    handler = CheckHandler(wiring.checker(), wiring.ticks(), wiring.clock)

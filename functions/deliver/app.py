@@ -1,15 +1,18 @@
 """Posts each queued webhook or chat message, and postpones the ones that fail."""
 
-import msgspec
-from aws_lambda_powertools.utilities.batch import EventType
-from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
+from wakewhen.platforms.aws.cold_start import cold_start
 
-from wakewhen.platforms.aws.queues import Delivery
-from wakewhen.platforms.aws.records import Postponed, for_each_record
-from wakewhen.platforms.aws.wiring import Wiring
+with cold_start():
+    import msgspec
+    from aws_lambda_powertools.utilities.batch import EventType
+    from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
-wiring = Wiring()
-deliverer, webhooks = wiring.deliverer(), wiring.webhooks()
+    from wakewhen.platforms.aws.queues import Delivery
+    from wakewhen.platforms.aws.records import Postponed, for_each_record
+    from wakewhen.platforms.aws.wiring import Wiring
+
+    wiring = Wiring()
+    deliverer, webhooks = wiring.deliverer(), wiring.webhooks()
 
 
 def deliver(record: SQSRecord) -> None:

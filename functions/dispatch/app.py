@@ -2,14 +2,17 @@
 
 import base64
 
-from aws_lambda_powertools.utilities.batch import EventType
-from aws_lambda_powertools.utilities.data_classes.dynamo_db_stream_event import DynamoDBRecord
+from wakewhen.platforms.aws.cold_start import cold_start
 
-from wakewhen.platforms.aws.records import for_each_record
-from wakewhen.platforms.aws.rows import item_of
-from wakewhen.platforms.aws.wiring import Wiring
+with cold_start():
+    from aws_lambda_powertools.utilities.batch import EventType
+    from aws_lambda_powertools.utilities.data_classes.dynamo_db_stream_event import DynamoDBRecord
 
-dispatcher = Wiring().dispatcher()
+    from wakewhen.platforms.aws.records import for_each_record
+    from wakewhen.platforms.aws.rows import item_of
+    from wakewhen.platforms.aws.wiring import Wiring
+
+    dispatcher = Wiring().dispatcher()
 
 
 def dispatch(record: DynamoDBRecord) -> None:

@@ -1,7 +1,10 @@
 """OAuth sign-in for MCP clients, and the callback for signing in to apps."""
 
-from wakewhen.api.oauth.server import OAuthServer
-from wakewhen.platforms.aws.gateway.proxy import Bridge
-from wakewhen.platforms.aws.wiring import Wiring
+from wakewhen.platforms.aws.cold_start import cold_start
 
-handler = Bridge(OAuthServer(Wiring().service()))
+with cold_start():
+    from wakewhen.api.oauth.server import OAuthServer
+    from wakewhen.platforms.aws.gateway.proxy import Bridge
+    from wakewhen.platforms.aws.wiring import Wiring
+
+    handler = Bridge(OAuthServer(Wiring().service()))

@@ -54,6 +54,9 @@ class LimitedProcess:
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         gc.freeze()
+        # Parsers make many objects and little garbage.
+        gc.set_threshold(50_000)
+        gc.enable()
 
     def serve(self, work: Callable[[ToWorker, bytes], None]) -> NoReturn:
         """Work until the parent goes, or until a job leaves the process large: the parent then starts another."""

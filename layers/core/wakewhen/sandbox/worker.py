@@ -13,11 +13,8 @@ from wakewhen.model.limits import MB
 from wakewhen.sandbox.messages import FromWorker, ProtocolError, Ready, ToWorker, head, read_from_worker
 
 START_SECONDS = 60
-# Imports and parsers make many objects and little garbage, so the garbage collector runs less often.
-BOOT = (
-    "import gc, sys; gc.set_threshold(50_000); sys.path[:] = sys.argv[2:]; "
-    "__import__(sys.argv[1], fromlist=['main']).main()"
-)
+# Imports make many objects and no garbage, so the garbage collector is off until LimitedProcess turns it on.
+BOOT = "import gc, sys; gc.disable(); sys.path[:] = sys.argv[2:]; __import__(sys.argv[1], fromlist=['main']).main()"
 # The interpreter may not start without these, as on Lambda. Nothing else is inherited.
 INHERITED = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 # Left to itself, glibc hands the heap back after each job and faults it in again for the next.
