@@ -78,3 +78,14 @@ def test_a_page_that_is_a_frame_gives_the_address_to_watch(page):
     watch.check(page)
     assert watch.codes == ["in_frame"]
     assert watch.warnings[0].message.endswith("https://shop.example/dir/list.html")
+
+
+def test_pages_that_share_a_style_sheet_are_each_judged_by_their_own_elements():
+    sheet = "<style>.box .a{display:none} .box .a.open{display:block}</style><h1>Lamp</h1>"
+    pages = {
+        "<div class=box><p class=a>Sold out</div>": False,
+        "<div><p class=a>Sold out</div>": True,
+        "<div class=box><p class='a open'>Sold out</div>": True,
+    }
+    for _ in range(2):
+        assert {page: reading_of(SOLD_OUT, sheet + page).holds for page in pages} == pages

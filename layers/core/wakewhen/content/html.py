@@ -7,7 +7,8 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from wakewhen.content.markup import Attributes, Markup, ancestors, resolve
-from wakewhen.content.styles import Styles, display_in
+from wakewhen.content.style_sheet import display_in
+from wakewhen.content.styles import Styles
 from wakewhen.content.text import BREAK, GAP, normalised
 
 _BLOCKS = """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
