@@ -195,3 +195,9 @@ def test_a_meta_refresh_is_followed_as_a_redirect(web, site, other_site):
     page = web.fetch(Fetch(site.url("/old"), {"X-Team": "blue"}, forwarded_to=other_site.url("/é")))
     assert (page.asked_url, page.url) == (site.url("/old"), other_site.url("/%C3%A9"))
     assert (site.requests, other_site.requests[0].headers["X-Team"]) == ([], None)
+
+
+def test_a_header_may_go_on_over_several_lines_and_be_named_in_any_case(web, site):
+    reply = b"HTTP/1.1 200 OK\r\nCONTENT-type: text/plain;\r\n\t charset=koi8-r\r\ncontent-LENGTH: 2\r\n\r\nOK"
+    page = web.fetch(Fetch(site.handle("/", lambda exchange: exchange.write(reply))))
+    assert (page.content_type, page.body) == ("text/plain; charset=koi8-r", b"OK")

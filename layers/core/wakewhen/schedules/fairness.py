@@ -3,7 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
@@ -26,8 +26,7 @@ class Requester(NamedTuple):
 
 class _Check(NamedTuple):
     requester: Requester
-    kept: set["FairSemaphore"]
-    releases: ExitStack
+    kept: list["FairSemaphore"]
 
 
 _check: ContextVar[_Check | None] = ContextVar("check", default=None)
@@ -36,9 +35,14 @@ _check: ContextVar[_Check | None] = ContextVar("check", default=None)
 @contextmanager
 def working_for(requester: Requester) -> Iterator[None]:
     """Count all that this thread fetches and reads against this requester's share."""
-    with ExitStack() as releases:
-        releases.callback(_check.reset, _check.set(_Check(requester, set(), releases)))
+    check = _Check(requester, [])
+    outer = _check.set(check)
+    try:
         yield
+    finally:
+        for semaphore in check.kept:
+            semaphore.release()
+        _check.reset(outer)
 
 
 def current_requester() -> Requester:
@@ -99,8 +103,7 @@ class FairSemaphore:
         if check and self not in check.kept:
             if not self.acquire(seconds):
                 return False
-            check.kept.add(self)
-            check.releases.callback(self.release)
+            check.kept.append(self)
         return True
 
     def _has_place_for(self, requester: Requester) -> bool:

@@ -48,11 +48,13 @@ def read_body(reply: HTTPResponse, limit: int, before_large: Callable[[], None] 
     coding = reply.headers.get("Content-Encoding", "")
     if not body or not coding:
         return body
-    try:
-        return _inflate(body, coding, min(limit, LARGE_PAGE_BYTES))
-    except CheckFailed as failed:
-        if failed.failure.code != "too_large":
-            raise
+    # A gzip stream ends with its inflated size, which saves a first try that would only find it large.
+    if not (body.startswith(_GZIP_MAGIC) and LARGE_PAGE_BYTES < int.from_bytes(body[-4:], "little") <= limit):
+        try:
+            return _inflate(body, coding, min(limit, LARGE_PAGE_BYTES))
+        except CheckFailed as failed:
+            if failed.failure.code != "too_large":
+                raise
     before_large()
     return _inflate(body, coding, limit)
 

@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from time import time
 from typing import Any, cast
 
@@ -21,7 +22,7 @@ from wakewhen.model.limits import PAGE_BYTES
 from wakewhen.net import routes
 from wakewhen.net.addresses import AddressRule
 from wakewhen.net.deadline import Deadline
-from wakewhen.net.http.reply_head import LenientResponse
+from wakewhen.net.http.reply_head import HeaderLines, LenientResponse
 from wakewhen.net.http.sockets import Allowance, limited_socket
 from wakewhen.net.targets import Origin, Target
 
@@ -37,11 +38,10 @@ logging.getLogger("urllib3.connection").setLevel(logging.ERROR)
 
 
 class _PoolConnection(HTTPConnection):
-    response_class = LenientResponse
-
     def __init__(self, *, owner: "OriginConnection", **options: Any) -> None:
         super().__init__(**options)
         self._owner = owner
+        self.response_class = cast(Any, partial(LenientResponse, owner.header_lines))
 
     def connect(self) -> None:
         self.sock = self._owner.open_socket()
@@ -63,11 +63,13 @@ class OriginConnection(HTTPAdapter):
 
     path: str
     reply: HTTPResponse
+    """Its own `headers` are only those that libraries need. `header_lines` has them all."""
 
     def __init__(self, rule: AddressRule, origin: Origin, ca_file: str | None) -> None:
         super().__init__()
         self.origin = origin
         self.allowance = Allowance()
+        self.header_lines: HeaderLines = []
         self.idle_since = 0.0
         self._rule = rule
         self._ca_file = ca_file

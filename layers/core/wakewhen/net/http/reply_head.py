@@ -2,15 +2,26 @@
 
 import http.client
 import re
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, TypeAlias, cast
 
-_NAME = re.compile(rb"([!-9;-~]+)[ \t]*:[ \t]*")
-_FRAMING = {b"content-length", b"transfer-encoding", b"connection", b"keep-alive", b"proxy-connection"}
+HeaderLines: TypeAlias = list[tuple[str, str]]
+"""Each header's name, in lower case, and its value."""
+
+_HEADER = re.compile(r"^([!-9;-~]+)[ \t]*:[ \t]*(.*)", re.MULTILINE)
+_CONTINUATION = re.compile(r"\n[ \t]+")
+_FRAMING = {"content-length", "transfer-encoding", "connection", "keep-alive", "proxy-connection"}
 """The headers that http.client acts on."""
+_FOR_LIBRARIES = {"content-encoding", "location", "set-cookie"}
+"""The others that are read through urllib3 or the cookie jar. A header given to them is copied several times."""
 _MOST_HEADERS = 100
 
 
 class LenientResponse(http.client.HTTPResponse):
+    def __init__(self, lines: HeaderLines, *arguments: Any, **options: Any) -> None:
+        """`lines` is filled with all of the reply's headers."""
+        super().__init__(*arguments, **options)
+        self._header_lines = lines
+
     def begin(self) -> None:
         """Read up to the final reply's body. http.client skips 100 Continue, but not 103 Early Hints."""
         stream = self.fp
@@ -22,12 +33,14 @@ class LenientResponse(http.client.HTTPResponse):
                 super().begin()
         finally:
             self.fp = self.fp and stream
-        for name, value in head.others:
-            self.headers.set_raw(name.decode("latin-1"), value.decode("latin-1"))
+        self._header_lines[:] = head.headers
+        for name, value in head.headers:
+            if name in _FOR_LIBRARIES:
+                self.headers.set_raw(name, value)
 
 
 class _Head:
-    """Gives http.client the status line and the framing headers, and keeps the other headers aside.
+    """Gives http.client the status line and the framing headers, and keeps every header aside.
 
     Its parser, which was made for email, is slow, and drops every header that follows a malformed one.
     """
@@ -36,7 +49,7 @@ class _Head:
         self._stream = stream
         self._lines: list[bytes] = []
         self._in_headers = False
-        self.others: list[tuple[bytes, bytes]] = []
+        self.headers: HeaderLines = []
         self.close = stream.close
 
     def readline(self, limit: int) -> bytes:
@@ -44,24 +57,20 @@ class _Head:
             self._in_headers = True
             return self._stream.readline(limit)
         if not self._lines:
-            headers = self._read_headers(limit)
-            self.others = [header for header in headers if header[0].lower() not in _FRAMING]
-            self._lines = [*(b"%b: %b\r\n" % each for each in headers if each[0].lower() in _FRAMING), b"\r\n"]
+            self.headers = self._read_headers(limit)
+            framing = [f"{name}: {value}\r\n".encode("latin-1") for name, value in self.headers if name in _FRAMING]
+            self._lines = [*framing, b"\r\n"]
         self._in_headers = len(self._lines) > 1
         return self._lines.pop(0)
 
-    def _read_headers(self, limit: int) -> list[tuple[bytes, bytes]]:
-        headers: list[tuple[bytes, bytes]] = []
-        may_continue = False
+    def _read_headers(self, limit: int) -> HeaderLines:
+        lines = []
         while (line := self._stream.readline(limit)) not in (b"\r\n", b"\n", b""):
             if len(line) == limit:
                 raise http.client.LineTooLong("header line")
-            line = line.rstrip(b"\r\n").replace(b"\r", b" ")
-            if name := _NAME.match(line):
-                headers.append((name[1], line[name.end() :]))
-                may_continue = True
-            elif may_continue := may_continue and line.startswith((b" ", b"\t")):
-                headers[-1] = headers[-1][0], headers[-1][1] + b" " + line.lstrip()
-            if len(headers) > _MOST_HEADERS:
-                raise http.client.HTTPException("too many headers")
-        return headers
+            lines.append(line.rstrip(b"\r\n"))
+        text = b"\n".join(lines).replace(b"\r", b" ").decode("latin-1")
+        headers = _HEADER.findall(_CONTINUATION.sub(" ", text))
+        if len(headers) > _MOST_HEADERS:
+            raise http.client.HTTPException("too many headers")
+        return [(name.lower(), value) for name, value in headers]

@@ -30,7 +30,7 @@ _HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": ACCEPT
 _ADMIT_SECONDS = 3
 _SEND_REPLY_BYTES = 4 * KB
 _CONTENT_TYPE_CHARS = 256
-_FOR_BROWSER = re.compile(r"set-cookie$|cache-control$|access-control-|x-(?!frame)", re.IGNORECASE)
+_FOR_BROWSER = re.compile(r"set-cookie$|cache-control$|access-control-|x-(?!frame)")
 _RANGE_FROM_START = re.compile(r"bytes[ =]0-(\d{1,12})/(\d{1,12})", re.IGNORECASE)
 
 
@@ -73,8 +73,9 @@ class RequestsWeb:
         target, headers = target_of(url), {"User-Agent": USER_AGENT, **headers}
         with self._connections.exchange("POST", target, headers, Deadline(WEBHOOK_SECONDS), body) as connection:
             start, reply = read_if_small(connection)[:_SEND_REPLY_BYTES], connection.reply
-        content_type = reply.headers.get("Content-Type", "")[:_CONTENT_TYPE_CHARS]
-        return Page(target.url, reply.status, content_type, start, retry_after=retry_after(reply.headers))
+            answered = dict(connection.header_lines)
+        content_type = answered.get("content-type", "")[:_CONTENT_TYPE_CHARS]
+        return Page(target.url, reply.status, content_type, start, retry_after=retry_after(answered))
 
     def close(self) -> None:
         """Close the idle connections."""
@@ -95,14 +96,15 @@ class RequestsWeb:
                 self._turns.at_host(target.origin, deadline),
                 self._connections.exchange(request.method, target, headers, deadline, request.body) as connection,
             ):
-                if not connection.reply.get_redirect_location():
+                reply = connection.reply
+                if not reply.get_redirect_location():
                     return replace(_page(request, target, connection, self._turns), asked_url=asked_url)
-                if "Set-Cookie" in connection.reply.headers:
+                if "Set-Cookie" in reply.headers:
                     cookies = cookies or CookieJar()
-                    cookies.extract_cookies(cast(Any, connection.reply), Request(target.url))
+                    cookies.extract_cookies(cast(Any, reply), Request(target.url))
                 read_if_small(connection)
-            target = redirected(target, connection.reply.headers.getlist("Location")[0])
-            if request.method not in ("GET", "HEAD") and connection.reply.status not in (307, 308):
+            target = redirected(target, reply.headers.getlist("Location")[0])
+            if request.method not in ("GET", "HEAD") and reply.status not in (307, 308):
                 kept = {name: value for name, value in request.headers.items() if name.lower() != "content-type"}
                 request = replace(request, method="GET", body=None, headers=kept)
         raise CheckFailed("too_many_redirects", f"The site redirected more than {REDIRECTS} times. Use the final URL.")
@@ -125,7 +127,7 @@ class RequestsWeb:
 def _page(request: Fetch, target: Target, connection: OriginConnection, turns: Turns) -> Page:
     secret, status = request.secret, connection.reply.status
     url = blank_text(secret, target.url)
-    headers = {name.lower(): value for name, value in connection.reply.headers.iteritems()}
+    headers = dict(connection.header_lines)
     for name in ("etag", "last-modified") if secret else ():
         if name in headers and blank_text(secret, headers[name]) != headers[name]:
             del headers[name]
@@ -157,8 +159,8 @@ def _page(request: Fetch, target: Target, connection: OriginConnection, turns: T
 
 
 def _browser_headers(secret: Secret | None, connection: OriginConnection) -> tuple[tuple[str, str], ...]:
-    lines = connection.reply.headers.iteritems()
-    return tuple((name.lower(), blank_text(secret, value)) for name, value in lines if _FOR_BROWSER.match(name))
+    lines = connection.header_lines
+    return tuple((name, blank_text(secret, value)) for name, value in lines if _FOR_BROWSER.match(name))
 
 
 def _is_unwanted_part(request: Fetch, content_range: str) -> bool:

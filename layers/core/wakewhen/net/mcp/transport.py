@@ -59,16 +59,14 @@ class AppTransport(httpx2.AsyncBaseTransport):
             return httpx2.Response(405)
         with self._noting_failure(), ExitStack() as held:
             connection = self._send(request, await request.aread(), held)
-            reply = connection.reply
+            reply, fields = connection.reply, dict(connection.header_lines)
             if request.method == "POST":
                 self.status = reply.status
             if reply.status == 429:
-                raise CheckFailed(
-                    "rate_limited", "The app answered HTTP 429: too many requests.", retry_after(reply.headers)
-                )
+                raise CheckFailed("rate_limited", "The app answered HTTP 429: too many requests.", retry_after(fields))
             headers = reply_headers(connection)
-            media_type = reply.headers.get("Content-Type", "").lower()
-            if media_type.startswith("text/event-stream") and "Content-Encoding" not in reply.headers:
+            media_type = fields.get("content-type", "").lower()
+            if media_type.startswith("text/event-stream") and "content-encoding" not in fields:
                 return httpx2.Response(reply.status, headers=headers, stream=_Events(self, connection, held.pop_all()))
             body = read_body(reply, TOOL_RESULT_BYTES) if reply.status == 200 else read_if_small(connection)
             return httpx2.Response(reply.status, headers=headers, content=self._admit(body))
@@ -130,5 +128,5 @@ def request_headers(request: httpx2.Request) -> dict[str, str]:
 
 def reply_headers(connection: OriginConnection) -> list[tuple[bytes, bytes]]:
     """The reply's headers, without those that frame the body, which has been decoded already."""
-    fields = connection.reply.headers.iteritems()
-    return [(name.encode("latin-1"), value.encode("latin-1")) for name, value in fields if name.lower() not in _FRAMING]
+    fields = connection.header_lines
+    return [(name.encode("latin-1"), value.encode("latin-1")) for name, value in fields if name not in _FRAMING]
