@@ -14,7 +14,7 @@ from benchmarks.site import KEPT, KEPT_TLS, NEW, NEW_FULL_TLS, NEW_TLS, Link
 from benchmarks.workloads import QUIET, READERS, Workload
 from wakewhen.content.page import FULL_FETCH_EVERY
 
-TURNS = 2
+TURNS = 4
 BARE_GETS = """
 import hashlib, os, sys, time, requests
 session = requests.Session()
