@@ -5,6 +5,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import brotli
 import pytest
 
 from tests.served import eventually
@@ -82,6 +83,7 @@ def chunked(exchange):
     [
         lambda exchange: exchange.reply(b"x" * 2 * MB),
         lambda exchange: exchange.reply(gzip.compress(b"x" * 2 * MB), headers={"Content-Encoding": "gzip"}),
+        lambda exchange: exchange.reply(brotli.compress(b"x" * 2 * MB, quality=1), headers={"Content-Encoding": "br"}),
         chunked,
     ],
 )

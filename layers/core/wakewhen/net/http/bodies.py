@@ -1,6 +1,6 @@
 """Reads and inflates a reply's body, in bounded memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
 
 import brotli
 from urllib3 import HTTPResponse
@@ -46,17 +46,7 @@ def read_body(reply: HTTPResponse, limit: int, before_large: Callable[[], None] 
     body = b"".join(pieces)
     pieces.clear()
     coding = reply.headers.get("Content-Encoding", "")
-    if not body or not coding:
-        return body
-    # A gzip stream ends with its inflated size, which saves a first try that would only find it large.
-    if not (body.startswith(_GZIP_MAGIC) and LARGE_PAGE_BYTES < int.from_bytes(body[-4:], "little") <= limit):
-        try:
-            return _inflate(body, coding, min(limit, LARGE_PAGE_BYTES))
-        except CheckFailed as failed:
-            if failed.failure.code != "too_large":
-                raise
-    before_large()
-    return _inflate(body, coding, limit)
+    return _inflate(body, coding, limit, before_large) if body and coding else body
 
 
 def read_lines(reply: HTTPResponse, limit: int) -> bytes:
@@ -89,7 +79,7 @@ def _cut_short() -> CheckFailed:
     return CheckFailed("incomplete", "The reply was cut short before its end.")
 
 
-def _inflate(body: bytes, content_encoding: str, limit: int) -> bytes:
+def _inflate(body: bytes, content_encoding: str, limit: int, before_large: Callable[[], None]) -> bytes:
     codings = content_encoding.lower().replace(",", " ").split()
     if len(codings) > _CODINGS or "zstd" in codings or "compress" in codings:
         raise CheckFailed("unreadable", f"The reply is compressed in a way not asked for ({ACCEPT_ENCODING}).")
@@ -97,48 +87,52 @@ def _inflate(body: bytes, content_encoding: str, limit: int) -> bytes:
         # As in a browser, a coding that means nothing, such as "none" or "utf-8", is passed over.
         for coding in reversed(codings):
             if coding in ("gzip", "x-gzip"):
-                body = _gunzip(body, limit)
+                body = _joined(_gunzip(body), limit, before_large)
             elif coding == "deflate":
                 wrapped = body[:1] != b"" and body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
-                body, _ = _unzip(body, zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS, limit, limit)
+                body = _joined(_unzip(body, zlib.MAX_WBITS if wrapped else -zlib.MAX_WBITS), limit, before_large)
             elif coding == "br":
-                body = _unbrotli(body, limit)
+                body = _joined(_unbrotli(body), limit, before_large)
     except (zlib.error, brotli.error):  # type: ignore[misc]
         raise CheckFailed("unreadable", "The reply is not compressed as its Content-Encoding says.") from None
     return body
 
 
-def _gunzip(data: bytes, limit: int) -> bytes:
-    members, room = [], limit
+def _joined(pieces: Iterator[bytes], limit: int, before_large: Callable[[], None]) -> bytes:
+    kept, size = [], 0
+    for piece in pieces:
+        kept.append(piece)
+        size += len(piece)
+        if size > limit:
+            raise too_large(limit)
+        if size > LARGE_PAGE_BYTES:
+            before_large()
+    return b"".join(kept)
+
+
+def _gunzip(data: bytes) -> Iterator[bytes]:
     for _ in range(_GZIP_MEMBERS):
-        member, data = _unzip(data, 16 + zlib.MAX_WBITS, room, limit)
-        members.append(member)
-        room -= len(member)
+        data = yield from _unzip(data, 16 + zlib.MAX_WBITS)
         if not data.startswith(_GZIP_MAGIC):
-            return b"".join(members)
+            return
     raise CheckFailed("unreadable", f"The reply is made of more than {_GZIP_MEMBERS} gzip streams.")
 
 
-def _unzip(data: bytes, window: int, room: int, limit: int) -> tuple[bytes, bytes]:
-    """One stream, and what follows it."""
+def _unzip(data: bytes, window: int) -> Generator[bytes, None, bytes]:
+    """Yield one stream in pieces, and return what follows it."""
     stream = zlib.decompressobj(window)
-    body = stream.decompress(data, room + 1)
-    if len(body) > room:
-        raise too_large(limit)
-    if not stream.eof:
-        raise _cut_short()
-    return body, stream.unused_data
-
-
-def _unbrotli(data: bytes, limit: int) -> bytes:
-    stream = brotli.Decompressor()
-    pieces, size = [], 0
-    while not stream.is_finished():
-        pieces.append(stream.process(data, output_buffer_limit=_PIECE_BYTES))
-        data = b""
-        size += len(pieces[-1])
-        if size > limit:
-            raise too_large(limit)
-        if not pieces[-1] and not stream.is_finished():
+    while not stream.eof:
+        yield (piece := stream.decompress(data, _PIECE_BYTES))
+        data = stream.unconsumed_tail
+        if not piece and not stream.eof:
             raise _cut_short()
-    return b"".join(pieces)
+    return stream.unused_data
+
+
+def _unbrotli(data: bytes) -> Iterator[bytes]:
+    stream = brotli.Decompressor()
+    while not stream.is_finished():
+        yield (piece := stream.process(data, output_buffer_limit=_PIECE_BYTES))
+        data = b""
+        if not piece and not stream.is_finished():
+            raise _cut_short()
