@@ -11,6 +11,7 @@ from typing import NoReturn
 
 import msgspec
 
+from wakewhen.model.collector import collect_rarely
 from wakewhen.sandbox.confinement import SYSTEM_LIBRARIES, confine
 from wakewhen.sandbox.messages import Answer, FromWorker, Ready, ToWorker, head, read_from_parent
 
@@ -53,10 +54,7 @@ class LimitedProcess:
         # This fails where the limit is lower already, and on macOS, which has no such limit.
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-        gc.freeze()
-        # Parsers make many objects and little garbage.
-        gc.set_threshold(50_000)
-        gc.enable()
+        collect_rarely()
 
     def serve(self, work: Callable[[ToWorker, bytes], None]) -> NoReturn:
         """Work until the parent goes, or until a job leaves the process large: the parent then starts another."""

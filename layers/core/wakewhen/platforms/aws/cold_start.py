@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from wakewhen.model.collector import collect_rarely
+
 
 @contextmanager
 def cold_start() -> Iterator[None]:
@@ -12,6 +14,4 @@ def cold_start() -> Iterator[None]:
     try:
         yield
     finally:
-        gc.freeze()
-        gc.set_threshold(50_000)
-        gc.enable()
+        collect_rarely()

@@ -1,7 +1,6 @@
 """Serving the API, the waits and MCP from the local service, on one loopback port."""
 
 import asyncio
-import gc
 import logging
 import resource
 import signal
@@ -17,6 +16,7 @@ from wakewhen.api import oauth, waiting
 from wakewhen.api.asgi import App, Exchange, Receive, Scope, Send, encoded_path
 from wakewhen.api.routes import create_api
 from wakewhen.api.service import Service
+from wakewhen.model.collector import collect_rarely
 from wakewhen.model.errors import Refusal
 from wakewhen.model.secrets import new_key
 from wakewhen.model.settings import Settings
@@ -103,9 +103,8 @@ class _Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(REQUEST_THREADS, "request"))
         await super().startup(sockets)
-        # A garbage collection stops every waiter and finds next to nothing. So it is rare, and skips what was imported.
-        gc.freeze()
-        gc.set_threshold(50_000)
+        # A garbage collection stops every waiter.
+        collect_rarely()
         self._ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
