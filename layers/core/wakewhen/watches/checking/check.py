@@ -16,7 +16,7 @@ from wakewhen.rules.invisible import cleaned
 from wakewhen.sandbox.ports import Sandbox
 from wakewhen.schedules import progress
 from wakewhen.schedules.fairness import Requester, working_for
-from wakewhen.sources.outcomes import Failed, Outcome, Unchanged, failure_of
+from wakewhen.sources.outcomes import Failed, Outcome, failure_of
 from wakewhen.sources.reader import read_content
 from wakewhen.sources.registry import Sources
 from wakewhen.sources.source import CheckContext
@@ -182,7 +182,7 @@ class Checker:
                     found = read_content(self.sandbox, found, source.watched_url, context)
         except CheckFailed as failed:
             found = Failed(failed.failure)
-        return found if isinstance(found, Unchanged) and found.record is None else cleaned(found)
+        return cleaned(found)
 
 
 def _claimed(watch: Watch, slot: int | None, now: float) -> State | None:
