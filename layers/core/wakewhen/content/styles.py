@@ -26,7 +26,6 @@ class Styles:
 
     def __init__(self, root: LexborNode) -> None:
         self._root, self._sheet = root, style_sheet_of(root)
-        self._hiding = self._sheet.hiding
         self._names_around: dict[int, frozenset[str]] = {}
         self._selectors_run: set[str] = set()
         self._matches_left = _FEW_MATCHES
@@ -34,17 +33,17 @@ class Styles:
 
     def candidates_in(self, scope: LexborNode) -> list[LexborNode]:
         """Return the elements that have the class or id of some rule that hides."""
-        if len(self._hiding) <= _FEW_NAMES:
+        if len(self._sheet.hiding) <= _FEW_NAMES:
             return [node for subject in self._sheet.subjects for node in _select(scope, subject)]
-        names = self._hiding.keys()
+        names = self._sheet.hiding.keys()
         by_class = [node for node in scope.css("[class]") if not names.isdisjoint((node.attrs["class"] or "").split())]
         return by_class + [node for node in scope.css("[id]") if node.id in names]
 
     def hide(self, node: LexborNode, attributes: Attributes) -> bool:
-        if not self._hiding or self._hiding.keys().isdisjoint(own := _names_of(attributes)):
+        if not self._sheet.hiding or self._sheet.hiding.keys().isdisjoint(own := _names_of(attributes)):
             return False
         present = self._around(node).union(own)
-        hiding = islice((one for name in own for one in self._hiding.get(name, ())), _MOST_RULES)
+        hiding = islice((one for name in own for one in self._sheet.hiding.get(name, ())), _MOST_RULES)
         rules = sorted(self._sheet.possible_rules(hiding, present, hides=True), reverse=True)
         rule = next((each for each in rules if self._matches(node, each.selector)), None)
         if rule is None or not node.text(strip=True) or not _stays_hidden(node, rule):
